@@ -1,0 +1,67 @@
+"""What a question returns."""
+
+from typing import Literal
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field
+
+from kernel_tools.tools.results import Hop, Resolution, Step
+
+Status = Literal["answered", "unknown", "ambiguous"]
+
+
+class Usage(BaseModel):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In US dollars; None when the model's price is not known."""
+    seconds: float = 0.0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Answer(BaseModel):
+    """A result with everything needed to check it, or the reason why there is none."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    question: str
+    status: Status
+    text: str
+    """One sentence. A single value appears in it; a refusal gives its reason."""
+    reading: str = ""
+    """How the question was read, in plain words."""
+    df: pd.DataFrame | None = Field(default=None, exclude=True)
+    sql: str | None = None
+    notes: list[str] = []
+    """Facts that qualify the result, such as a tie at the cut."""
+
+    reason: str | None = None
+    options: list[str] = []
+    unplaced: list[str] = []
+    """Words of the question that nothing accounts for."""
+    next_steps: list[str] = []
+    """What to do about a refusal. Commands stand in backticks."""
+
+    resolved: list[Resolution] = []
+    path: list[Hop] = []
+    trace: list[Step] = []
+    usage: Usage = Field(default_factory=Usage)
+    model: str = "builtin"
+    version: str | None = None
+    """The ontology version that the answer was given under."""
+
+    def __repr__(self) -> str:
+        from evo_jupyter.view import answer_text
+
+        return answer_text(self)
+
+    __str__ = __repr__
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
+        from evo_jupyter.view import answer_bundle
+
+        return answer_bundle(self)

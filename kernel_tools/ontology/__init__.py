@@ -1,0 +1,1 @@
+"""The three ontology layers, their journal and their graph."""

@@ -1,0 +1,115 @@
+"""The Content layer: terms, and the mappings, constraints and evidence attached to them.
+
+All SQL in a record is written in DuckDB's dialect and transpiled where it runs.
+"""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+Origin = Literal["builder", "model", "user"]
+TermKind = Literal["entity", "key", "measure", "dimension", "time", "metric", "filter"]
+ValueType = Literal["integer", "number", "text", "boolean", "date", "timestamp", "other"]
+Cardinality = Literal["many_to_one", "one_to_one"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    id: str
+    origin: Origin = "builder"
+    extra: dict[str, JsonValue] = {}
+    """Fields that the Schema layer adds to the built-in ones."""
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Binding(Record):
+    """A table as the ontology knows it: by its name and its columns together."""
+
+    type: Literal["Binding"] = "Binding"
+    name: str
+    columns: tuple[str, ...]
+
+
+class Content(Record):
+    binding: str
+    """The id of the Binding whose table this record is about."""
+
+
+class Term(Content):
+    type: Literal["Term"] = "Term"
+    name: str
+    kind: TermKind
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+
+class Mapping(Content):
+    """Where a term is in the data. An entity maps to its table's rows and has no SQL."""
+
+    type: Literal["Mapping"] = "Mapping"
+    term: str
+    table: str
+    sql: str = ""
+    columns: tuple[str, ...] = ()
+    """The columns that `sql` reads; for an entity, those that name one of its rows."""
+    value_type: ValueType = "other"
+    values: tuple[str, ...] = ()
+    """Category labels. Never filled for a private column."""
+    private: bool = False
+    """Looks personal or secret, so its values are kept from models and from the journal."""
+
+
+class Constraint(Content):
+    """A rule about a term: `unique` lists key columns, `required` is a filter it always needs."""
+
+    type: Literal["Constraint"] = "Constraint"
+    term: str
+    kind: Literal["unique", "required"]
+    table: str
+    sql: str
+    columns: tuple[str, ...] = ()
+    description: str = ""
+
+
+class Evidence(Content):
+    """A probe that can be run again, with what it returned and when."""
+
+    type: Literal["Evidence"] = "Evidence"
+    subject: str
+    claim: str
+    probe: str
+    result: tuple[int, ...]
+    at: datetime
+
+
+class Join(BaseModel):
+    """Rows of `table` point at single rows of `to_table`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    table: str
+    columns: tuple[str, ...]
+    to_table: str
+    to_columns: tuple[str, ...]
+    cardinality: Cardinality
+    declared: bool = False
+    total: bool = True
+    """Every row of `table` finds its match."""
+
+    def __str__(self) -> str:
+        pairs = zip(self.columns, self.to_columns, strict=True)
+        return " AND ".join(f"{self.table}.{a} = {self.to_table}.{b}" for a, b in pairs)
+
+
+class Relation(Content):
+    """An edge between two terms. Between entities it carries their join."""
+
+    type: Literal["Relation"] = "Relation"
+    kind: str
+    source: str
+    target: str
+    join: Join | None = None

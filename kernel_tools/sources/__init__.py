@@ -1,0 +1,1 @@
+"""Frames, files and databases, presented as one catalog of tables."""

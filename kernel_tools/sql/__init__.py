@@ -1,0 +1,1 @@
+"""Guarding, understanding and running SQL."""

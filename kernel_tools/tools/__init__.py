@@ -1,0 +1,1 @@
+"""The tools through which every backbone reaches the ontology and the data."""
