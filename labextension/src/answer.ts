@@ -1,0 +1,40 @@
+import { element, optional } from './dom';
+import { drawFolds } from './folds';
+import type { IAnswerView, IBullets, ISpan } from './model';
+import { drawTable } from './table';
+
+export function drawAnswer(view: IAnswerView): HTMLElement {
+  const node = element(
+    'div',
+    'evo-Answer',
+    optional('div', 'evo-Answer-badge', view.badge),
+    optional('div', 'evo-Answer-sentence', view.sentence),
+    optional('div', 'evo-Answer-reason', view.reason),
+    optional('div', 'evo-Answer-reading', view.reading),
+    view.table && drawTable(view.table),
+    ...view.notes.map(note =>
+      element('div', 'evo-Answer-note', ...note.map(drawSpan))
+    ),
+    ...view.advice.map(drawBullets),
+    drawFolds(view.folds, view.usage)
+  );
+  node.dataset.status = view.status;
+  return node;
+}
+
+function drawBullets({ title, items }: IBullets): HTMLElement {
+  return element(
+    'div',
+    'evo-Advice',
+    element('div', 'evo-Advice-title', title),
+    element(
+      'ul',
+      '',
+      ...items.map(item => element('li', '', ...item.map(drawSpan)))
+    )
+  );
+}
+
+function drawSpan({ text, code }: ISpan): HTMLElement {
+  return element(code ? 'code' : 'span', '', text);
+}

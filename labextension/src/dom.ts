@@ -1,0 +1,28 @@
+type Child = Node | string | null;
+
+/**
+ * Create an element. Strings become text nodes, so no input is ever parsed as HTML.
+ */
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className: string,
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const node = document.createElement(tag);
+  if (className) {
+    node.className = className;
+  }
+  node.append(...children.filter(child => child !== null));
+  return node;
+}
+
+/**
+ * Create an element that holds `text`, or nothing when there is none.
+ */
+export function optional(
+  tag: keyof HTMLElementTagNameMap,
+  className: string,
+  text: string
+): HTMLElement | null {
+  return text ? element(tag, className, text) : null;
+}
