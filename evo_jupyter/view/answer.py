@@ -1,0 +1,53 @@
+"""Decides what an answer shows."""
+
+import re
+
+from evo_jupyter.answer import Answer
+from evo_jupyter.view.folds import duration, folds
+from evo_jupyter.view.model import AnswerView, Bullets, Span
+from evo_jupyter.view.table import counted, preview
+
+_BADGES = {"answered": "", "unknown": "No answer", "ambiguous": "Ambiguous"}
+
+
+def answer_view(answer: Answer) -> AnswerView:
+    frame = answer.df
+    advice = {"It could mean": answer.options, "What you can do": answer.next_steps}
+    return AnswerView(
+        status=answer.status,
+        badge=_BADGES[answer.status],
+        question=answer.question,
+        sentence=answer.text,
+        reason=_unsaid_reason(answer),
+        reading=f"Read as: {answer.reading}" if answer.reading else "",
+        # The sentence already holds a single value, or says that there are no rows.
+        table=preview(frame) if frame is not None and frame.size > 1 else None,
+        notes=[_spans(note) for note in answer.notes],
+        advice=[
+            Bullets(title=title, items=[_spans(item) for item in items])
+            for title, items in advice.items()
+            if items
+        ],
+        folds=folds(answer),
+        usage=_usage(answer),
+    )
+
+
+def _unsaid_reason(answer: Answer) -> str:
+    reason = answer.reason or ""
+    return "" if reason.casefold().rstrip(". ") in answer.text.casefold() else reason
+
+
+def _spans(text: str) -> list[Span]:
+    pieces = re.split(r"`([^`]+)`", text)
+    return [Span(text=piece, code=bool(at % 2)) for at, piece in enumerate(pieces) if piece]
+
+
+def _usage(answer: Answer) -> str:
+    usage = answer.usage
+    parts = [answer.model]
+    if usage.model_calls:
+        parts += [counted(usage.model_calls, "call"), counted(usage.tokens, "token")]
+    if usage.cost:
+        parts.append(f"${usage.cost:.4f}" if usage.cost >= 0.0001 else "<$0.0001")
+    return " · ".join([*parts, duration(usage.seconds)])

@@ -1,0 +1,93 @@
+"""Draws views as static HTML, for nbconvert and for frontends without the extension.
+
+JupyterLab's sanitiser drops style sheets and theme variables. So styles are plain and inline, and
+colours are translucent or mid-toned, which suits a light page and a dark one.
+"""
+
+from html import escape
+
+from evo_jupyter.view.model import AnswerView, Bullets, Column, Entry, Fact, Fold, Span, Table
+
+_MUTED = "color:#808080"
+_SMALL = f"{_MUTED};font-size:12px"
+_TINT = "background-color:rgba(128,128,128,0.12)"
+_WRAP = "white-space:pre-wrap"
+_BLOCK = f"{_TINT};{_WRAP};margin:4px 0;padding:8px;max-height:320px;overflow:auto;font-size:12px"
+
+
+def draw_answer(view: AnswerView) -> str:
+    return page(
+        _text("div", view.badge, "color:#d9730d;font-size:12px;font-weight:600"),
+        _text("div", view.sentence, f"{_WRAP};font-size:15px"),
+        _text("div", view.reason, _WRAP),
+        _text("div", view.reading, _SMALL),
+        draw_table(view.table) if view.table else "",
+        *(_tag("div", _spans(note), "margin:6px 0") for note in view.notes),
+        *map(_bullets, view.advice),
+        _tag("div", "".join(map(_fold, view.folds)), "margin-top:6px"),
+        _text("div", view.usage, _SMALL),
+    )
+
+
+def page(*parts: str) -> str:
+    # Without these classes MathJax reads the text between two dollar signs as a formula.
+    classes = "tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}" style="line-height:1.5">{"".join(parts)}</div>'
+
+
+def draw_table(table: Table) -> str:
+    head = "".join(_cell("th", column.name, column) for column in table.columns)
+    body = "".join(
+        _tag("tr", "".join(_cell("td", *pair) for pair in zip(row, table.columns, strict=True)))
+        for row in table.rows
+    )
+    grid = _tag("table", f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>", "margin:0")
+    scroller = _tag("div", grid, "margin:8px 0 2px;overflow:auto")
+    return scroller + _text("div", table.caption, _SMALL)
+
+
+def draw_entries(entries: list[Entry]) -> str:
+    return "".join(map(_entry, entries))
+
+
+def _cell(tag: str, value: str | None, column: Column) -> str:
+    content = _text("em", "missing", _MUTED) if value is None else escape(value)
+    return _tag(tag, content, f"text-align:{'right' if column.numeric else 'left'}")
+
+
+def _bullets(bullets: Bullets) -> str:
+    items = "".join(_tag("li", _spans(item)) for item in bullets.items)
+    title = _text("div", bullets.title, "margin-top:8px;font-weight:600")
+    return title + _tag("ul", items, "margin:0")
+
+
+def _fold(fold: Fold) -> str:
+    summary = _text("summary", fold.title, f"{_SMALL};cursor:pointer")
+    return _tag("details", summary + _tag("div", draw_entries(fold.entries), "margin-left:14px"))
+
+
+def _entry(entry: Entry) -> str:
+    title = _text("strong", entry.title, "color:#e5534b" if entry.failed else "")
+    heading = f"{title} {_text('span', entry.aside, _MUTED)}" if title else ""
+    return _tag("div", heading + "".join(map(_fact, entry.facts)), "margin:6px 0;font-size:13px")
+
+
+def _fact(fact: Fact) -> str:
+    label = _text("span", fact.label and f"{fact.label}: ", _MUTED)
+    tag, style = {"text": ("span", _WRAP), "code": ("code", _WRAP), "block": ("pre", _BLOCK)}[
+        fact.style
+    ]
+    return _tag("div", label + _text(tag, fact.text, style))
+
+
+def _spans(spans: list[Span]) -> str:
+    return "".join(_text("code", span.text) if span.code else escape(span.text) for span in spans)
+
+
+def _text(tag: str, text: str, style: str = "") -> str:
+    return _tag(tag, escape(text), style) if text else ""
+
+
+def _tag(tag: str, markup: str, style: str = "") -> str:
+    attribute = f' style="{style}"' if style else ""
+    return f"<{tag}{attribute}>{markup}</{tag}>"

@@ -1,0 +1,69 @@
+"""Draws views as plain text."""
+
+from textwrap import indent
+
+from wcwidth import wcswidth
+
+from evo_jupyter.view.model import AnswerView, Entry, Span, Table
+
+_MISSING = "(missing)"
+
+
+def draw_answer(view: AnswerView, *, unfolded: bool = False) -> str:
+    blocks = [
+        _lines(view.sentence, view.reason, view.reading),
+        draw_table(view.table) if view.table else "",
+        _lines(*(f"Note: {_spans(note)}" for note in view.notes)),
+        *(
+            _lines(f"{bullets.title}:", *(f"  - {_spans(item)}" for item in bullets.items))
+            for bullets in view.advice
+        ),
+        *(
+            f"{fold.title}:\n{indent(draw_entries(fold.entries), '  ')}"
+            for fold in view.folds
+            if unfolded or fold.id == "sql"
+        ),
+        view.usage,
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def draw_table(table: Table) -> str:
+    names = [column.name for column in table.columns]
+    rows = [[_MISSING if cell is None else cell for cell in row] for row in table.rows]
+    widths = [max(map(wcswidth, cells)) for cells in zip(names, *rows, strict=True)]
+
+    def line(cells: list[str]) -> str:
+        padded = []
+        for cell, width, column in zip(cells, widths, table.columns, strict=True):
+            gap = " " * (width - wcswidth(cell))
+            padded.append(gap + cell if column.numeric else cell + gap)
+        return "  ".join(padded).rstrip()
+
+    rule = ["-" * width for width in widths]
+    return _lines("\n".join(map(line, [names, rule, *rows])), table.caption)
+
+
+def draw_entries(entries: list[Entry]) -> str:
+    return "\n".join(map(_entry, entries))
+
+
+def _entry(entry: Entry) -> str:
+    facts = _lines(*(_labelled(fact.label, fact.text) for fact in entry.facts))
+    if not entry.title:
+        return facts
+    return _lines(entry.title + (f" ({entry.aside})" if entry.aside else ""), indent(facts, "  "))
+
+
+def _labelled(label: str, text: str) -> str:
+    if not label:
+        return text
+    return f"{label}:\n{indent(text, '  ')}" if "\n" in text else f"{label}: {text}"
+
+
+def _spans(spans: list[Span]) -> str:
+    return "".join(f"`{span.text}`" if span.code else span.text for span in spans)
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
