@@ -1,0 +1,87 @@
+"""Read one CSV, TSV or Parquet file into a typed table."""
+
+import gzip
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from kernel_tools.errors import SourceError
+from kernel_tools.sources.reading.delimited import split_cells
+from kernel_tools.sources.reading.frames import frame_column, frame_column_names
+from kernel_tools.sources.reading.text import Conventions, type_table
+from kernel_tools.sources.reading.totals import set_aside_summaries
+
+MAX_TEXT_BYTES = 500_000_000
+MAX_PARQUET_BYTES = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class FileData:
+    """A file's table, the doubts by column name, and notes on what was set aside."""
+
+    table: pa.Table
+    doubts: dict[str, str]
+    notes: list[str]
+
+
+def is_table_file(path: Path) -> bool:
+    return path.name.lower().endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet"))
+
+
+def read_file(path: Path, conventions: Conventions) -> FileData:
+    notes: list[str] = []
+    try:
+        if path.suffix.lower() == ".parquet":
+            columns, english = _read_parquet(path), True
+        else:
+            table, separator = split_cells(_read_text(path, notes), notes)
+            table = set_aside_summaries(table, notes)
+            columns = dict(zip(table.column_names, table.columns, strict=True))
+            english = separator == ","
+    except (SourceError, OSError, EOFError, zlib.error, pa.ArrowException) as error:
+        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
+        raise SourceError(f"Cannot read {path.name}: {cause}.") from error
+    typed = type_table(columns, conventions, english)
+    doubts = {name: column.doubt for name, column in typed.items() if column.doubt}
+    return FileData(
+        pa.table({name: column.values for name, column in typed.items()}), doubts, notes
+    )
+
+
+def _read_text(path: Path, notes: list[str]) -> str:
+    import charset_normalizer
+
+    _check_size(path.stat().st_size, MAX_TEXT_BYTES)
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        data = file.read(MAX_TEXT_BYTES + 1)
+    _check_size(len(data), MAX_TEXT_BYTES)
+    decoded = charset_normalizer.from_bytes(data, preemptive_behaviour=False).best()
+    if decoded is None:
+        raise SourceError("it is not a text file. Save it as CSV in UTF-8")
+    if not decoded.encoding.startswith(("ascii", "utf")):
+        notes.append(f"Read as {decoded.encoding}. If letters look wrong, save the file as UTF-8.")
+    return str(decoded)
+
+
+def _read_parquet(path: Path) -> dict[str, pa.ChunkedArray]:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path) as file:
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        _check_size(sum(group.total_byte_size for group in groups), MAX_PARQUET_BYTES)
+        # pandas restores the stored index, periods and intervals; the rest stays in Arrow.
+        frame = file.read().to_pandas(
+            types_mapper=lambda kind: None if "pandas." in str(kind) else pd.ArrowDtype(kind)
+        )
+    return {name: frame_column(frame, at) for at, name in enumerate(frame_column_names(frame))}
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise SourceError(
+            f"it holds more than the limit of {limit // 10**6:,} MB. "
+            "Load it into a DuckDB or SQLite file and connect that"
+        )
