@@ -59,7 +59,9 @@ def _parse(body: str, layout: Layout) -> pa.Table:
     return arrow_csv.read_csv(
         pa.py_buffer((body or "\n").encode()),
         arrow_csv.ReadOptions(column_names=names, block_size=1 << 22),
-        arrow_csv.ParseOptions(layout.separator, newlines_in_values=True, ignore_empty_lines=False),
+        arrow_csv.ParseOptions(
+            delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False
+        ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
 
