@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from evo_jupyter.view.printable import printable, printable_line
+from evo_jupyter.printable import printable, printable_line
 
 FORMAT = 1
 """Saved notebooks hold views. Raise this when an older renderer would draw a new view wrongly."""

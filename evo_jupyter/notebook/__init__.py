@@ -1,0 +1,1 @@
+"""The magics. `%load_ext` imports these modules, so they import anything heavy only on use."""

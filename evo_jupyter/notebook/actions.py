@@ -1,0 +1,142 @@
+"""What each verb does: read its arguments, call `Evo`, and say how the result is shown."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from evo_jupyter.notebook.arguments import QUOTED, Arguments, Option, UsageError, split, unquoted
+from evo_jupyter.notebook.session import Session
+from evo_jupyter.printable import printable
+
+OUTPUT = Option("-o", "NAME")
+ON = Option("--on", "SOURCE", repeats=True)
+FRESH = Option("--fresh")
+MODEL = Option("--model", "MODEL")
+DAYFIRST = Option("--dayfirst")
+MONTHFIRST = Option("--monthfirst")
+DECIMAL = Option("--decimal", "MARK")
+TABLE = Option("--table", "TABLE")
+ALIAS = Option("--alias", "ALIAS", repeats=True)
+API_BASE = Option("--api-base", "URL")
+
+_NAMED_SOURCE = re.compile(rf"(?P<source>.+)\s+as\s+(?P<name>{QUOTED}|[\w-]+)")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Displayed wherever the line stands in its cell. Any other result is the line's value."""
+
+    bundle: dict[str, str]
+
+
+def said(result: object) -> Shown:
+    return Shown({"text/plain": printable(str(result))})
+
+
+def ask(session: Session, arguments: Arguments) -> object:
+    return session.evo.ask(
+        unquoted(arguments.text),
+        fresh=FRESH in arguments,
+        on=arguments.values(ON),
+        model=arguments.value(MODEL),
+    )
+
+
+def connect(session: Session, arguments: Arguments) -> Shown:
+    if DAYFIRST in arguments and MONTHFIRST in arguments:
+        raise UsageError("Give --dayfirst or --monthfirst, not both.")
+    dayfirst = True if DAYFIRST in arguments else False if MONTHFIRST in arguments else None
+    source, name = _source_and_name(arguments.text, session.shell.user_ns)
+    decimal = arguments.value(DECIMAL)
+    return said(session.evo.connect(source, name, dayfirst=dayfirst, decimal=decimal))
+
+
+def _source_and_name(text: str, variables: dict[str, object]) -> tuple[object, str | None]:
+    name = None
+    # Unlike Path.exists, this never raises.
+    is_path = os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111
+    if not is_path and (named := _NAMED_SOURCE.fullmatch(text)):
+        text, name = named["source"].strip(), unquoted(named["name"])
+    source = variables.get(text, unquoted(text))
+    if isinstance(source, str | Path):
+        return os.path.expanduser(source), name  # noqa: PTH111
+    return source, name or text
+
+
+def build(session: Session, arguments: Arguments) -> Shown:
+    text = arguments.text
+    if text.isidentifier() and text not in session.shell.user_ns:
+        raise UsageError(f"There is no variable {text}.")
+    questions = session.shell.user_ns.get(text, split(text, ";"))
+    if not isinstance(questions, list | tuple) or not all(isinstance(q, str) for q in questions):
+        raise UsageError(f"{text} is not a list of questions.")
+    return said(session.evo.build(questions))
+
+
+def browse(session: Session, arguments: Arguments) -> Shown:
+    from evo_jupyter.view.listings import hits_bundle
+
+    hits = session.evo.browse(unquoted(arguments.text))
+    return Shown(hits_bundle(hits)) if hits else said("No term matches.")
+
+
+def resolve(session: Session, arguments: Arguments) -> Shown:
+    from evo_jupyter.view.listings import resolutions_bundle
+
+    return Shown(resolutions_bundle(session.evo.resolve(*split(arguments.text, ",;"))))
+
+
+def cypher(session: Session, arguments: Arguments) -> object:
+    return session.evo.cypher(unquoted(arguments.text))
+
+
+def define(session: Session, arguments: Arguments) -> Shown:
+    name, _, sql = map(str.strip, arguments.text.partition("="))
+    if not name or not sql:
+        raise UsageError("A definition is a name, an equals sign and SQL.")
+    table, aliases = arguments.value(TABLE), arguments.values(ALIAS)
+    return said(session.evo.define(unquoted(name), sql, table=table, aliases=aliases))
+
+
+def forget(session: Session, arguments: Arguments) -> Shown:
+    return said(session.evo.forget(unquoted(arguments.text)))
+
+
+def history(session: Session, arguments: Arguments) -> Shown:
+    from evo_jupyter.view.listings import versions_bundle
+
+    versions = session.evo.history()
+    return Shown(versions_bundle(versions)) if versions else said("There are no versions yet.")
+
+
+def diff(session: Session, arguments: Arguments) -> Shown:
+    return said(session.evo.diff(*_words(arguments, at_most=2)))
+
+
+def rollback(session: Session, arguments: Arguments) -> Shown:
+    return said(session.evo.rollback(*_words(arguments, at_most=1)))
+
+
+def model(session: Session, arguments: Arguments) -> Shown:
+    if arguments.text:
+        [name] = _words(arguments, at_most=1)
+        session.evo.use_model(name, api_base=arguments.value(API_BASE))
+    elif API_BASE in arguments:
+        raise UsageError("Name the model that this server runs.")
+    return said(f"Model: {session.evo.status().model}")
+
+
+def status(session: Session, arguments: Arguments) -> Shown:
+    return said(session.evo.status())
+
+
+def api(session: Session, arguments: Arguments) -> object:
+    return session.evo
+
+
+def _words(arguments: Arguments, at_most: int) -> list[str]:
+    words = split(arguments.text, r"\s")
+    if not 0 < len(words) <= at_most:
+        raise UsageError("That is too many words. If it is a question, start it with `%evo ask`.")
+    return words

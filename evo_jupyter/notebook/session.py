@@ -1,0 +1,38 @@
+"""What the magics of one kernel share."""
+
+import re
+import sys
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from IPython.core.interactiveshell import ExecutionInfo, InteractiveShell
+
+from evo_jupyter.notebook.cell_line import CellLine
+from evo_jupyter.notebook.progress import Progress, TerminalLine, TransientLine
+
+if TYPE_CHECKING:
+    from evo_jupyter.evo import Evo
+
+_LONE_MAGIC = re.compile(r"%%evo\b.*|%evo\b[^\n]*", re.DOTALL)
+
+
+class Session:
+    def __init__(self, shell: InteractiveShell) -> None:
+        self.shell = shell
+        self.progress = Progress()
+        self._cell = ""
+
+    @cached_property
+    def evo(self) -> "Evo":
+        from evo_jupyter.evo import Evo
+
+        return Evo(namespace=self.shell.user_ns, progress=self.progress)
+
+    def note_cell(self, info: ExecutionInfo) -> None:
+        self._cell = info.raw_cell or ""
+
+    def progress_line(self) -> TransientLine:
+        if getattr(self.shell, "kernel", None) is None:
+            return TerminalLine(sys.stderr)
+        owns_cell = _LONE_MAGIC.fullmatch(self._cell.strip()) is not None
+        return CellLine(self.shell.display_pub, owns_cell=owns_cell)

@@ -1,0 +1,117 @@
+"""The verbs of `%evo`. Parsing, help, completion and the reference's test all read this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from evo_jupyter.notebook import actions
+from evo_jupyter.notebook.arguments import Arguments, Option, UsageError
+from evo_jupyter.notebook.session import Session
+
+
+@dataclass(frozen=True)
+class Verb:
+    name: str
+    operand: str
+    """What follows the verb, as help writes it. In brackets when it may be left out."""
+    summary: str
+    run: Callable[[Session, Arguments], object]
+    options: tuple[Option, ...] = ()
+    completes: Literal["terms", "python", "verbs", "nothing"] = "nothing"
+
+    @property
+    def usage(self) -> str:
+        return " ".join(filter(None, ["%evo", self.name, self.operand, *map(str, self.options)]))
+
+    def check(self, arguments: Arguments) -> None:
+        if arguments.problems:
+            raise UsageError(arguments.problems[0])
+        if arguments.text and not self.operand:
+            raise UsageError(
+                f"Nothing follows {self.name}. If this is a question, start it with `%evo ask`."
+            )
+        if not arguments.text and self.operand and not self.operand.startswith("["):
+            raise UsageError(f"{self.operand.partition(' [')[0]} is missing.")
+
+
+def _help(session: Session, arguments: Arguments) -> actions.Shown:
+    if verb := VERBS.get(arguments.text):
+        return actions.said(f"{verb.usage}\n    {verb.summary}")
+    return actions.said(overview())
+
+
+ASK = Verb(
+    "ask",
+    "QUESTION",
+    "Answer a question. The verb may be left out.",
+    actions.ask,
+    (actions.OUTPUT, actions.ON, actions.FRESH, actions.MODEL),
+    completes="terms",
+)
+
+VERBS = {
+    verb.name: verb
+    for verb in (
+        ASK,
+        Verb(
+            "connect",
+            "SOURCE [as NAME]",
+            "Add a file, a folder, a database or a variable.",
+            actions.connect,
+            (actions.DAYFIRST, actions.MONTHFIRST, actions.DECIMAL),
+            completes="python",
+        ),
+        Verb(
+            "build",
+            "[QUESTION; QUESTION... or VARIABLE]",
+            "Learn the sources now, and not at the first question.",
+            actions.build,
+            completes="python",
+        ),
+        Verb("browse", "TEXT", "Search the terms.", actions.browse, completes="terms"),
+        Verb(
+            "resolve",
+            "PHRASE [, PHRASE]...",
+            "Show what each phrase stands for in the data.",
+            actions.resolve,
+            completes="terms",
+        ),
+        Verb("cypher", "QUERY", "Read the ontology's graph into a DataFrame.", actions.cypher),
+        Verb(
+            "define",
+            "NAME = SQL",
+            "Give a name to a metric, a dimension or a filter.",
+            actions.define,
+            (actions.TABLE, actions.ALIAS),
+        ),
+        Verb("forget", "NAME", "Remove a term.", actions.forget, completes="terms"),
+        Verb("history", "", "List the ontology's versions.", actions.history),
+        Verb("diff", "VERSION [VERSION]", "Show what changed between versions.", actions.diff),
+        Verb("rollback", "VERSION", "Go back to an earlier version.", actions.rollback),
+        Verb(
+            "model",
+            "[NAME]",
+            "Choose the model that answers, or show which one does.",
+            actions.model,
+            (actions.API_BASE,),
+        ),
+        Verb("status", "", "Show the sources, the model and the version.", actions.status),
+        Verb("api", "", "Return this notebook's Evo object.", actions.api),
+        Verb("help", "[VERB]", "Show how the verbs are used.", _help, completes="verbs"),
+    )
+}
+
+CELL_USAGE = " ".join(["%%evo", *map(str, ASK.options)])
+
+
+def overview() -> str:
+    entries = [f"{verb.usage}\n    {verb.summary}" for verb in VERBS.values()]
+    return "\n".join([f"{CELL_USAGE}\n    Answer the question in this cell.", *entries])
+
+
+def find_verb(line: str) -> tuple[Verb, str]:
+    """The verb that starts the line, and the rest. A line with no verb is a question."""
+    first, *rest = line.split(maxsplit=1) or ["help"]
+    if first in ("-h", "--help"):
+        first = "help"
+    return (VERBS[first], "".join(rest)) if first in VERBS else (ASK, line.strip())
