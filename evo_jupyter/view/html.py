@@ -12,6 +12,7 @@ _MUTED = "color:#808080"
 _SMALL = f"{_MUTED};font-size:12px"
 _TINT = "background-color:rgba(128,128,128,0.12)"
 _WRAP = "white-space:pre-wrap"
+_NOTE = "margin:6px 0;padding-left:8px;border-left:2px solid #808080;font-size:13px"
 _BLOCK = f"{_TINT};{_WRAP};margin:4px 0;padding:8px;max-height:320px;overflow:auto;font-size:12px"
 
 
@@ -22,7 +23,7 @@ def draw_answer(view: AnswerView) -> str:
         _text("div", view.reason, _WRAP),
         _text("div", view.reading, _SMALL),
         draw_table(view.table) if view.table else "",
-        *(_tag("div", _spans(note), "margin:6px 0") for note in view.notes),
+        *(_tag("div", _spans(note), _NOTE) for note in view.notes),
         *map(_bullets, view.advice),
         _tag("div", "".join(map(_fold, view.folds)), "margin-top:6px"),
         _text("div", view.usage, _SMALL),
