@@ -3,7 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
+from IPython.core.completer import (
+    CompletionContext,
+    SimpleCompletion,
+    SimpleMatcherResult,
+    context_matcher,
+)
 
 from evo_jupyter.notebook.actions import ON, TABLE
 from evo_jupyter.notebook.session import Session
@@ -11,15 +16,21 @@ from evo_jupyter.notebook.syntax import EVO_CELL, EVO_LINE
 from evo_jupyter.notebook.verbs import ASK, VERBS, Verb, find_verb
 from kernel_tools.errors import EvoError
 
+# Above IPython's own matchers, which would offer Python names within a question.
+_MATCHER_PRIORITY = 100
 _MAX_TERM_WORDS = 4
 
 
-def complete(session: Session, context: CompletionContext) -> SimpleMatcherResult:
-    try:
-        return _complete(session, context)
-    except EvoError:
-        # The same error is shown when the cell runs; here it would print over the editor.
-        return _nothing()
+def install_completion(session: Session) -> None:
+    @context_matcher(priority=_MATCHER_PRIORITY, identifier="evo_jupyter")
+    def matcher(context: CompletionContext) -> SimpleMatcherResult:
+        try:
+            return _complete(session, context)
+        except EvoError:
+            # The same error is shown when the cell runs; here it would print over the editor.
+            return _nothing()
+
+    session.shell.Completer.custom_matchers.append(matcher)
 
 
 def _complete(session: Session, context: CompletionContext) -> SimpleMatcherResult:

@@ -3,23 +3,18 @@
 import keyword
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
-from IPython.core.completer import context_matcher
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 
 from evo_jupyter.notebook.actions import OUTPUT, Shown
 from evo_jupyter.notebook.arguments import Arguments, UsageError, parse
-from evo_jupyter.notebook.completion import complete
+from evo_jupyter.notebook.completion import install_completion
 from evo_jupyter.notebook.session import Session
 from evo_jupyter.notebook.syntax import install_syntax
 from evo_jupyter.notebook.verbs import ASK, CELL_USAGE, Verb, find_verb, overview
 from evo_jupyter.printable import printable
 from kernel_tools.errors import EvoError
-
-# Above IPython's own matchers, which would offer Python names within a question.
-_MATCHER_PRIORITY = 100
 
 
 def install(shell: InteractiveShell) -> None:
@@ -30,8 +25,7 @@ def install(shell: InteractiveShell) -> None:
     shell.register_magics(EvoMagics(session))
     shell.events.register("pre_run_cell", session.note_cell)
     install_syntax(shell.input_transformer_manager)
-    as_matcher = context_matcher(priority=_MATCHER_PRIORITY, identifier="evo_jupyter")
-    shell.Completer.custom_matchers.append(as_matcher(partial(complete, session)))
+    install_completion(session)
 
 
 @magics_class
