@@ -22,7 +22,7 @@ _MAX_TERM_WORDS = 4
 
 
 def install_completion(session: Session) -> None:
-    @context_matcher(priority=_MATCHER_PRIORITY, identifier="evo_jupyter")
+    @context_matcher(priority=_MATCHER_PRIORITY, identifier="evo_jupyter")  # type: ignore[untyped-decorator]
     def matcher(context: CompletionContext) -> SimpleMatcherResult:
         try:
             return _complete(session, context)

@@ -68,7 +68,7 @@ VERBS = {
             actions.build,
             completes="python",
         ),
-        Verb("browse", "TEXT", "Search the terms.", actions.browse, completes="terms"),
+        Verb("browse", "[TEXT]", "Search the terms.", actions.browse, completes="terms"),
         Verb(
             "resolve",
             "PHRASE [, PHRASE]...",

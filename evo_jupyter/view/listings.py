@@ -1,15 +1,12 @@
 """Views of what the `%evo` verbs find: terms, resolutions and versions."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from evo_jupyter.view import html, text
 from evo_jupyter.view.folds import mapping_text, term_entry
 from evo_jupyter.view.table import table_of
+from kernel_tools.ontology.patches import Version
 from kernel_tools.tools.results import Hit, Resolution
-
-if TYPE_CHECKING:
-    from kernel_tools.ontology.journal import Version
 
 Bundle = dict[str, str]
 
@@ -24,7 +21,7 @@ def hits_bundle(hits: Sequence[Hit]) -> Bundle:
     )
 
 
-def versions_bundle(versions: Sequence["Version"]) -> Bundle:
+def versions_bundle(versions: Sequence[Version]) -> Bundle:
     return _table_bundle(
         ("Version", [version.id for version in versions]),
         ("When", [f"{version.at.astimezone():%Y-%m-%d %H:%M}" for version in versions]),
