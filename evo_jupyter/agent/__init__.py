@@ -1,0 +1,1 @@
+"""The model backbone: a tool-calling loop through LiteLLM."""

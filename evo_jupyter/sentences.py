@@ -1,0 +1,55 @@
+"""The sentence that states a result. Code writes it from the result, whichever backbone ran."""
+
+import math
+from datetime import datetime
+from numbers import Integral, Real
+
+import numpy as np
+import pandas as pd
+
+_MAX_SPELLED_OUT = 5
+_MAX_VALUE_CHARACTERS = 200
+
+
+def describe_result(subject: str, frame: pd.DataFrame) -> str:
+    """`subject` says what was looked for: "total amount by region"."""
+    subject = subject.strip().rstrip(".:?") or "result"
+    opening = subject[0].upper() + subject[1:]
+    rows, width = frame.shape
+    if rows == 0:
+        return f"{opening}: no rows."
+    if width == 1 and rows <= _MAX_SPELLED_OUT:
+        return f"{opening}: {', '.join(spell(value) for value in frame.iloc[:, 0])}."
+    if rows == 1 and width <= _MAX_SPELLED_OUT:
+        cells = (
+            spell(value) if isinstance(value, str) else f"{name.replace('_', ' ')} {spell(value)}"
+            for name, value in zip(frame.columns, next(frame.itertuples(index=False)), strict=True)
+        )
+        return f"{opening}: {', '.join(cells)}."
+    return f"{opening}: {rows:,} {'row' if rows == 1 else 'rows'}."
+
+
+def spell(value: object) -> str:
+    """A value as it reads in a sentence. Four digits take no comma, since they may be a year."""
+    if value is None or value is pd.NA or value is pd.NaT:
+        return "no value"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{value:,}" if abs(int(value)) >= 10_000 else str(value)
+    if isinstance(value, Real):
+        return _spell_number(float(value))
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    text = str(value)
+    return text if len(text) <= _MAX_VALUE_CHARACTERS else text[:_MAX_VALUE_CHARACTERS] + "…"
+
+
+def _spell_number(number: float) -> str:
+    if math.isnan(number):
+        return "no value"
+    if number.is_integer():
+        return spell(int(number))
+    if abs(number) < 10:
+        return f"{number:.5g}"
+    return f"{number:,.2f}" if abs(number) >= 10_000 else f"{number:.2f}"
