@@ -79,7 +79,9 @@ class Evidence(Content):
     """A probe that can be run again, with what it returned and when."""
 
     type: Literal["Evidence"] = "Evidence"
+    term: str
     subject: str
+    """The record that it supports: the term itself, or one of its constraints or relations."""
     claim: str
     probe: str
     result: tuple[int, ...]
@@ -113,3 +115,12 @@ class Relation(Content):
     source: str
     target: str
     join: Join | None = None
+
+
+class Forgotten(Record):
+    """Keeps a record out, so that the builder does not bring it back."""
+
+    type: Literal["Forgotten"] = "Forgotten"
+    origin: Origin = "user"
+    target: str
+    name: str

@@ -1,0 +1,1 @@
+"""Propose, probe, commit: only what a probe confirms enters the ontology."""

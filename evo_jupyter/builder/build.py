@@ -1,0 +1,142 @@
+"""Keeps the ontology in step with the catalog, building only what questions need."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from evo_jupyter.builder.columns import draft_table
+from evo_jupyter.builder.drafts import Draft
+from evo_jupyter.builder.join_candidates import Candidate, JoinSuggester
+from evo_jupyter.builder.joins import ProvenJoin, draft_join, prove, strongest
+from evo_jupyter.builder.line_totals import draft_revenue
+from evo_jupyter.builder.relevance import Relevance
+from kernel_tools.errors import QueryError, SourceError
+from kernel_tools.ontology.records import Content, Mapping, Relation, Term
+from kernel_tools.ontology.store import Ontology
+from kernel_tools.sources.base import Table
+from kernel_tools.sources.catalog import Catalog
+from kernel_tools.tools.toolbox import Progress
+from kernel_tools.words import plural
+
+BUILD_ALL_UP_TO_TABLES = 40
+
+
+class BuildReport(BaseModel):
+    terms: dict[str, int]
+    """How many there are of each kind."""
+    joins: list[str]
+    accepted: list[str] = []
+    """Concepts that a model proposed and a probe confirmed."""
+    rejected: list[str] = []
+    """What was left out, each with the reason."""
+
+    def __str__(self) -> str:
+        counts = (f"{n} {kind if n == 1 else plural(kind)}" for kind, n in self.terms.items())
+        sections = {"Joins": self.joins, "Concepts": self.accepted, "Left out": self.rejected}
+        lists = ("\n  ".join([f"{title}:", *lines]) for title, lines in sections.items() if lines)
+        return "\n".join([", ".join(counts) or "Nothing is connected.", *lists])
+
+
+class Builder:
+    def __init__(self, catalog: Catalog, ontology: Ontology, progress: Progress) -> None:
+        self._catalog = catalog
+        self._ontology = ontology
+        self._progress = progress
+        self._own: dict[Table, Draft] = {}
+        self._probed: dict[Candidate, ProvenJoin | None] = {}
+        self._joined: dict[ProvenJoin, list[Content]] = {}
+        self._failed: dict[Table, str] = {}
+        self._in_force: list[tuple[Table, str]] = []
+        self._relevance = Relevance([])
+
+    @property
+    def problems(self) -> list[str]:
+        return list(self._failed.values())
+
+    def ensure(self, scope: Sequence[Table], text: str | None) -> bool:
+        """Build the tables of `scope` that `text` may be about; all of them for None.
+
+        True if the ontology changed.
+        """
+        self._ontology.sync()
+        present = self._catalog.tables
+        wanted = set(scope if text is None else self._needed(scope, text))
+        self._failed = {table: self._failed[table] for table in present if table in self._failed}
+        self._own = {t: self._own[t] for t in present if t in self._own and self._is_current(t)}
+        new = [t for t in present if t in wanted and t not in self._own and t not in self._failed]
+        for number, table in enumerate(new, 1):
+            self._progress(f"Reading {table.name} ({number} of {len(new)})")
+            self._build(table)
+        built = [(table, table.name) for table in present if table in self._own]
+        if built == self._in_force and not new:
+            return False
+        self._ontology.observe(self._with_joins([table for table, _ in built]))
+        self._in_force = built
+        return True
+
+    def start_over(self) -> None:
+        """For when descriptions arrive, or the journal is rolled back."""
+        self._own, self._failed, self._joined = {}, {}, {}
+
+    def report(self) -> BuildReport:
+        joins = [relation.join for relation in self._ontology.all(Relation) if relation.join]
+        return BuildReport(
+            terms=Counter(term.kind for term in self._ontology.all(Term)),
+            joins=[f"{join} ({join.cardinality.replace('_', '-')})" for join in joins],
+            rejected=self.problems,
+        )
+
+    def _needed(self, scope: Sequence[Table], text: str) -> Sequence[Table]:
+        if len(scope) <= BUILD_ALL_UP_TO_TABLES:
+            return scope
+        if self._relevance.tables != scope:
+            self._relevance = Relevance(scope)
+        defined_on = {mapping.table for mapping in self._ontology.authored(Mapping)}
+        return self._relevance.about(text) + [t for t in scope if t.name in defined_on]
+
+    def _is_current(self, table: Table) -> bool:
+        """The catalog renames a table when another source takes its name."""
+        return self._own[table].binding.startswith(f"{table.name}#")
+
+    def _build(self, table: Table) -> None:
+        draft = Draft(table, self._ontology.binding_of(table).id)
+        try:
+            draft_table(draft, self._catalog.note_on)
+        except (QueryError, SourceError) as error:
+            self._failed[table] = f"{table.name} could not be read: {error}"
+        else:
+            self._own[table] = draft
+
+    def _with_joins(self, tables: list[Table]) -> dict[Table, list[Content]]:
+        suggester = JoinSuggester(tables)
+        probed: dict[Candidate, ProvenJoin | None] = {}
+        for table in tables:
+            self._progress(f"Probing the joins of {table.name}")
+            for candidate in suggester.candidates(table):
+                if candidate not in self._probed or self._is_renamed(self._probed[candidate]):
+                    self._probed[candidate] = prove(candidate)
+                probed[candidate] = self._probed[candidate]
+        self._probed = probed
+        self._joined = {
+            proven: self._joined.get(proven) or self._draft_join(proven)
+            for proven in strongest(filter(None, probed.values()))
+        }
+        findings = {table: list(self._own[table].records) for table in tables}
+        for proven, records in self._joined.items():
+            findings[proven.candidate.table] += records
+        return findings
+
+    @staticmethod
+    def _is_renamed(proven: ProvenJoin | None) -> bool:
+        return proven is not None and (proven.join.table, proven.join.to_table) != (
+            proven.candidate.table.name,
+            proven.candidate.to_table.name,
+        )
+
+    def _draft_join(self, proven: ProvenJoin) -> list[Content]:
+        table = proven.candidate.table
+        draft = Draft(table, self._own[table].binding)
+        draft_join(draft, proven, self._own[proven.candidate.to_table].binding)
+        draft_revenue(draft, proven)
+        return draft.records

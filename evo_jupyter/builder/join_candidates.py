@@ -1,0 +1,158 @@
+"""Joins worth probing, suggested by declarations, by names and by distinctive values."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from evo_jupyter.builder.keys import row_key
+from evo_jupyter.builder.naming import (
+    CODE_WORDS,
+    PERSON_WORDS,
+    entity_words,
+    is_id,
+    label_columns,
+    without_id,
+)
+from kernel_tools.abbreviations import readable
+from kernel_tools.sources.base import Table
+from kernel_tools.words import Words, singulars
+
+_CUSTOMERS = frozenset({"customer", "user", "client", "buyer", "member", "subscriber"})
+_STAFF = frozenset({"employee", "person", "staff", "user", "worker", "engineer", "salesperson"})
+_SUPERIORS = frozenset({"manager", "parent", "supervisor", "boss", "report"})
+
+
+class Grounds(IntEnum):
+    """Why a join is suggested, strongest first."""
+
+    DECLARED = 0
+    NAME = 1
+    PART_OF_NAME = 2
+    SYNONYM = 3
+    VALUES = 4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    table: Table
+    columns: tuple[str, ...]
+    to_table: Table
+    to_columns: tuple[str, ...]
+    grounds: Grounds
+
+
+class JoinSuggester:
+    """Name matching reads no rows, so it also serves to choose which tables to build."""
+
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self._tables = tables
+        self._by_stored_name = {(t.source, t.schema, t.stored_name.lower()): t for t in tables}
+        self._by_last_word: dict[str, list[Table]] = defaultdict(list)
+        self._by_first_column: dict[Words, list[Table]] = defaultdict(list)
+        for table in tables:
+            self._by_last_word[entity_words(table)[-1]].append(table)
+            self._by_first_column[_words(table.columns[0])].append(table)
+
+    def parents(self, table: Table) -> set[Table]:
+        named = {other for c in table.columns for other, _ in self._named_by(table, c)}
+        return named | {candidate.to_table for candidate in self._declared(table)}
+
+    def candidates(self, table: Table) -> Iterator[Candidate]:
+        declared = list(self._declared(table))
+        yield from declared
+        covered = {column for candidate in declared for column in candidate.columns}
+        for column in table.columns:
+            if column not in covered and table.profile.columns[column].filled:
+                for other, grounds in (
+                    *self._named_by(table, column),
+                    *self._holding(table, column),
+                ):
+                    for key in _keys_for(table, column, other, grounds):
+                        yield Candidate(table, (column,), other, (key,), grounds)
+
+    def _declared(self, table: Table) -> Iterator[Candidate]:
+        for foreign in table.foreign_keys:
+            other = self._by_stored_name.get((table.source, table.schema, foreign.to_table.lower()))
+            if other:
+                own = _stored(table, foreign.columns)
+                theirs = _stored(other, foreign.to_columns or other.primary_key)
+                if len(own) == len(theirs) == len(foreign.columns) and (table, own) != (
+                    other,
+                    theirs,
+                ):
+                    yield Candidate(table, own, other, theirs, Grounds.DECLARED)
+
+    def _named_by(self, table: Table, column: str) -> Iterator[tuple[Table, Grounds]]:
+        thing = without_id(_words(column))
+        if thing[-1:] in (("name",), ("to",)):
+            thing = thing[:-1]
+        if not thing:
+            return
+        found: dict[Table, Grounds] = {}
+        if is_id(column) or thing[-1] in PERSON_WORDS:
+            is_customer = thing[-1] in _CUSTOMERS
+            similar = _CUSTOMERS if is_customer else _STAFF if thing[-1] in PERSON_WORDS else ()
+            found |= {t: Grounds.SYNONYM for w in similar for t in self._by_last_word.get(w, ())}
+            # `hero_id` for `superhero`.
+            ends = (w for w in self._by_last_word if len(thing[-1]) > 3 and w.endswith(thing[-1]))
+            found |= {t: Grounds.PART_OF_NAME for w in ends for t in self._by_last_word[w]}
+        for other in self._by_last_word.get(thing[-1], ()):
+            own = singulars(entity_words(other))
+            found[other] = Grounds.NAME if thing[-len(own) :] == own else Grounds.PART_OF_NAME
+        for other in self._by_first_column.get(_words(column), ()):
+            found.setdefault(other, Grounds.PART_OF_NAME)
+        found.pop(table, None)
+        if thing[-1] in _SUPERIORS or thing[0] == "parent":
+            found[table] = Grounds.SYNONYM
+        for other, grounds in found.items():
+            if other.engine is table.engine and (other is table or not _are_copies(table, other)):
+                yield other, grounds
+
+    def _holding(self, table: Table, column: str) -> Iterator[tuple[Table, Grounds]]:
+        """Small integers are found in any key, but text codes seldom match by chance."""
+        texts = table.profile.columns[column].texts
+        if texts is None or len(texts) < 2 or row_key(table) == (column,):
+            return
+        first = texts[0]
+        for other in self._tables:
+            if other.engine is table.engine and (other is table or not _are_copies(table, other)):
+                for name in _identifying(other):
+                    held = other.profile.columns[name].texts
+                    if held is not None and held.index(first.as_py()).as_py() >= 0:
+                        yield other, Grounds.VALUES
+
+
+def _keys_for(table: Table, column: str, other: Table, grounds: Grounds) -> Iterator[str]:
+    """The columns of `other` that `column` could point at."""
+    own = table.profile.columns[column]
+    is_code = is_id(column) or bool(CODE_WORDS.intersection(_words(column)[-1:]))
+    same_name = [name for name in other.columns if _words(name) == _words(column)]
+    for name in dict.fromkeys([*same_name, *_identifying(other)]):
+        key = other.profile.columns[name]
+        if (other, name) == (table, column) or not key.looks_unique:
+            continue
+        # A quantity that happens to share a name or small values with a key is no reference.
+        refers = is_code or (grounds != Grounds.PART_OF_NAME and row_key(other) == (name,))
+        if own.type == key.type == "text" or (own.numeric and key.numeric and refers):
+            yield name
+
+
+def _identifying(table: Table) -> list[str]:
+    single = [names[0] for names in (row_key(table), label_columns(table)) if len(names) == 1]
+    return [name for name in single if table.profile.columns[name].looks_unique]
+
+
+def _are_copies(a: Table, b: Table) -> bool:
+    """`raw` and `clean` are two states of one table. Lookup tables merely look alike."""
+    shared = set(a.columns) & set(b.columns)
+    specific = [name for name in shared if _words(name) not in (("id",), ("name",))]
+    return len(specific) > 1 and len(shared) > 0.7 * min(len(a.columns), len(b.columns))
+
+
+def _words(column: str) -> Words:
+    return singulars(readable(column))
+
+
+def _stored(table: Table, columns: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(table.column_named, columns)))

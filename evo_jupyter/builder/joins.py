@@ -1,0 +1,103 @@
+"""Probing suggested joins. A join is kept only if its target is unique and its rows match."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from evo_jupyter.builder.drafts import Draft
+from evo_jupyter.builder.join_candidates import Candidate, Grounds
+from evo_jupyter.builder.keys import row_key, uniqueness
+from kernel_tools.errors import QueryError, QueryTimeoutError
+from kernel_tools.ontology.records import Join
+from kernel_tools.ontology.store import column_id, entity_id
+from kernel_tools.sql.names import quoted
+from kernel_tools.sql.run import probe
+
+# The share of filled rows that must find a match. A telling name needs less support, since
+# the other table may have been filtered.
+_MIN_MATCHED = {
+    Grounds.DECLARED: 0.0,
+    Grounds.NAME: 0.0,
+    Grounds.PART_OF_NAME: 0.6,
+    Grounds.SYNONYM: 0.95,
+    Grounds.VALUES: 0.9,
+}
+
+
+@dataclass(frozen=True)
+class ProvenJoin:
+    candidate: Candidate
+    join: Join
+    probe: str
+    result: tuple[int, ...]
+
+
+def prove(candidate: Candidate) -> ProvenJoin | None:
+    table, other = candidate.table, candidate.to_table
+    one_to_one = bool(uniqueness(table, candidate.columns))
+    if not uniqueness(other, candidate.to_columns):
+        if not (one_to_one and candidate.grounds == Grounds.DECLARED):
+            return None
+        # Declared the wrong way round.
+        swapped = replace(candidate, table=other, columns=candidate.to_columns)
+        return prove(replace(swapped, to_table=table, to_columns=candidate.columns))
+    pairs = list(
+        zip(map(quoted, candidate.columns), map(quoted, candidate.to_columns), strict=True)
+    )
+    sql = (
+        f"SELECT COUNT(*), COUNT(a.{pairs[0][0]}), COUNT(b.{pairs[0][1]}) "
+        f"FROM {quoted(table.name)} AS a LEFT JOIN {quoted(other.name)} AS b "
+        f"ON {' AND '.join(f'a.{own} = b.{theirs}' for own, theirs in pairs)}"
+    )
+    try:
+        rows, filled, matched = probe(sql, [table, other])
+    except QueryTimeoutError:
+        raise
+    except QueryError:
+        # The two columns' values cannot even be compared.
+        return None
+    if filled and (not matched or matched < filled * _MIN_MATCHED[candidate.grounds]):
+        return None
+    join = Join(
+        table=table.name,
+        columns=candidate.columns,
+        to_table=other.name,
+        to_columns=candidate.to_columns,
+        # One child each so far does not make a child table one-to-one: only sharing a key does.
+        cardinality="one_to_one" if one_to_one and _is_keyed_by(candidate) else "many_to_one",
+        declared=candidate.grounds == Grounds.DECLARED,
+        total=matched == rows,
+    )
+    return ProvenJoin(candidate, join, sql, (rows, filled, matched))
+
+
+def strongest(proven: Iterable[ProvenJoin]) -> list[ProvenJoin]:
+    """For each column the best-founded joins, and each pair of keys only once."""
+    by_column = defaultdict(list)
+    for each in proven:
+        by_column[each.join.table, each.join.columns].append(each)
+    best: list[ProvenJoin] = []
+    for rivals in by_column.values():
+        grounds = min(each.candidate.grounds for each in rivals)
+        equals = {each.join: each for each in rivals if each.candidate.grounds == grounds}
+        if len(equals) == 1 or grounds <= Grounds.PART_OF_NAME:
+            best += equals.values()
+    kept: dict[frozenset[object], ProvenJoin] = {}
+    for each in sorted(best, key=lambda each: (each.candidate.grounds, not each.join.total)):
+        ends = ((each.join.table, each.join.columns), (each.join.to_table, each.join.to_columns))
+        kept.setdefault(frozenset(ends), each)
+    return list(kept.values())
+
+
+def draft_join(draft: Draft, proven: ProvenJoin, to_binding: str) -> None:
+    join, entity = proven.join, entity_id(draft.binding)
+    relation = draft.relation("association", entity, entity_id(to_binding), join)
+    rows, _, matched = proven.result
+    claim = f"{matched:,} of {rows:,} rows match on {join}"
+    draft.evidence(entity, claim, proven.probe, proven.result, relation)
+    for own, theirs in zip(join.columns, join.to_columns, strict=True):
+        draft.relation("equivalence", column_id(draft.binding, own), column_id(to_binding, theirs))
+
+
+def _is_keyed_by(candidate: Candidate) -> bool:
+    return set(row_key(candidate.table)) == set(candidate.columns)

@@ -1,0 +1,107 @@
+"""Readable names for tables and columns, and the other names people would use for them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from kernel_tools.abbreviations import expand, readable
+from kernel_tools.sources.base import ColumnNote, Table
+from kernel_tools.words import Words, name_words, singular, singulars, spoken, word_set, words
+
+ID_WORDS = frozenset({"id", "key", "uuid", "guid", "pk", "fk", "sk"})
+CODE_WORDS = ID_WORDS | {"code", "number", "no", "ref"}
+PERSON_WORDS = word_set(
+    "actor agent applicant assignee author buyer caller candidate client contact customer"
+    " doctor donor driver employee engineer faculty guest instructor manager member nurse owner"
+    " passenger patient person player professor recipient representative reviewer salesperson"
+    " seller sender staff student subscriber teacher tenant user worker"
+)
+_LAYER_WORDS = word_set("raw stg staging src dim fct fact tbl table df ref data vw")
+_UNITS = word_set("cm mm km kg g lb lbs usd eur gbp cny ms sec mb gb m2 kwh")
+_MAX_DESCRIPTION_NAME_WORDS = 5
+
+
+def entity_words(table: Table) -> Words:
+    """What one row is: `stg_order_items` holds order items."""
+    parts = readable(table.stored_name)
+    core = tuple(word for word in parts if word not in _LAYER_WORDS) or parts
+    return (*core[:-1], singular(core[-1])) if core else (table.stored_name,)
+
+
+def entity_aliases(table: Table, keys: Iterable[str]) -> list[str]:
+    """A frame called `df` whose key is `order_id` holds orders."""
+    named_by_key = (without_id(readable(key)) for key in keys if is_id(key))
+    return [table.name, table.stored_name, *(spoken(name) for name in named_by_key if name)]
+
+
+def column_names(table: Table, column: str, note: ColumnNote) -> list[str]:
+    """The column's readable name, then its aliases."""
+    parts = readable(column)
+    prefix = _shared_prefix(table.columns)
+    core = expand(name_words(column)[len(prefix) :]) if prefix else parts
+    if len(core) > 1 and core[-1] in _UNITS:
+        core = core[:-1]
+    names = [spoken(parts) or column, column, spoken(core), note.label]
+    # Brackets hold a unit or a remark: "price (€)".
+    names.append(spoken(readable(re.sub(r"\s*[(\[（].*[)\]）]$", "", column))))
+    summary = words(re.split(r"[.,;:(]", note.description)[0])
+    if len(summary) <= _MAX_DESCRIPTION_NAME_WORDS:
+        names.append(spoken(summary))
+    return names
+
+
+def distinct_names(names: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    """The first name, and those of the rest that differ from it and from each other."""
+    by_words: dict[Words, str] = {}
+    for name in filter(None, names):
+        by_words.setdefault(singulars(name_words(name)), name)
+    first, *rest = by_words.values()
+    return first, tuple(rest)
+
+
+def is_id(column: str) -> bool:
+    parts = readable(column)
+    return bool(parts) and (parts[-1] in ID_WORDS or (parts[0] == "id" and len(parts) > 1))
+
+
+def without_id(parts: Words) -> Words:
+    return tuple(word for word in parts if word not in CODE_WORDS)
+
+
+def label_columns(table: Table) -> tuple[str, ...]:
+    """The columns by which people tell one row from another."""
+    texts = [name for name, column in table.profile.columns.items() if column.type == "text"]
+    own = singulars(entity_words(table))
+    shared = len(_shared_prefix(table.columns))
+    names = {singulars(expand(name_words(c)[shared:]) if shared else readable(c)): c for c in texts}
+    for wanted in ((*own, "name"), (own[-1], "name"), ("name",), ("full", "name")):
+        if wanted in names:
+            return (names[wanted],)
+    first, last = (
+        next((column for name, column in names.items() if name[-len(end) :] == end), None)
+        for end in (("first", "name"), ("last", "name"))
+    )
+    if first and last:
+        return (first, last)
+    for wanted in (own, (*own, "title"), ("title",), ("username",), ("user", "name"), ("label",)):
+        if wanted in names:
+            return (names[wanted],)
+    # `power_name` in `superpower`, `cname` in `college`.
+    for name, column in names.items():
+        head = "".join(name).removesuffix("name")
+        if head != "".join(name) and (head in "".join(own) or _initials(own) == head):
+            return (column,)
+    is_lookup = len(table.columns) == 2 and len(texts) == 1 and not is_id(texts[0])
+    return tuple(texts) if is_lookup and table.profile.columns[texts[0]].looks_unique else ()
+
+
+def _initials(parts: Words) -> str:
+    return "".join(word[0] for word in parts)
+
+
+def _shared_prefix(columns: Sequence[str]) -> Words:
+    """`o_total`, `o_status` and `o_date` all start with a word that tells nothing."""
+    split = [name_words(column) for column in columns]
+    shared = takewhile(lambda place: len(set(place)) == 1, zip(*split, strict=False))
+    prefix = tuple(place[0] for place in shared) if len(columns) > 2 else ()
+    return prefix if all(len(parts) > len(prefix) for parts in split) else ()

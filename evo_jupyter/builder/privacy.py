@@ -1,0 +1,50 @@
+"""Which columns look personal or secret. Their values reach no model and no journal."""
+
+import re
+
+import pyarrow.compute as pc
+
+from evo_jupyter.builder.naming import PERSON_WORDS, entity_words
+from kernel_tools.abbreviations import readable
+from kernel_tools.sources.base import Table
+from kernel_tools.sources.profile import ColumnProfile
+from kernel_tools.words import singulars, word_set
+
+_PRIVATE_NAME = re.compile(
+    r"\b(e ?mail|mail|phone|telephone|mobile|cell|fax|address\d?|street|postal|postcode|zip|ssn"
+    r"|social security|passport|national id|tax id|license|iban|swift|cvv|pin|ip|birth|birthday"
+    r"|(card|account|routing) (number|no)|credit card|password|passwd|pwd|secret|token|credential"
+    r"|(api|access|private|license) ?key|hash|salt|cookie|login|user ?name|salary"
+    r"|(first|last|middle|given|family|full|maiden|nick|sur|fore) ?name)\b"
+    r"|姓名|电话|手机|邮箱|地址|身份证|密码|生日"
+)
+_PRIVATE_VALUE = (
+    r"\S+@\S+\.\w+|^\d{3}-\d\d-\d{4}$|^\+\d[\d ()-]{7,}$|^(\d{4}[ -]?){3}\d{1,7}$"
+    r"|^(sk|pk|ghp|xox\w)[-_]\S{8,}|^AKIA\w{12,}|^eyJ\S{16,}|://\S+:\S+@"
+)
+_IMPERSONAL = word_set(
+    "brand category channel city class color company country currency department genre group"
+    " item language method model plan product region segment state status team tier type"
+)
+
+
+def is_private(table: Table, column: ColumnProfile) -> bool:
+    name = singulars(readable(column.name))
+    if _PRIVATE_NAME.search(" ".join(name)) or _PRIVATE_NAME.search(column.name):
+        return True
+    if column.texts is None:
+        return False
+    return _names_people(table, name) or bool(
+        pc.any(pc.match_substring_regex(column.texts[:1000], _PRIVATE_VALUE)).as_py()
+    )
+
+
+def _names_people(table: Table, name: tuple[str, ...]) -> bool:
+    if name[-1:] != ("name",):
+        return bool(name) and (name[-1] in PERSON_WORDS or name[-1] in ("by", "to"))
+    if len(name) > 1:
+        return name[-2] in PERSON_WORDS
+    # A bare `name` is taken for a person's unless the table is plainly about something else.
+    row = entity_words(table)[-1]
+    is_lookup = len(table.columns) <= 2 and row not in PERSON_WORDS and bool(table.primary_key)
+    return not (row in _IMPERSONAL or is_lookup)

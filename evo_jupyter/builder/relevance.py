@@ -1,0 +1,61 @@
+"""Which tables of a large catalog a question may be about, judged from names alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from evo_jupyter.builder.join_candidates import JoinSuggester
+from kernel_tools.abbreviations import readable
+from kernel_tools.ontology.search import normal
+from kernel_tools.sources.base import Table
+from kernel_tools.words import name_words, stem
+
+_MAX_NAMED = 12
+_MAX_NEIGHBOURS = 30
+_TABLE_NAME_WEIGHT = 4
+
+
+class Relevance:
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self.tables = tables
+        self._in_name: dict[str, set[Table]] = defaultdict(set)
+        self._in_columns: dict[str, set[Table]] = defaultdict(set)
+        self._place = {table: place for place, table in enumerate(tables)}
+        for table in tables:
+            for word in readable(table.name):
+                self._in_name[stem(word)].add(table)
+            for word in {word for column in table.columns for word in readable(column)}:
+                self._in_columns[stem(word)].add(table)
+
+    def about(self, text: str) -> list[Table]:
+        scores: dict[Table, float] = defaultdict(float)
+        for word in {stem(word) for word in normal(name_words(text))}:
+            for index, weight in ((self._in_name, _TABLE_NAME_WEIGHT), (self._in_columns, 1)):
+                for table in (holders := index.get(word, set())):
+                    scores[table] += weight / len(holders)
+        ranked = sorted(scores, key=lambda table: (-scores[table], self._place[table]))
+        # Far weaker matches share only a common word with the question.
+        named = [t for t in ranked[:_MAX_NAMED] if scores[t] * 10 >= scores[ranked[0]]]
+        return named + self._around(named)
+
+    def _around(self, named: list[Table]) -> list[Table]:
+        """The tables through which the named ones might be joined, nearest first."""
+        found: list[Table] = []
+        frontier = named
+        for _ in range(2):
+            links = Counter(other for table in frontier for other in self._neighbours[table])
+            new = links.keys() - {*named, *found}
+            frontier = sorted(new, key=lambda table: (-links[table], self._place[table]))
+            frontier = frontier[: _MAX_NEIGHBOURS - len(found)]
+            found += frontier
+        return found
+
+    @cached_property
+    def _neighbours(self) -> dict[Table, set[Table]]:
+        suggester = JoinSuggester(self.tables)
+        neighbours: dict[Table, set[Table]] = defaultdict(set)
+        for table in self.tables:
+            for parent in suggester.parents(table):
+                neighbours[table].add(parent)
+                neighbours[parent].add(table)
+        return neighbours

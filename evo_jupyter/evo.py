@@ -1,0 +1,308 @@
+"""The one object behind the magics and the command line."""
+
+import inspect
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+import pandas as pd
+from pydantic import BaseModel
+
+from evo_jupyter import editing
+from evo_jupyter.agent.settings import BUILTIN, ModelSettings
+from evo_jupyter.answer import Answer
+from evo_jupyter.builder.build import Builder, BuildReport
+from evo_jupyter.planner.backbone import plan_and_answer
+from evo_jupyter.trajectory import Trajectory, without_payloads
+from kernel_tools.errors import EvoError, SourceError
+from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.patches import Diff, Version
+from kernel_tools.ontology.records import Term
+from kernel_tools.ontology.store import Ontology
+from kernel_tools.sources.catalog import Catalog, Connected, frames_in
+from kernel_tools.sources.reading import Conventions
+from kernel_tools.tools.browse import browse
+from kernel_tools.tools.resolve import resolve
+from kernel_tools.tools.results import Hit, Resolution
+from kernel_tools.tools.toolbox import Progress, Toolbox
+
+MAX_QUESTION_CHARACTERS = 4000
+
+
+class Status(BaseModel):
+    model: str
+    workspace: Path
+    version: str | None
+    sources: list[Connected]
+    definitions: list[str]
+
+    def __str__(self) -> str:
+        privacy = " (nothing leaves this machine)" if self.model == BUILTIN else ""
+        return "\n".join(
+            [
+                f"Model: {self.model}{privacy}",
+                f"Workspace: {self.workspace}, version {self.version or 'none yet'}",
+                "\n  ".join(["Sources:", *map(str, self.sources)])
+                if self.sources
+                else "No sources",
+                f"Definitions: {', '.join(self.definitions) or 'none'}",
+            ]
+        )
+
+
+class Evo:
+    """Answers questions about the sources connected to it.
+
+    >>> evo = Evo()
+    >>> evo.connect("shop.sqlite")
+    >>> evo.ask("How many orders were shipped last month?").df
+
+    `model` is "builtin" or a LiteLLM model name; None reads EVO_MODEL. `today` fixes the date
+    for relative periods. DataFrames in `namespace` are sources with no connecting. `timeout`
+    and `model_timeout` are the seconds allowed to one query and to one model call.
+    """
+
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] = ".evo",
+        model: str | None = None,
+        api_base: str | None = None,
+        today: date | str | None = None,
+        *,
+        namespace: Mapping[str, object] | None = None,
+        progress: Progress | None = None,
+        timeout: float | None = None,
+        model_timeout: float | None = None,
+    ) -> None:
+        self.workspace = Path(workspace).expanduser().resolve()
+        self._today = _as_date(today)
+        self._model = ModelSettings(
+            name=model or os.environ.get("EVO_MODEL") or BUILTIN,
+            api_base=api_base or os.environ.get("EVO_API_BASE"),
+            timeout=model_timeout or _seconds("EVO_MODEL_TIMEOUT", 120),
+        )
+        self._progress = progress or (lambda _: None)
+        namespace = {} if namespace is None else namespace
+        self._catalog = Catalog(namespace, timeout or _seconds("EVO_TIMEOUT", 60))
+        self._ontology = Ontology(Journal(self.workspace))
+        self._builder = Builder(self._catalog, self._ontology, self._progress)
+
+    def connect(
+        self,
+        source: object,
+        name: str | None = None,
+        *,
+        dayfirst: bool | None = None,
+        decimal: str | None = None,
+    ) -> Connected:
+        """Add a DataFrame, a file, a folder, a database file or a file of column descriptions.
+
+        `dayfirst` and `decimal` settle dates and numbers that can be read in two ways.
+        """
+        if decimal not in (None, ".", ","):
+            raise SourceError("The decimal mark is '.' or ','.")
+        described = self._catalog.described_columns
+        self._progress("Reading the source")
+        try:
+            name = name or _variable_name(source)
+            return self._catalog.connect(source, name, Conventions(dayfirst, decimal))
+        finally:
+            self._catalog.release()
+            if self._catalog.described_columns != described:
+                self._builder.start_over()
+
+    def ask(
+        self,
+        question: str,
+        fresh: bool = False,
+        *,
+        on: str | Sequence[str] = (),
+        model: str | None = None,
+    ) -> Answer:
+        """Answer from the sources named in `on`, or from all of them.
+
+        Every question is worked out anew, so `fresh` changes nothing.
+        """
+        started, question = perf_counter(), question.strip()
+        if not 0 < len(question) <= MAX_QUESTION_CHARACTERS:
+            raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+        settings = self._model.named(model)
+        with self._toolbox([on] if isinstance(on, str) else on) as box:
+            try:
+                answer = self._answer(question, box, settings)
+            except EvoError as error:
+                self._record_failure(question, settings.name, box, error)
+                raise
+        answer.trace, answer.model, answer.version = (
+            box.trace,
+            settings.name,
+            self._ontology.version,
+        )
+        answer.usage.seconds = perf_counter() - started
+        self._ontology.journal.add_trajectory(Trajectory.of(answer).model_dump_json())
+        return answer
+
+    def build(self, questions: Sequence[str] = ()) -> BuildReport:
+        """Build every table now. With a model, also propose the concepts that `questions` use."""
+        questions = [questions] if isinstance(questions, str) else questions
+        with self._toolbox() as box:
+            box.build(None)
+            if not questions or self._model.name == BUILTIN:
+                return self._builder.report()
+            from evo_jupyter.builder.concepts import propose_concepts
+
+            accepted, rejected = propose_concepts(box, self._model, questions)
+            report = self._builder.report()
+            report.accepted, report.rejected = accepted, report.rejected + rejected
+            return report
+
+    def browse(self, text: str = "") -> list[Hit]:
+        """The terms that best match `text`."""
+        with self._toolbox() as box:
+            return browse(box, text)
+
+    def resolve(self, *mentions: str) -> list[Resolution]:
+        """What each phrase stands for, with its mapping, constraints and evidence."""
+        with self._toolbox() as box:
+            return [resolve(box, mention) for mention in mentions]
+
+    def cypher(self, query: str) -> pd.DataFrame:
+        """Run a read-only Cypher query on the ontology's graph."""
+        with self._toolbox() as box:
+            box.build(None)
+            return self._ontology.graph.cypher(query)
+
+    def define(
+        self, name: str, sql: str, table: str | None = None, aliases: Sequence[str] = ()
+    ) -> Version:
+        """Name an aggregate (a metric), a condition (a filter) or an expression (a dimension)."""
+        with self._toolbox() as box:
+            aliases = [aliases] if isinstance(aliases, str) else aliases
+            return editing.define(box, name, sql, table, aliases)
+
+    def forget(self, name: str) -> Version:
+        """Remove a definition or an alias, or a term or join that the builder got wrong."""
+        with self._toolbox() as box:
+            return editing.forget(box, name)
+
+    def history(self) -> list[Version]:
+        """Every version of the ontology, oldest first."""
+        return self._ontology.journal.history()
+
+    def diff(self, a: Version | str, b: Version | str | None = None) -> Diff:
+        """What changed from version `a` to `b`, or to now. A version's first digits will do."""
+        journal = self._ontology.journal
+        end = journal.head() if b is None else journal.version(_id(b)).id
+        return journal.diff(journal.version(_id(a)).id, end)
+
+    def rollback(self, version: Version | str) -> Version:
+        """Return to `version` by adding a version that undoes the later ones."""
+        return editing.roll_back(self._ontology, _id(version))
+
+    def use_model(self, model: str, api_base: str | None = None) -> None:
+        """From now on, send questions to this LiteLLM model, or to none for "builtin"."""
+        self._model = ModelSettings(name=model, api_base=api_base, timeout=self._model.timeout)
+
+    def status(self) -> Status:
+        with self._toolbox():
+            self._ontology.sync()
+            return Status(
+                model=self._model.name,
+                workspace=self.workspace,
+                version=self._ontology.version,
+                sources=[self._catalog.describe(source) for source in self._catalog.sources],
+                definitions=sorted({term.name for term in self._ontology.authored(Term)}),
+            )
+
+    def source_names(self) -> list[str]:
+        with self._toolbox() as box:
+            sources = (source.name for source in self._catalog.sources)
+            return sorted({*sources, *box.by_name})
+
+    def completions(self, prefix: str) -> list[str]:
+        """Names of terms, tables and columns. Reads no rows, so it is quick enough for Tab."""
+        with self._toolbox() as box:
+            names = {name for table in box.tables for name in (table.name, *table.columns)}
+        for term in self._ontology.all(Term):
+            names.update([term.name, *term.aliases])
+        return sorted(name for name in names if name.lower().startswith(prefix.lower()))
+
+    def close(self) -> None:
+        self._ontology.close()
+
+    @contextmanager
+    def _toolbox(self, on: Sequence[str] = ()) -> Iterator[Toolbox]:
+        try:
+            self._catalog.refresh()
+            tables = self._catalog.select(on)
+            build = partial(self._builder.ensure, tables)
+            yield Toolbox(
+                self._ontology, tables, self._today or date.today(), self._progress, build
+            )
+        finally:
+            self._catalog.release()
+
+    def _answer(self, question: str, box: Toolbox, settings: ModelSettings) -> Answer:
+        box.build(question)
+        if not box.tables:
+            reason = "No data is connected."
+            step = "Make a DataFrame, or connect a file with `%evo connect FILE`."
+            answer = Answer(
+                question=question, status="unknown", text=reason, reason=reason, next_steps=[step]
+            )
+        elif settings.name == BUILTIN:
+            answer = plan_and_answer(question, box)
+        else:
+            from evo_jupyter.agent.loop import ask_model
+
+            answer = ask_model(question, box, settings)
+        # The answer may lie in a source that cannot be read, and that is no "I don't know".
+        problems = self._catalog.problems + self._builder.problems
+        if problems and answer.status == "unknown":
+            raise SourceError(" ".join([*problems, f"Without it: {answer.reason}"]))
+        answer.notes += problems
+        return answer
+
+    def _record_failure(self, question: str, model: str, box: Toolbox, error: EvoError) -> None:
+        failure = Trajectory(
+            question=question,
+            model=model,
+            version=self._ontology.version,
+            status="error",
+            reason=str(error),
+            steps=without_payloads(box.trace),
+        )
+        self._ontology.journal.add_trajectory(failure.model_dump_json())
+
+
+def _id(version: Version | str) -> str:
+    return version.id if isinstance(version, Version) else version
+
+
+def _as_date(day: date | str | None) -> date | None:
+    try:
+        day = date.fromisoformat(day) if isinstance(day, str) else day
+    except ValueError as error:
+        raise EvoError(f"today must be a date such as 2025-03-31, not {day!r}.") from error
+    return day.date() if isinstance(day, datetime) else day
+
+
+def _seconds(variable: str, default: float) -> float:
+    try:
+        return float(os.environ.get(variable, default))
+    except ValueError as error:
+        raise EvoError(f"{variable} must be a number of seconds.") from error
+
+
+def _variable_name(source: object) -> str | None:
+    """The name under which the caller of `connect` holds this DataFrame."""
+    caller = inspect.currentframe()
+    for _ in range(2):
+        caller = caller and caller.f_back
+    scopes = (caller.f_locals, caller.f_globals) if caller else ()
+    held = (name for scope in scopes for name, frame in frames_in(scope) if frame is source)
+    return next(held, None)

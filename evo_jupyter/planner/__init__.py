@@ -1,0 +1,1 @@
+"""The built-in backbone, a small compiler: words -> linked items -> typed plan -> SQL."""

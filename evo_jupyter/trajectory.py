@@ -1,0 +1,30 @@
+"""The record of one run, kept in the journal for evolution to learn from. It holds no rows."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from evo_jupyter.answer import Answer, Status, Usage
+from kernel_tools.tools.results import Step
+
+
+class Trajectory(BaseModel):
+    question: str
+    model: str
+    version: str | None
+    status: Status | Literal["error"]
+    sql: str | None = None
+    reason: str | None = None
+    unplaced: list[str] = []
+    steps: list[Step] = []
+    usage: Usage = Usage()
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Trajectory":
+        shared = {name: getattr(answer, name) for name in cls.model_fields if name != "steps"}
+        return cls(steps=without_payloads(answer.trace), **shared)
+
+
+def without_payloads(steps: list[Step]) -> list[Step]:
+    """What was sent to a model includes previews of results."""
+    return [step.model_copy(update={"sent": ""}) for step in steps]

@@ -1,0 +1,28 @@
+"""Which remembered table a live one is. Two notebooks may both have a `df`."""
+
+import hashlib
+from collections.abc import Iterable
+
+from kernel_tools.ontology.records import Binding
+from kernel_tools.sources.base import Table
+
+_MIN_OVERLAP = 0.6
+
+
+def bind(table: Table, known: Iterable[Binding]) -> Binding:
+    """The same name with mostly the same columns is the same table, grown or trimmed."""
+    fitting = [
+        (overlap, binding.id, binding)
+        for binding in known
+        if binding.name == table.name and (overlap := _overlap(table, binding)) > 0
+    ]
+    if fitting:
+        return max(fitting)[-1]
+    digest = hashlib.sha256("\n".join(sorted(table.columns)).encode()).hexdigest()
+    return Binding(id=f"{table.name}#{digest[:6]}", name=table.name, columns=table.columns)
+
+
+def _overlap(table: Table, binding: Binding) -> float:
+    now, then = set(table.columns), set(binding.columns)
+    overlap = len(now & then) / len(now | then)
+    return overlap if overlap >= _MIN_OVERLAP or then <= now or now <= then else 0

@@ -1,0 +1,170 @@
+"""The ontology as an embedded, in-memory Kùzu graph. Only this module imports Kùzu."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from kernel_tools.errors import OntologyError
+from kernel_tools.ontology.records import Content, Relation
+from kernel_tools.ontology.schema import FieldType, NodeType, Schema, terms_of
+from kernel_tools.sources.deadline import run_with_deadline
+
+if sys.version_info >= (3, 14):
+    import ladybug as kuzu
+else:
+    import kuzu
+
+_TYPES: dict[FieldType, tuple[str, pa.DataType]] = {
+    "text": ("STRING", pa.string()),
+    "integer": ("INT64", pa.int64()),
+    "number": ("DOUBLE", pa.float64()),
+    "boolean": ("BOOLEAN", pa.bool_()),
+    "texts": ("STRING[]", pa.list_(pa.string())),
+}
+# `table` is reserved in Cypher, and people should not need backticks.
+_PROPERTY_NAMES = {"table": "table_name"}
+_EDGE_PROPERTIES = ("id", "sql", "cardinality")
+_QUOTED_OR_COMMENT = re.compile(
+    r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\r\n]*|/\*.*?\*/""", re.DOTALL
+)
+_READING_START = re.compile(r"\s*(MATCH|OPTIONAL|RETURN|UNWIND|WITH|CALL)\b", re.IGNORECASE)
+# A read-only transaction stops writes, but not these, which reach files or change settings.
+_NOT_READING = re.compile(
+    r"\bLOAD\s+(FROM|WITH)\b|\bCALL\b(?!\s+(show_tables|table_info|show_connection)\s*\()|;\s*\S",
+    re.IGNORECASE,
+)
+_TIMEOUT_SECONDS = 30
+
+
+class Graph:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        # Kùzu's defaults reserve 8 TB of address space for each database.
+        self._database = kuzu.Database(":memory:", buffer_pool_size=1 << 30, max_db_size=1 << 32)
+        self._connection = kuzu.Connection(self._database, num_threads=1)
+        self._answers: dict[tuple[object, ...], list[Any]] = {}
+        for node in schema.nodes.values():
+            fields = (f"`{_property(f)}` {_TYPES[kind][0]}" for f, kind in node.fields.items())
+            self._run(f"CREATE NODE TABLE `{node.name}`(id STRING PRIMARY KEY, {','.join(fields)})")
+        for node in schema.nodes.values():
+            if node.reference:
+                self._run(f"CREATE REL TABLE `{node.reference}`(FROM Term TO `{node.name}`)")
+        for name in schema.relations:
+            properties = ", ".join(f"{each} STRING" for each in _EDGE_PROPERTIES)
+            self._run(f"CREATE REL TABLE `{name}`(FROM Term TO Term, {properties})")
+
+    def update(self, removed: Collection[Content], added: Collection[Content]) -> None:
+        """Removing a term removes its edges, so what hangs on it must be added again too."""
+        self._answers.clear()
+        nodes, edges = _by_label(removed)
+        for label, records in edges.items():
+            ids = [record.id for record in records]
+            self._run(f"MATCH ()-[e:`{label}`]->() WHERE e.id IN $ids DELETE e", ids=ids)
+        for label, gone in nodes.items():
+            ids = [record.id for record in gone]
+            self._run(f"MATCH (n:`{label}`) WHERE n.id IN $ids DETACH DELETE n", ids=ids)
+        nodes, edges = _by_label(added)
+        for label, node in self.schema.nodes.items():
+            if new := nodes.get(label):
+                self._run(f"COPY `{label}` FROM $rows", rows=_node_rows(node, new))
+                if node.reference:
+                    ends = {"a": [terms_of(r)[0] for r in new], "b": [r.id for r in new]}
+                    self._run(f"COPY `{node.reference}` FROM $rows", rows=pa.table(ends))
+        for label, records in edges.items():
+            self._run(f"COPY `{label}` FROM $rows", rows=_edge_rows(records))
+
+    def attached(self, term: str) -> list[str]:
+        """The ids of a term's mappings, constraints and evidence."""
+        references = "|".join(f"`{n.reference}`" for n in self.schema.nodes.values() if n.reference)
+        query = f"MATCH (:Term {{id: $term}})-[:{references}]->(n) RETURN n.id"
+        return sorted(key for (key,) in self._remembered(query, term=term))
+
+    def relations(self, term: str, kind: str | None = None) -> list[str]:
+        label = f":`{kind}`" if kind else ""
+        query = f"MATCH (:Term {{id: $term}})-[e{label}]-(:Term) RETURN DISTINCT e.id"
+        return sorted(key for (key,) in self._remembered(query, term=term))
+
+    def join_paths(self, start: str, end: str) -> list[list[str]]:
+        """Ids of the joins on every short path between entities, or on the shortest long ones."""
+        for hops in ("ACYCLIC 1..3", "ALL SHORTEST 1..7"):
+            query = (
+                f"MATCH p = (:Term {{id: $a}})-[:association* {hops}]-(:Term {{id: $b}}) "
+                "RETURN properties(rels(p), 'id')"
+            )
+            if rows := self._remembered(query, a=start, b=end):
+                return sorted(path for (path,) in rows)
+        return []
+
+    def cypher(self, query: str) -> pd.DataFrame:
+        """Run a user's query, which may only read the graph."""
+        bare = _QUOTED_OR_COMMENT.sub(" ", query)
+        if not _READING_START.match(bare) or _NOT_READING.search(bare):
+            raise OntologyError("`cypher` runs one query that reads the graph, such as MATCH.")
+        connection = kuzu.Connection(self._database)
+
+        def read() -> pd.DataFrame:
+            connection.execute("BEGIN TRANSACTION READ ONLY")
+            result: Any = connection.execute(query)
+            frame = pd.DataFrame(result.get_all(), columns=result.get_column_names())
+            connection.execute("ROLLBACK")
+            return frame
+
+        try:
+            return run_with_deadline(read, connection.interrupt, _TIMEOUT_SECONDS)
+        except RuntimeError as error:
+            hint = " Change the ontology with `define`." if "read-only" in str(error) else ""
+            raise OntologyError(f"{error}{hint}") from error
+
+    def close(self) -> None:
+        self._connection.close()
+        self._database.close()
+
+    def _remembered(self, query: str, **parameters: str) -> list[Any]:
+        key = (query, *parameters.values())
+        if key not in self._answers:
+            self._answers[key] = self._run(query, **parameters).get_all()
+        return self._answers[key]
+
+    def _run(self, query: str, **parameters: object) -> Any:
+        return self._connection.execute(query, parameters)
+
+
+def _property(field: str) -> str:
+    return _PROPERTY_NAMES.get(field, field)
+
+
+def _by_label(
+    records: Iterable[Content],
+) -> tuple[dict[str, list[Content]], dict[str, list[Relation]]]:
+    nodes, edges = defaultdict(list), defaultdict(list)
+    for record in records:
+        if isinstance(record, Relation):
+            edges[record.kind].append(record)
+        else:
+            nodes[type(record).__name__].append(record)
+    return nodes, edges
+
+
+def _node_rows(node: NodeType, records: list[Content]) -> pa.Table:
+    columns = {"id": pa.array([record.id for record in records])}
+    for field, kind in node.fields.items():
+        values: list[Any] = [vars(record).get(field, record.extra.get(field)) for record in records]
+        if kind == "text":
+            values = [None if value is None else str(value) for value in values]
+        elif kind == "texts":
+            values = [[str(item) for item in value or ()] for value in values]
+        columns[_property(field)] = pa.array(values, _TYPES[kind][1])
+    return pa.table(columns)
+
+
+def _edge_rows(relations: list[Relation]) -> pa.Table:
+    rows = [
+        (r.source, r.target, r.id, str(r.join or ""), r.join.cardinality if r.join else "")
+        for r in relations
+    ]
+    return pa.table(list(map(list, zip(*rows, strict=True))), names=["a", "b", *_EDGE_PROPERTIES])

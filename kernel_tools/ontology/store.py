@@ -1,0 +1,240 @@
+"""The ontology in force in this kernel: the journal's records that hold for today's tables.
+
+What the builder finds is in force only where this kernel has proven it, since another notebook
+may have a table of the same name and columns with other rows. What people define is in force
+wherever its table and columns are present.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from collections.abc import Mapping as Lookup
+from typing import TypeVar
+
+from kernel_tools.ontology.binding import bind
+from kernel_tools.ontology.graph import Graph
+from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.patches import AnyRecord, Version
+from kernel_tools.ontology.records import (
+    Binding,
+    Content,
+    Evidence,
+    Forgotten,
+    Mapping,
+    Origin,
+    Record,
+    Relation,
+    Term,
+)
+from kernel_tools.ontology.schema import Schema, terms_of
+from kernel_tools.ontology.search import TermIndex
+from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, ToolSpec
+from kernel_tools.sources.base import Table
+
+Kind = TypeVar("Kind", bound=Record)
+
+
+def entity_id(binding: str) -> str:
+    return f"{binding}/entity"
+
+
+def column_id(binding: str, column: str) -> str:
+    return f"{binding}/column/{column}"
+
+
+def mapping_id(term: str) -> str:
+    return f"{term}/mapping"
+
+
+class Ontology:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.version: str | None = None
+        self.index = TermIndex()
+        self._standing: dict[str, AnyRecord] = {}
+        self._bindings: dict[str, list[Binding]] = {}
+        self._observed: dict[str, tuple[Table, Binding, list[Content]]] = {}
+        self._live: dict[str, Content] = {}
+        self._graph: Graph | None = None
+        self._behind = True
+
+    @property
+    def graph(self) -> Graph:
+        if self._graph is None or self._behind:
+            self._graph = self._brought_up_to_date()
+        return self._graph
+
+    def sync(self) -> None:
+        """Take in what any kernel has written since the last call."""
+        head = self.journal.head()
+        if head != self.version:
+            self._standing, self._behind = self.journal.standing(), True
+            self._bindings = defaultdict(list)
+            for record in self._standing.values():
+                if isinstance(record, Binding):
+                    self._bindings[record.name].append(record)
+            self.version = head
+        _ = self.graph
+
+    def binding_of(self, table: Table) -> Binding:
+        seen = self._observed.get(table.name)
+        if seen and seen[0] is table:
+            return seen[1]
+        return bind(table, self._bindings.get(table.name, ()))
+
+    def observe(self, findings: Lookup[Table, list[Content]]) -> None:
+        """Put the builder's findings in force, in place of the earlier ones, and journal news."""
+        observed = {t.name: (t, self.binding_of(t), records) for t, records in findings.items()}
+        news: dict[str, AnyRecord | None] = {}
+        changed = []
+        for name, (table, binding, records) in observed.items():
+            if self._observed.get(name) != observed[name] and (
+                found := self._news(table, binding, records)
+            ):
+                news |= found
+                changed.append(name)
+        known = {r.id: r for _, binding, records in observed.values() for r in (binding, *records)}
+        self.schema.validate(filter(None, news.values()), known)
+        if news:
+            more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
+            self.journal.commit(news, "builder", f"Built {', '.join(changed[:5])}{more}")
+        self._observed, self._behind = observed, True
+        self.sync()
+
+    def commit(
+        self, writes: Lookup[str, AnyRecord | None], author: Origin, summary: str
+    ) -> Version | None:
+        """Validate and journal a change. A record given as None is removed."""
+        after = {k: r for k, r in {**self._live, **self._standing, **writes}.items() if r}
+        Schema.of(after.values()).validate(filter(None, writes.values()), after)
+        version = self.journal.commit(writes, author, summary)
+        self.sync()
+        return version
+
+    @property
+    def schema(self) -> Schema:
+        return Schema.of(self._standing.values())
+
+    def tool(self, name: str) -> ToolSpec:
+        built_in = next(spec for spec in BUILT_IN_TOOLS if spec.name == name)
+        patched = self._standing.get(built_in.id)
+        if not isinstance(patched, ToolSpec):
+            return built_in
+        return patched.but(limits=built_in.limits | patched.limits)
+
+    def authored(self, kind: type[Kind]) -> list[Kind]:
+        """What people and models have added, whether or not its table is here."""
+        return [r for r in self._standing.values() if isinstance(r, kind) and r.origin != "builder"]
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        return [record for record in self._live.values() if isinstance(record, kind)]
+
+    def get(self, key: str, kind: type[Kind]) -> Kind | None:
+        record = self._live.get(key)
+        return record if isinstance(record, kind) else None
+
+    def meaning(self, term: str) -> tuple[Term, Mapping]:
+        return self._live[term], self._live[mapping_id(term)]  # type: ignore[return-value]
+
+    def entity_of(self, table: str) -> Term | None:
+        seen = self._observed.get(table)
+        return self.get(entity_id(seen[1].id), Term) if seen else None
+
+    def column_term(self, table: str, column: str) -> Term | None:
+        seen = self._observed.get(table)
+        return self.get(column_id(seen[1].id, column), Term) if seen else None
+
+    def attached(self, term: str, kind: type[Kind]) -> list[Kind]:
+        return self._records(self.graph.attached(term), kind)
+
+    def relations(self, term: str, kind: str | None = None) -> list[Relation]:
+        return self._records(self.graph.relations(term, kind), Relation)
+
+    def joins_of(self, table: str) -> list[Relation]:
+        entity = self.entity_of(table)
+        return self.relations(entity.id, "association") if entity else []
+
+    def join_paths(self, start: str, end: str) -> list[list[Relation]]:
+        first, last = self.entity_of(start), self.entity_of(end)
+        paths = self.graph.join_paths(first.id, last.id) if first and last else []
+        return [self._records(path, Relation) for path in paths]
+
+    def close(self) -> None:
+        self._drop_graph()
+        self.journal.close()
+
+    def _records(self, keys: Iterable[str], kind: type[Kind]) -> list[Kind]:
+        return [record for key in keys if (record := self.get(key, kind))]
+
+    def _news(
+        self, table: Table, binding: Binding, records: list[Content]
+    ) -> dict[str, AnyRecord | None]:
+        """Evidence that was merely confirmed again is no news, and makes no version."""
+        before = self.journal.built_for(binding.id)
+        now = {record.id: record for record in records}
+        # A join is not refuted by the absence of the table at its other end.
+        present = set(self._live) | set(now)
+        news: dict[str, object] = {
+            key: None
+            for key, record in before.items()
+            if key not in now and _refuted(record, before, present, binding.id)
+        }
+        for key, record in now.items():
+            if key not in before or (before[key] != record and not isinstance(record, Evidence)):
+                news[key] = record
+        current = binding.but(columns=table.columns)
+        if self._standing.get(binding.id) != current:
+            news[binding.id] = current
+        return news  # type: ignore[return-value]
+
+    def _in_force(self) -> dict[str, Content]:
+        tables = {binding.id: table for table, binding, _ in self._observed.values()}
+        records = {r.id: r for _, _, found in self._observed.values() for r in found}
+        for record in self.authored(Content):
+            columns = record.columns if isinstance(record, Mapping) else ()
+            if record.binding in tables and set(columns) <= set(tables[record.binding].columns):
+                records[record.id] = record
+        for forgotten in self.authored(Forgotten):
+            records.pop(forgotten.target, None)
+        terms = {k for k, r in records.items() if isinstance(r, Term) and mapping_id(k) in records}
+        return {
+            key: record
+            for key, record in records.items()
+            if terms.issuperset(terms_of(record) or [key])
+            and (not isinstance(record, Evidence) or record.subject in records)
+        }
+
+    def _brought_up_to_date(self) -> Graph:
+        graph, schema = self._graph, self.schema
+        if graph is None or graph.schema != schema:
+            self._drop_graph()
+            graph = Graph(schema)
+        old, new = self._live, self._in_force()
+        changed = {k for k, r in old.items() if new.get(k) is not r and new.get(k) != r}
+        removed = [r for k, r in old.items() if k in changed or changed.intersection(terms_of(r))]
+        kept = old.keys() - {record.id for record in removed}
+        added = [record for key, record in new.items() if key not in kept]
+        # Until the update is whole, an interrupt must leave nothing that looks usable.
+        index, self._graph = self.index, None
+        graph.update(removed, added)
+        for term in _terms(removed):
+            index.remove(term)
+        for term in _terms(added):
+            index.add(term)
+        self._live, self._behind = new, False
+        return graph
+
+    def _drop_graph(self) -> None:
+        if self._graph is not None:
+            self._graph.close()
+        self._graph, self._live, self.index = None, {}, TermIndex()
+
+
+def _terms(records: Iterable[Content]) -> list[Term]:
+    return [record for record in records if isinstance(record, Term)]
+
+
+def _refuted(
+    record: Record, before: Lookup[str, Record], present: Collection[str], binding: str
+) -> bool:
+    subject = before.get(record.subject, record) if isinstance(record, Evidence) else record
+    return all(term in present or term.startswith(f"{binding}/") for term in terms_of(subject))

@@ -1,0 +1,60 @@
+"""Tables held in memory, which one DuckDB connection queries together."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import cast
+
+import pyarrow as pa
+
+from kernel_tools.errors import SourceError
+from kernel_tools.sources.base import Reads, Table
+from kernel_tools.sources.duck import DuckEngine
+from kernel_tools.sources.profile import SAMPLE_ROWS, Profile, profile_column, value_type
+from kernel_tools.sources.reading import Typed
+
+
+@dataclass(eq=False, kw_only=True)
+class ArrowTable(Table):
+    _read: dict[str, Typed] = field(default_factory=dict, init=False, repr=False)
+
+    def column(self, name: str) -> Typed:
+        if name not in self._read:
+            self._read[name] = self._read_column(name)
+        return self._read[name]
+
+    def typed_sql(self, column: str) -> None:
+        if doubt := self.column(column).doubt:
+            raise SourceError(f"In {self.name}: {doubt}")
+
+    @abstractmethod
+    def _read_column(self, name: str) -> Typed: ...
+
+    def _profile(self) -> Profile:
+        values = {name: self.column(name).values for name in self.columns}
+        return Profile(
+            rows=len(values[self.columns[0]]),
+            columns={
+                name: profile_column(name, column[:SAMPLE_ROWS], value_type(column.type))
+                for name, column in values.items()
+            },
+        )
+
+
+class MemoryEngine(DuckEngine):
+    """Sees only the columns that a query needs, and only while it runs."""
+
+    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
+        connection = self._connection()
+        for table, needed in reads.items():
+            names = [name for name in table.columns if name in needed] or table.columns[:1]
+            columns = {name: cast(ArrowTable, table).column(name).values for name in names}
+            connection.register(table.name, pa.table(columns))
+        try:
+            return super().fetch(sql, reads, max_rows)
+        finally:
+            if self._open is connection:
+                for table in reads:
+                    connection.unregister(table.name)
+
+    def release(self) -> None:
+        """Nothing is held between queries, and a new connection would cost milliseconds."""

@@ -1,0 +1,203 @@
+"""Every table that questions may use, under one set of names."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel
+from rapidfuzz import process
+
+from kernel_tools.errors import SourceError
+from kernel_tools.sources.arrow import MemoryEngine
+from kernel_tools.sources.base import ColumnNote, Source, Table
+from kernel_tools.sources.database import DatabaseSource
+from kernel_tools.sources.descriptions import Descriptions, descriptions_near, read_descriptions
+from kernel_tools.sources.duckdb_file import DuckDBSource
+from kernel_tools.sources.files import FileSource, bare_name
+from kernel_tools.sources.frames import FrameSource
+from kernel_tools.sources.reading import Conventions, is_table_file
+from kernel_tools.sources.sqlite_file import SQLiteSource
+
+_SUPPORTED = "a DataFrame, a CSV or Parquet file, a folder of them, or a SQLite or DuckDB file"
+
+
+class Connected(BaseModel):
+    name: str
+    kind: str
+    tables: list[str]
+    notes: list[str] = []
+
+    def __str__(self) -> str:
+        more = f" and {len(self.tables) - 12} more" if len(self.tables) > 12 else ""
+        listing = f"{self.name} ({self.kind}): {', '.join(self.tables[:12])}{more}"
+        return "\n".join([listing, *self.notes])
+
+
+class Catalog:
+    """The connected sources, and the DataFrames of a namespace, which need no connecting."""
+
+    def __init__(self, namespace: Mapping[str, object], timeout: float) -> None:
+        self._namespace = namespace
+        self._timeout = timeout
+        self._memory = MemoryEngine(timeout)
+        self._connected: dict[str, Source] = {}
+        self._variables: dict[str, FrameSource] = {}
+        self._variable_conventions: dict[str, Conventions] = {}
+        self._descriptions: Descriptions = {}
+        self._tables: dict[str, Table] = {}
+        self._unreadable: dict[str, str] = {}
+
+    @property
+    def tables(self) -> list[Table]:
+        return list(self._tables.values())
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*self._connected.values(), *self._variables.values()]
+
+    @property
+    def problems(self) -> list[str]:
+        """Why sources that were connected cannot be read just now."""
+        return list(self._unreadable.values())
+
+    def get(self, name: str) -> Table | None:
+        return self._tables.get(name.lower())
+
+    def __getitem__(self, name: str) -> Table:
+        return self._tables[name.lower()]
+
+    def connect(self, target: object, name: str | None, conventions: Conventions) -> Connected:
+        source: Source
+        if isinstance(target, pd.DataFrame):
+            name = name or _free_name("df", (source.name for source in self.sources))
+            source = FrameSource(name, target, self._memory, conventions)
+        elif isinstance(target, str | PathLike):
+            path = Path(target).expanduser().resolve()
+            if described := read_descriptions(path) if path.exists() else None:
+                self._descriptions |= described
+            if described and (path.is_file() or not self._open(path, name, conventions).tables()):
+                tables = sorted({table for table, _ in described})
+                return Connected(name=path.name, kind="column descriptions", tables=tables)
+            if not path.exists():
+                shown = "that address" if "://" in str(target) else str(target)
+                raise SourceError(f"There is no file or folder at {shown}. Connect {_SUPPORTED}.")
+            source = self._open(path, name, conventions)
+            self._descriptions |= descriptions_near(path)
+        else:
+            raise SourceError(f"Cannot connect a {type(target).__name__}. Connect {_SUPPORTED}.")
+        if not source.tables():
+            raise SourceError(" ".join([f"{source.name} holds no tables.", *source.notes]))
+        if self._namespace.get(source.name) is target and not source.name.startswith("_"):
+            # It stays a variable, so that rebinding the name is still seen.
+            self._variable_conventions[source.name] = conventions
+            self._variables.pop(source.name, None)
+        else:
+            self._connected[source.name] = source
+        self.refresh()
+        return self.describe(self._connected.get(source.name) or self._variables[source.name])
+
+    def describe(self, source: Source) -> Connected:
+        tables = [table.name for table in self._tables.values() if table.source is source]
+        notes = [self._unreadable[source.name]] if source.name in self._unreadable else source.notes
+        return Connected(name=source.name, kind=source.kind, tables=tables, notes=notes)
+
+    def refresh(self) -> None:
+        """Notice new, changed and vanished tables. Cheap when nothing has changed."""
+        self._find_variables()
+        self._unreadable = {}
+        named: dict[str, Table] = {}
+        for source in self.sources:
+            try:
+                tables = source.tables()
+            except SourceError as error:
+                self._unreadable[source.name] = str(error)
+                continue
+            for table in sorted(tables, key=lambda table: table.schema):
+                table.name = table.stored_name
+                if table.name.lower() in named:
+                    prefix = "frame" if source.kind == "DataFrame" else table.schema or source.name
+                    table.name = _free_name(f"{prefix}_{table.name}", named)
+                named[table.name.lower()] = table
+        self._tables = named
+
+    def select(self, names: Iterable[str]) -> list[Table]:
+        """The tables that these names of sources or tables stand for; all, for no names."""
+        chosen: list[Table] = []
+        for name in names:
+            if name in self._unreadable:
+                raise SourceError(self._unreadable[name])
+            of_source = [table for table in self.tables if table.source.name == name]
+            found = of_source or [table for table in self.tables if _is_called(table, name)]
+            if not found:
+                known = {*self._connected, *(table.name for table in self.tables)}
+                nearest = ", ".join(match for match, *_ in process.extract(name, sorted(known)))
+                raise SourceError(
+                    f"No source or table is called {name}. Known: {nearest or 'none'}."
+                )
+            chosen += found
+        return list(dict.fromkeys(chosen)) or self.tables
+
+    def note_on(self, table: Table, column: str) -> ColumnNote:
+        for owner in (table.stored_name.lower(), "data_dictionary"):
+            if note := self._descriptions.get((owner, column.lower())):
+                return note
+        return table.column_notes.get(column, ColumnNote())
+
+    @property
+    def described_columns(self) -> int:
+        return len(self._descriptions)
+
+    def release(self) -> None:
+        for source in self._connected.values():
+            if isinstance(source, DatabaseSource):
+                source.engine.release()
+
+    def _open(self, path: Path, name: str | None, conventions: Conventions) -> Source:
+        others = (s.name for s in self._connected.values() if getattr(s, "path", None) != path)
+        name = name or _free_name(bare_name(path), others)
+        if path.is_dir() or is_table_file(path):
+            return FileSource(name, path, self._memory, conventions)
+        try:
+            with path.open("rb") as file:
+                signature = file.read(16)
+        except OSError as error:
+            raise SourceError(f"Cannot read {path.name}: {error.strerror}.") from error
+        if signature == b"SQLite format 3\0":
+            return SQLiteSource(name, path, self._timeout)
+        if signature[8:12] == b"DUCK":
+            return DuckDBSource(name, path, self._timeout)
+        raise SourceError(
+            f"{path.name} is not a kind of file that can be read. Connect {_SUPPORTED}."
+        )
+
+    def _find_variables(self) -> None:
+        connected = {id(s.frame) for s in self._connected.values() if isinstance(s, FrameSource)}
+        known, self._variables = self._variables, {}
+        for name, frame in frames_in(self._namespace):
+            if id(frame) not in connected:
+                source = known.get(name)
+                if source is None or source.frame is not frame:
+                    conventions = self._variable_conventions.get(name, Conventions())
+                    source = FrameSource(name, frame, self._memory, conventions)
+                self._variables[name] = source
+
+
+def frames_in(namespace: Mapping[str, object]) -> Iterator[tuple[str, pd.DataFrame]]:
+    for name, value in list(namespace.items()):
+        # `type`, because `isinstance` would wake lazy proxies by asking for their class.
+        if issubclass(type(value), pd.DataFrame) and not name.startswith("_"):
+            yield name, value  # type: ignore[misc]
+
+
+def _is_called(table: Table, name: str) -> bool:
+    owners = (table.source.name, table.schema)
+    spellings = (table.name, table.source.name, *(f"{o}.{table.stored_name}" for o in owners))
+    return name.lower() in map(str.lower, spellings)
+
+
+def _free_name(wanted: str, taken: Iterable[str]) -> str:
+    used = {name.lower() for name in taken}
+    candidates = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
+    return next(name for name in candidates if name.lower() not in used)

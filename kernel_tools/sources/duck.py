@@ -1,0 +1,69 @@
+"""A locked DuckDB connection: in memory for frames and files, or on a database file."""
+
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from kernel_tools.errors import QueryError, QueryTimeoutError, SourceError
+from kernel_tools.sources.base import Engine, Reads
+from kernel_tools.sources.deadline import run_with_deadline
+
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    # Without this, a large query would spill into a folder beside the notebook.
+    "temp_directory": "",
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+# Apart from the settings, because DuckDB would apply it before them and then refuse them.
+_LOCK = "SET enable_external_access = false; SET lock_configuration = true"
+
+
+class DuckEngine(Engine):
+    dialect = "duckdb"
+
+    def __init__(self, timeout: float, path: Path | None = None) -> None:
+        super().__init__(timeout)
+        self._path = path
+        self._open: duckdb.DuckDBPyConnection | None = None
+
+    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
+        connection = self._connection()
+        # Only a query can stand in a subquery, whatever the guard may have missed.
+        wrapped = f"SELECT * FROM (\n{sql}\n) LIMIT {max_rows}"
+        try:
+            if len(connection.extract_statements(wrapped)) != 1:
+                raise QueryError("Only one statement can be run.")
+            return run_with_deadline(
+                lambda: connection.sql(wrapped).to_arrow_table(), connection.interrupt, self.timeout
+            )
+        except (KeyboardInterrupt, QueryTimeoutError):
+            self._open = None
+            raise
+        except duckdb.Error as error:
+            raise QueryError(str(error).split("\n\nLINE ")[0].strip()) from error
+
+    def release(self) -> None:
+        # An open file would keep its owner from writing to it.
+        if self._open is not None:
+            self._open.close()
+            self._open = None
+
+    def _connection(self) -> duckdb.DuckDBPyConnection:
+        if self._open is None:
+            path = self._path
+            try:
+                connection = duckdb.connect(path or ":memory:", bool(path), _SETTINGS)
+            except duckdb.Error as error:
+                raise SourceError(
+                    f"Cannot open {path.name if path else 'DuckDB'}. If another connection has "
+                    f"it open, close that one first. DuckDB says: {error}"
+                ) from error
+            # Connections to one file share their settings, so another Evo may have locked them.
+            if connection.execute("SELECT current_setting('lock_configuration')").fetchone() != (
+                True,
+            ):
+                connection.execute(_LOCK)
+            self._open = connection
+        return self._open

@@ -1,0 +1,72 @@
+"""Statistics of a table's columns, taken from its first rows."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kernel_tools.ontology.records import ValueType
+
+SAMPLE_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    name: str
+    type: ValueType
+    filled: int
+    distinct: int
+    low: float | None
+    high: float | None
+    texts: pa.Array | None
+    """The distinct values of a text column."""
+
+    @property
+    def numeric(self) -> bool:
+        return self.type in ("integer", "number")
+
+    @property
+    def temporal(self) -> bool:
+        return self.type in ("date", "timestamp")
+
+    @property
+    def looks_unique(self) -> bool:
+        return 0 < self.filled == self.distinct
+
+
+@dataclass(frozen=True)
+class Profile:
+    rows: int
+    columns: dict[str, ColumnProfile]
+
+    @property
+    def complete(self) -> bool:
+        """Every row was seen. A sample can suggest a key or an absence, never prove it."""
+        return self.rows <= SAMPLE_ROWS
+
+
+def profile_column(name: str, sample: pa.ChunkedArray, kind: ValueType) -> ColumnProfile:
+    filled = len(sample) - sample.null_count
+    if kind == "other":
+        return ColumnProfile(name, kind, filled, 0, None, None, None)
+    distinct = pc.unique(sample).drop_null()
+    low = high = None
+    if value_type(sample.type) in ("integer", "number") and filled:
+        low, high = (float(end.as_py()) for end in pc.min_max(distinct).values())
+    texts = distinct if kind == "text" else None
+    return ColumnProfile(name, kind, filled, len(distinct), low, high, texts)
+
+
+def value_type(arrow: pa.DataType) -> ValueType:
+    kinds = pa.types
+    if kinds.is_integer(arrow):
+        return "integer"
+    if kinds.is_floating(arrow) or kinds.is_decimal(arrow):
+        return "number"
+    if kinds.is_string(arrow) or kinds.is_large_string(arrow):
+        return "text"
+    if kinds.is_boolean(arrow):
+        return "boolean"
+    if kinds.is_date(arrow):
+        return "date"
+    return "timestamp" if kinds.is_timestamp(arrow) else "other"

@@ -1,0 +1,107 @@
+"""Finding the stored values that a phrase names, whatever its case, accents or punctuation."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from kernel_tools.sources.base import Table
+from kernel_tools.sql.names import literal, quoted
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
+from kernel_tools.sql.run import run
+from kernel_tools.words import Words, singulars, words
+
+MAX_INDEXED_VALUES = 50_000
+"""A column with more distinct values is searched in its source, for each question."""
+_MAX_LABELS = 300
+_MAX_VALUE_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class ValueMatch:
+    column: str
+    values: tuple[str, ...]
+    """Every stored spelling."""
+    exact: bool
+    """False when only the same words were found, in another order or number."""
+
+
+class ValueIndex:
+    """A cache of one table's text values."""
+
+    def __init__(self, table: Table) -> None:
+        self._by_words: dict[Words, dict[str, set[str]]] = defaultdict(dict)
+        self._by_bag: dict[frozenset[str], dict[str, set[str]]] = defaultdict(dict)
+        self._by_column: dict[str, set[str]] = defaultdict(set)
+        self._sampled: list[str] = []
+        self._too_many: list[str] = []
+        self._searched: set[str] = set()
+        for name, column in table.profile.columns.items():
+            if column.texts is not None:
+                is_open_ended = not table.profile.complete and column.distinct > column.filled / 2
+                if not is_open_ended:
+                    self._add(name, column.texts.to_pylist())
+                if not table.profile.complete:
+                    (self._too_many if is_open_ended else self._sampled).append(name)
+
+    def find(self, phrase: Words) -> Iterator[ValueMatch]:
+        exact = self._by_words.get(phrase, {})
+        for column, values in exact.items():
+            yield ValueMatch(column, tuple(sorted(values)), exact=True)
+        for column, values in self._by_bag.get(_bag(phrase), {}).items():
+            if column not in exact and len({words(value) for value in values}) == 1:
+                yield ValueMatch(column, tuple(sorted(values)), exact=False)
+
+    def of_column(self, column: str) -> set[str]:
+        return self._by_column[column]
+
+    def look_beyond_sample(self, table: Table, phrases: Iterable[str]) -> None:
+        """Make `find` exact for these phrases in a table that was only sampled."""
+        while self._sampled:
+            column = self._sampled[-1]
+            values = _distinct(table, column, "TRUE")
+            self._add(column, values[:MAX_INDEXED_VALUES])
+            if len(values) > MAX_INDEXED_VALUES:
+                self._too_many.append(column)
+            self._sampled.pop()
+        new = {phrase.lower() for phrase in phrases} - self._searched if self._too_many else set()
+        # SQLite lowers ASCII letters only, so other capitals are asked for by name.
+        spellings = {s for phrase in new for s in (phrase, phrase.title(), phrase.upper())}
+        wanted = ", ".join(f"LOWER({literal(spelling)})" for spelling in sorted(spellings))
+        for column in self._too_many if new else ():
+            condition = f"LOWER(TRIM(CAST({quoted(column)} AS TEXT))) IN ({wanted})"
+            self._add(column, _distinct(table, column, condition))
+        self._searched |= new
+
+    def _add(self, column: str, values: list[str]) -> None:
+        self._by_column[column].update(values)
+        are_labels = len(values) <= _MAX_LABELS and column not in self._too_many
+        for value in values:
+            if len(value) <= _MAX_VALUE_CHARACTERS and (phrase := words(value)):
+                self._by_words[phrase].setdefault(column, set()).add(value)
+                if are_labels:
+                    self._by_bag[_bag(phrase)].setdefault(column, set()).add(value)
+
+
+_indexes: WeakKeyDictionary[Table, ValueIndex] = WeakKeyDictionary()
+
+
+def values_of(table: Table) -> ValueIndex:
+    if table not in _indexes:
+        _indexes[table] = ValueIndex(table)
+    return _indexes[table]
+
+
+def _bag(phrase: Words) -> frozenset[str]:
+    # Order matters among numbers: "1-2" is not "2-1".
+    ordered = any(word.isdigit() for word in phrase) or len(set(phrase)) < len(phrase)
+    return frozenset([" ".join(singulars(phrase))] if ordered else singulars(phrase))
+
+
+def _distinct(table: Table, column: str, condition: str) -> list[str]:
+    sql = (
+        f"SELECT DISTINCT {quoted(column)} FROM {quoted(table.name)} "
+        f"WHERE {condition} LIMIT {MAX_INDEXED_VALUES + 1}"
+    )
+    found = run(prepare(sql, [table], ONTOLOGY_DIALECT))[0].drop_null()
+    return [str(value) for value in found.to_pylist()]

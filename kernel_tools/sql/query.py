@@ -1,0 +1,106 @@
+"""A query made ready to run: guarded, tied to the catalog, and reading true types."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from kernel_tools.errors import QueryError
+from kernel_tools.sources.base import Engine, Reads, Table
+from kernel_tools.sources.database import DatabaseTable
+from kernel_tools.sql.guard import parse_query
+from kernel_tools.sql.lineage import Lineage, trace_lineage
+from kernel_tools.sql.names import identifier
+from kernel_tools.sql.sqlite_functions import with_sqlite_functions
+from kernel_tools.sql.true_types import give_true_types
+
+ONTOLOGY_DIALECT = "duckdb"
+
+
+@dataclass(frozen=True)
+class Query:
+    sql: str
+    """In the engine's dialect, exactly as it runs."""
+    tree: exp.Query
+    """As it was written."""
+    lineage: Lineage
+    engine: Engine
+    reads: Reads
+
+
+def prepare(sql: str, tables: Sequence[Table], dialect: str | None = None) -> Query:
+    """Check `sql`, which may read only `tables`. With no dialect, it is in that of its tables."""
+    written_in = dialect or _dialect_of(sql, tables)
+    tree = parse_query(sql, written_in)
+    lineage = trace_lineage(tree, lambda node: _find(node, tables))
+    used = list(dict.fromkeys(table for _, table in lineage.tables))
+    if not used:
+        raise QueryError("The query reads no table, so its result would say nothing of the data.")
+    engine = used[0].engine
+    if any(table.engine is not engine for table in used):
+        names = ", ".join(sorted({table.source.name for table in used}))
+        raise QueryError(f"One query cannot combine a database with another source ({names}).")
+    if engine.dialect == "sqlite":
+        _settle_double_quotes(lineage)
+    stored = _as_stored(tree, lineage)
+    if engine.dialect == "sqlite":
+        stored = with_sqlite_functions(stored)
+    final = stored.sql(engine.dialect, pretty=True, comments=False, copy=False)
+    return Query(final, tree, lineage, engine, _reads(tree, lineage))
+
+
+def _dialect_of(sql: str, tables: Sequence[Table]) -> str:
+    dialects = {table.engine.dialect for table in tables}
+    if len(dialects) > 1:
+        lower = sql.lower()
+        dialects = {table.engine.dialect for table in tables if table.name.lower() in lower}
+    return dialects.pop() if len(dialects) == 1 else ONTOLOGY_DIALECT
+
+
+def _find(node: exp.Table, tables: Sequence[Table]) -> Table | None:
+    name, schema = node.name.lower(), node.db.lower()
+    for table in tables:
+        if schema:
+            owners = ((table.schema or "main").lower(), table.source.name.lower())
+            if table.stored_name.lower() == name and schema in owners and not node.catalog:
+                return table
+        elif table.name.lower() == name:
+            return table
+    return None
+
+
+def _settle_double_quotes(lineage: Lineage) -> None:
+    """SQLite reads an unknown "name" as text, which would turn a misspelt column into a value."""
+    for column in [c for c in lineage.unresolved if c.this.args.get("quoted") and not c.table]:
+        parent = column.parent
+        is_compared = isinstance(parent, exp.Predicate) and column.arg_key != "this"
+        if not is_compared:
+            raise QueryError(f"There is no column {column.name}. Text needs single quotes.")
+        column.replace(exp.Literal.string(column.name))
+
+
+def _as_stored(tree: exp.Query, lineage: Lineage) -> exp.Expr:
+    """A copy that names tables as their engine does, and gives mistyped columns their type."""
+    copy = tree.copy()
+    twins = {id(a): b for a, b in zip(tree.walk(), copy.walk(), strict=True)}
+    for node, table in lineage.tables:
+        stored = table.stored_name if isinstance(table, DatabaseTable) else table.name
+        twin = twins[id(node)]
+        if stored.lower() != node.name.lower() and not node.alias:
+            twin.set("alias", exp.TableAlias(this=node.this.copy()))
+        twin.set("this", identifier(stored))
+        twin.set("db", identifier(table.schema) if table.schema else None)
+    give_true_types(tree, lineage, twins)
+    return copy
+
+
+def _reads(tree: exp.Query, lineage: Lineage) -> Reads:
+    reads: dict[Table, set[str]] = {table: set() for _, table in lineage.tables}
+    takes_all = lineage.unresolved or any(
+        not isinstance(node.parent, exp.Count) for node in tree.find_all(exp.Star, exp.Columns)
+    )
+    if takes_all or any(j.args.get("using") or j.method for j in tree.find_all(exp.Join)):
+        return {table: table.columns for table in reads}
+    # By name, not by lineage: the engine must see every column that makes a name ambiguous.
+    names = {column.name for column in tree.find_all(exp.Column)}
+    return {t: {stored for name in names if (stored := t.column_named(name))} for t in reads}

@@ -1,0 +1,73 @@
+"""Numbers and dates stored as text, or beside blanks, get their type wherever it matters.
+
+SELECT AVG(score) FROM t   ->   SELECT AVG(CAST(NULLIF(score, '') AS INTEGER)) FROM t
+"""
+
+from collections.abc import Mapping
+
+import sqlglot
+from sqlglot import exp
+
+from kernel_tools.sources.base import Table
+from kernel_tools.sql.lineage import Lineage
+from kernel_tools.sql.names import identifier
+
+
+def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.Expr]) -> None:
+    """Rewrites the copy of `tree` whose nodes are `twins`, keyed by the originals' ids."""
+    stored = {id(column) for column, _ in lineage.columns}
+    computed_on = {
+        column.name.lower()
+        for column in tree.find_all(exp.Column)
+        if id(column) not in stored and not isinstance(column.parent, exp.Select | exp.Group)
+    }
+    for column, origin in lineage.columns:
+        twin, parent = twins[id(column)], column.parent
+        output = parent if isinstance(parent, exp.Alias) else column
+        if isinstance(output.parent, exp.Select):
+            needed = output.alias_or_name.lower() in computed_on or _sorted_by_position(output)
+        elif isinstance(parent, exp.EQ | exp.NEQ | exp.In):
+            is_text = origin.table.profile.columns[origin.column].type == "text"
+            needed = not is_text and parent.find(exp.Literal) is not None
+        else:
+            needed = not isinstance(parent, exp.Group | exp.Like | exp.ILike)
+        if needed and (typed := _typed(twin, origin.table, origin.column)):
+            keeps_name = isinstance(parent, exp.Select)
+            twin.replace(exp.alias_(typed, column.this.copy()) if keeps_name else typed)
+    for star in tree.find_all(exp.Star) if computed_on else ():
+        _spell_out(star, computed_on, lineage, twins)
+
+
+def _typed(column: exp.Expr, table: Table, name: str) -> exp.Expr | None:
+    template = table.typed_sql(name)
+    if template is None:
+        return None
+    typed = sqlglot.parse_one(template, table.engine.dialect)
+    next(typed.find_all(exp.Column)).replace(column.copy())
+    return typed
+
+
+def _sorted_by_position(output: exp.Expr) -> bool:
+    order = output.parent.args.get("order") if output.parent else None
+    keys = order.expressions if order else []
+    position = str((output.index or 0) + 1)
+    return any(key.this.is_int and key.name == position for key in keys)
+
+
+def _spell_out(
+    star: exp.Star, computed_on: set[str], lineage: Lineage, twins: Mapping[int, exp.Expr]
+) -> None:
+    """`SELECT *` in a subquery would pass a mistyped column on to the query around it."""
+    output = star.parent if isinstance(star.parent, exp.Column) else star
+    select = output.parent
+    if not isinstance(select, exp.Select):
+        return
+    outputs: list[exp.Expr] = []
+    for node, table in lineage.tables:
+        if node.parent_select is select and output.text("table") in ("", node.alias_or_name):
+            for name in table.columns:
+                column = exp.column(identifier(name), identifier(node.alias_or_name))
+                typed = _typed(column, table, name) if name.lower() in computed_on else None
+                outputs.append(exp.alias_(typed, identifier(name)) if typed else column)
+    if any(isinstance(each, exp.Alias) for each in outputs):
+        twins[id(output)].replace(outputs)

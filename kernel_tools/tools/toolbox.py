@@ -1,0 +1,66 @@
+"""One question's view of the data. Every backbone works through it, and it keeps the trace."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from time import perf_counter
+
+import pandas as pd
+
+from kernel_tools.errors import EvoError
+from kernel_tools.ontology.store import Ontology
+from kernel_tools.sources.base import Table
+from kernel_tools.sql.query import Query, prepare
+from kernel_tools.sql.run import run, to_frame
+from kernel_tools.tools.results import Step
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Result:
+    query: Query
+    frame: pd.DataFrame
+
+
+@dataclass
+class Toolbox:
+    ontology: Ontology
+    tables: Sequence[Table]
+    """The only tables that may be read."""
+    today: date
+    progress: Progress
+    build: Callable[[str | None], bool]
+    """Builds the tables that a text may be about, or all for None. True if any were new."""
+    trace: list[Step] = field(default_factory=list)
+
+    @cached_property
+    def by_name(self) -> dict[str, Table]:
+        return {table.name: table for table in self.tables}
+
+    @property
+    def built(self) -> list[Table]:
+        return [table for table in self.tables if self.ontology.entity_of(table.name)]
+
+    def execute_sql(self, sql: str, dialect: str | None = None) -> Result:
+        with self.step("execute_sql", sql) as step:
+            self.progress("Running the query")
+            query = prepare(sql, self.tables, dialect)
+            step.input = query.sql
+            frame = to_frame(run(query))
+            step.output = f"{len(frame):,} × {len(frame.columns)} result"
+            return Result(query, frame)
+
+    @contextmanager
+    def step(self, tool: str, given: str = "") -> Iterator[Step]:
+        step, started = Step(tool=tool, input=given), perf_counter()
+        self.trace.append(step)
+        try:
+            yield step
+        except EvoError as error:
+            step.output, step.failed = str(error), True
+            raise
+        finally:
+            step.seconds = perf_counter() - started
