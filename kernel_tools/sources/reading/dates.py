@@ -14,7 +14,7 @@ _NAME = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
-_YEAR = r"(?P<y>\d{4}|\d\d)"
+_YEAR = r"(?P<y>[12]\d{3}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = (
     r"(?:(?:T|,? +| at )(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"

@@ -27,13 +27,17 @@ def split_cells(text: str, notes: list[str]) -> tuple[pa.Table, str]:
     notes += [f"Set aside a line above the header: {title[:80]!r}." for title in layout.titles]
     if not any(layout.header):
         notes.append("The first row looks like data, so the columns are named by position.")
-    body = "".join(text.split("\n", layout.lines_above)[layout.lines_above :])
+    top = re.match(rf"(?:.*\n?){{{layout.lines_above}}}", text)
+    above, body = (top[0], text[top.end() :]) if top else ("", text)
+    spans_lines = "\n" in "".join(layout.titles + layout.header)
+    if spans_lines and not _is_plainly_quoted(above, layout.separator):
+        raise _open_quote(above.partition('"')[0].count("\n") + 1)
     table = None
     if _is_plainly_quoted(body, layout.separator):
         with contextlib.suppress(pa.ArrowInvalid):
             table = _parse(body, layout)
     if table is None:
-        table = _parse(_squared(body, layout), layout)
+        table = _parse(_squared(body, layout, notes), layout)
     trimmed = map(pc.utf8_trim_whitespace, table.columns)
     columns = [null_where(pc.equal(column, ""), column) for column in trimmed]
     used = [
@@ -66,7 +70,7 @@ def _parse(body: str, layout: Layout) -> pa.Table:
     )
 
 
-def _squared(body: str, layout: Layout) -> str:
+def _squared(body: str, layout: Layout, notes: list[str]) -> str:
     """The rows again at the header's width, or an error at the first that cannot be."""
     width = len(layout.header)
     named = max((at for at, label in enumerate(layout.header, 1) if label), default=width)
@@ -75,24 +79,29 @@ def _squared(body: str, layout: Layout) -> str:
     lines = io.StringIO(body)
     reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
     line, after_gap = layout.lines_above + 1, False
+    csv.field_size_limit(max(csv.field_size_limit(), len(body)))
     try:
         for row in reader:
-            if len(row) != width:
-                filled = [cell.strip() for cell in row if cell.strip()]
-                if len(row) < named or "".join(row[width:]).strip():
-                    if filled and not is_summary(filled, after_gap):
-                        raise SourceError(
-                            f"line {line:,} has {len(row)} cells where the header has {width}: "
-                            f"{layout.separator.join(row)[:60]!r}. Add what is missing, or put "
-                            "quotes around a value that holds the separator"
-                        )
-                    row = row if len(row) < width else [" ".join(filled)]
-                row = (row + [""] * width)[:width]
-            writer.writerow(row)
-            after_gap = not any(row) or (after_gap and not any(row[1:]))
+            if len(row) < named or "".join(row[width:]).strip():
+                filled, shown = [c.strip() for c in row if c.strip()], layout.separator.join(row)
+                if filled and not is_summary(filled, after_gap):
+                    raise SourceError(
+                        f"line {line:,} has {len(row)} cell(s) where the header has {width}: "
+                        f"{shown[:60]!r}. Add what is missing, or put quotes around a value "
+                        "that holds the separator"
+                    )
+                notes += [f"Set aside line {line:,}: {shown[:80]!r}."] if filled else []
+                row = []
+            writer.writerow(row if len(row) == width else (row + [""] * width)[:width])
+            after_gap = not any(row)
             line = layout.lines_above + reader.line_num + 1
     except csv.Error as error:
-        raise SourceError(
-            f"line {line:,} has a quote that does not close at the end of its cell ({error})"
-        ) from error
+        raise _open_quote(line) from error
     return squared.getvalue()
+
+
+def _open_quote(line: int) -> SourceError:
+    return SourceError(
+        f"line {line:,} has a quote that does not close at the end of its cell. "
+        'Close it, or write a quote inside a quoted value as ""'
+    )

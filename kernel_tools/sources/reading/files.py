@@ -41,7 +41,7 @@ def read_file(path: Path, conventions: Conventions) -> FileData:
             table = set_aside_summaries(table, notes)
             columns = dict(zip(table.column_names, table.columns, strict=True))
             english = separator == ","
-    except (SourceError, OSError, EOFError, zlib.error, pa.ArrowException) as error:
+    except (SourceError, OSError, EOFError, UnicodeError, zlib.error, pa.ArrowException) as error:
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise SourceError(f"Cannot read {path.name}: {cause}.") from error
     typed = type_table(columns, conventions, english)
@@ -52,30 +52,32 @@ def read_file(path: Path, conventions: Conventions) -> FileData:
 
 
 def _read_text(path: Path, notes: list[str]) -> str:
-    import charset_normalizer
+    import chardet
 
     _check_size(path.stat().st_size, MAX_TEXT_BYTES)
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         data = file.read(MAX_TEXT_BYTES + 1)
     _check_size(len(data), MAX_TEXT_BYTES)
-    decoded = charset_normalizer.from_bytes(data, preemptive_behaviour=False).best()
-    if decoded is None:
-        raise SourceError("it is not a text file. Save it as CSV in UTF-8")
-    if not decoded.encoding.startswith(("ascii", "utf")):
-        notes.append(f"Read as {decoded.encoding}. If letters look wrong, save the file as UTF-8.")
-    return str(decoded)
+    encoding = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MAX_TEXT_BYTES
+    )["encoding"]
+    if encoding is None:
+        raise SourceError("it holds binary data, not text. Save it as CSV")
+    if not encoding.lower().startswith(("ascii", "utf")):
+        notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
+    return data.decode(encoding)
 
 
 def _read_parquet(path: Path) -> dict[str, pa.ChunkedArray]:
     import pyarrow.parquet as pq
 
-    with pq.ParquetFile(path) as file:
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        _check_size(sum(group.total_byte_size for group in groups), MAX_PARQUET_BYTES)
-        # pandas restores the stored index, periods and intervals; the rest stays in Arrow.
-        frame = file.read().to_pandas(
-            types_mapper=lambda kind: None if "pandas." in str(kind) else pd.ArrowDtype(kind)
-        )
+    metadata = pq.read_metadata(path)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    _check_size(sum(group.total_byte_size for group in groups), MAX_PARQUET_BYTES)
+    if b"pandas" in (metadata.metadata or {}):
+        frame = pd.read_parquet(path, partitioning=None)  # restores the index and the dtypes
+    else:
+        frame = pq.ParquetFile(path).read().to_pandas(types_mapper=pd.ArrowDtype)
     return {name: frame_column(frame, at) for at, name in enumerate(frame_column_names(frame))}
 
 

@@ -5,6 +5,7 @@ import json
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -51,11 +52,13 @@ def _convert(series: "pd.Series[Any]") -> pa.ChunkedArray:
         codes = series.cat.codes.to_numpy()
         return _convert(pd.Series(dtype.categories)).take(pa.array(codes, mask=codes < 0))
     if isinstance(dtype, pd.SparseDtype):
-        return _convert(series.sparse.to_dense())
+        return _convert(pd.Series(series.to_numpy()))
     if isinstance(dtype, pd.PeriodDtype):
         starts = _convert(series.dt.start_time)
         within_day = dtype.name.rstrip("]").endswith(("h", "min", "s"))
         return starts if within_day else starts.cast(pa.date32())
+    if isinstance(dtype, np.dtype) and not dtype.isnative:
+        return _convert(series.astype(dtype.newbyteorder()))
     if pd.api.types.is_object_dtype(dtype):
         return _convert_objects(series)
     if not isinstance(dtype, pd.IntervalDtype):
@@ -74,6 +77,8 @@ def _convert_objects(series: "pd.Series[Any]") -> pa.ChunkedArray:
         types = {cls.__name__ for cls in set(map(type, present))}
         if types == {"date"} or types <= {"list", "tuple", "set", "ndarray"}:
             return _arrow(series)
+        if "Decimal" in types and types <= {"Decimal", "float", "int"}:
+            return _arrow(pd.to_numeric(series))
         if kind in ("date", "datetime"):
             return _convert(pd.to_datetime(series.map(_wall_clock, na_action="ignore")))
         if kind == "period":
@@ -106,6 +111,8 @@ def _normalise(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_dictionary(kind):
         return _normalise(values.cast(kind.value_type))
     if isinstance(kind, pa.BaseExtensionType):
+        if kind.extension_name.startswith("pandas."):
+            return _convert(values.to_pandas())
         return _as_text(pd.Series(values.to_pylist(), dtype=object))
     if pa.types.is_null(kind) or pa.types.is_string_view(kind):
         return values.cast(pa.large_string())

@@ -1,5 +1,6 @@
 """Column names that SQL can tell apart."""
 
+import math
 from collections.abc import Iterable
 
 
@@ -22,4 +23,6 @@ def distinct_names(labels: Iterable[object]) -> list[str]:
 def _text(label: object) -> str:
     if isinstance(label, tuple):
         return "_".join(filter(None, map(_text, label)))
-    return "" if label is None else " ".join(str(label).removesuffix(" 00:00:00").split())
+    if label is None or (isinstance(label, float) and math.isnan(label)):
+        return ""
+    return " ".join(str(label).removesuffix(" 00:00:00").split())

@@ -29,7 +29,7 @@ def _pattern(decimal: str) -> str:
 def read_numbers(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
     """Each cell as a number with this decimal mark, or null where it is not one."""
     if decimal == "." and all_match(cells, _PLAIN):
-        return cells.cast(pa.float64() if any_match(cells, ".*[.eEi].*") else pa.int64())
+        return cells.cast(pa.int64() if all_match(cells, INTEGER) else pa.float64())
     cells = null_where(pc.invert(matches(cells, _pattern(decimal))), cells)
     negative = matches(cells, "[^0-9]*[-−–(].*|.*-")
     digits = pc.replace_substring_regex(cells, rf"{_UNIT}|{_SPACE}|['’()]", "")
@@ -46,9 +46,9 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
 
 def clashing_units(cells: pa.ChunkedArray) -> list[str]:
     """One example for each unit, when the cells cannot be added up as they are."""
-    if not any_match(cells, f".*(?:{_UNIT}).*"):
+    if all_match(cells, r"[-\d.,]*"):
         return []
-    cells = cells.filter(matches(cells, ".*[1-9].*"))
+    cells = cells.filter(matches(cells, ".*[1-9].*"))  # zero needs no unit
     units = pc.struct_field(pc.extract_regex(cells, f"(?P<unit>{_UNIT})"), "unit").fill_null("")
     found = pc.unique(units).to_pylist()
     # A bare 5 among dollars is 5 dollars, but 0.12 among percentages may be 12%.

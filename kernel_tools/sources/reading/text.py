@@ -1,7 +1,7 @@
 """Decide what a text column holds, and say so when that cannot be known."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -57,6 +57,7 @@ _FIXES = {
 }
 _MARKERS = ["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil"]
 _MARKERS += ["\\n", "-", "--", "–", "—", "?", ".", "..", "0000-00-00", "0000-00-00 00:00:00"]
+_BOOLEAN = "(?i:true|false)"
 _SAMPLE_ROWS = 200
 _NEARLY_ALL = 0.75
 # One such value among numbers shows that they are all labels.
@@ -98,24 +99,27 @@ def _said(conventions: Conventions) -> set[str]:
 def _study(name: str, values: pa.ChunkedArray) -> _Study:
     if values.type not in (pa.string(), pa.large_string()):
         return _Study(Typed(values))
-    cells = pc.utf8_trim_whitespace(values)
-    blank = pc.equal(cells, "")
-    text = _Study(Typed(null_where(blank, values)))
-    cells = null_where(blank, cells)
-    sample = _sample(cells)
-    if len(sample) and not any_match(sample, r"(?i).*\d.*|true|false"):
-        return text
-    cells = _without_markers(cells)
+    text = null_where(pc.or_(pc.equal(values, ""), pc.utf8_is_space(values)), values)
+    sample = _sample(text)
+    if not len(sample) or _is_prose(sample) or _is_label(name, sample):
+        return _Study(Typed(text))
+    if (plain := _read_plain(text)) is not None:
+        return _Study(Typed(plain))
+    cells = _tidy(text)
     sample = _sample(cells)
     if not len(sample) or _is_label(name, sample):
-        return text
-    if all_match(sample, "(?i)true|false") and all_match(cells, "(?i)true|false"):
-        return _Study(Typed(cells.cast(pa.bool_())))
-    if all_match(sample, INTEGER) and all_match(cells, INTEGER):
-        return _Study(Typed(cells.cast(pa.int64())))
-    if (dates := read_iso_dates(cells)) is not None:
-        return _Study(Typed(dates))
-    return _study_written_forms(name, text.typed.values, cells, sample) or text
+        return _Study(Typed(text))
+    if (plain := _read_plain(cells)) is not None:
+        return _Study(Typed(plain))
+    return _study_written_forms(name, text, cells, sample) or _Study(Typed(text))
+
+
+def _read_plain(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The values, if they are written in a form that no convention affects."""
+    for pattern, kind in [(_BOOLEAN, pa.bool_()), (INTEGER, pa.int64())]:
+        if all_match(cells, pattern):
+            return cells.cast(kind)
+    return read_iso_dates(cells)
 
 
 def _sample(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -126,8 +130,14 @@ def _sample(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([pa.array([present[row] for row in rows], cells.type)])
 
 
-def _without_markers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def _tidy(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    cells = pc.utf8_trim_whitespace(values)
     return null_where(pc.is_in(pc.ascii_lower(cells), pa.array(_MARKERS)), cells)
+
+
+def _is_prose(sample: pa.ChunkedArray) -> bool:
+    cells = _tidy(sample)
+    return cells.null_count < len(cells) and not any_match(cells, rf".*\d.*|{_BOOLEAN}")
 
 
 def _is_named(name: str, words: str) -> bool:
@@ -178,9 +188,9 @@ def _stray_doubt(name: str, kind: str, cells: pa.ChunkedArray, got: pa.ChunkedAr
     )
 
 
-def _settle(name: str, study: _Study, hints: list[Collection[str]]) -> Typed:
+def _settle(name: str, study: _Study, hints: list[set[str]]) -> Typed:
     """Choose between readings by the first hint that names exactly one of them."""
-    for hint in [study.readings, *hints]:
+    for hint in [set(study.readings), *hints]:
         if len(ways := [way for way in study.readings if way in hint]) == 1:
             return Typed(study.readings[ways[0]])
     if not study.readings:

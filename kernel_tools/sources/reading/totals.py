@@ -6,105 +6,144 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kernel_tools.sources.reading.cells import matches
+from kernel_tools.sources.reading.cells import any_match, matches
 from kernel_tools.sources.reading.layout import kind_of
 from kernel_tools.sources.reading.numbers import read_numbers
 
 _WORD = "(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal|合计|总计|小计|合計|итого"
 _TOTAL = rf"(?i)(?:{_WORD}) ?:?"
 _MENTIONS_TOTAL = rf"(?i)(?:{_WORD})(?:[ :].*)?|.* total:?"
-_REMARK = re.compile(
-    r"(sources?|notes?|totals?|rows|records|count)\b.*:|[#*©]+ |\(?\d+ (rows?|records?)\b|page \d"
-    r"|(report )?(generated|exported|printed|created|downloaded)\b.|(-+ *)?end of |confidential$",
-    re.IGNORECASE,
+_SURELY_TOTAL = r"(?i)(?:grand |sub-? ?)totals?:?|totals? ?:|[合总小][计計]"
+_STATISTIC = r"(?i)(average|avg|mean|median|min(imum)?|max(imum)?|count):?"
+_REMARK = (
+    r"(?i)(sources?|notes?|totals?|rows|records|count)\b.*:|[#*©]+ |\(?\d+ (rows?|records?)\b"
+    r"|(report )?(generated|exported|printed|prepared|created|downloaded)(:| by | on | at | \d)"
+    r"|page \d+ of|(-+ *)?end of (report|file|data)|confidential$"
 )
-_MAX_TOTALS = 1000
 
 
 def is_summary(filled: list[str], after_gap: bool) -> bool:
     """Whether a row of the wrong width is a total or a remark, and so not broken data."""
-    return bool(re.fullmatch(_TOTAL, filled[0])) or _is_remark(filled, after_gap)
+    figures = all(kind_of(cell) != "text" for cell in filled[1:])
+    return bool(figures and re.fullmatch(_TOTAL, filled[0])) or _is_remark(filled, after_gap)
 
 
 def set_aside_summaries(table: pa.Table, notes: list[str]) -> pa.Table:
     """The table without its blank rows and the rows that only describe the data."""
     blank = reduce(pc.and_, (column.is_null() for column in table.columns))
-    end, footer = _find_footer(table, blank)
+    if table.num_columns == 1:
+        return _without(table, blank)
+    end = _end_of_data(table)
+    footer = [at for at in range(end, len(table)) if _filled(table, at)]
+    notes += [f"Set aside a line below the data: {_quote(table, at)}." for at in footer]
     table = _without(table[:end], blank[:end])
-    echoes = [pc.equal(table[name], name).fill_null(False) for name in table.column_names[:3]]
-    if len(echoes) > 1 and (count := pc.sum(repeated := reduce(pc.and_, echoes)).as_py()):
+    echoes = (pc.equal(table[name], name).fill_null(False) for name in table.column_names[:3])
+    if count := pc.sum(repeated := reduce(pc.and_, echoes)).as_py():
         notes.append(f"Set aside {count:,} repeated header row(s).")
         table = _without(table, repeated)
-    totals = _find_totals(table, notes) if table.num_columns > 1 and len(table) > 1 else []
-    notes += [f"Set aside a total row: {_quote(table, at)}." for at in totals] + footer
+    totals = _find_totals(table, notes) if len(table) > 1 else []
+    notes += [f"Set aside a total row: {_quote(table, at)}." for at in totals[-5:]]
+    if totals[5:]:
+        notes.append(f"Set aside {len(totals):,} total rows in all.")
     return _without(table, _rows(table, totals)) if totals else table
 
 
 def _is_remark(filled: list[str], set_apart: bool) -> bool:
     sentence = len(filled) == 1 and len(filled[0].split()) > 2 and kind_of(filled[0]) == "text"
-    return len(filled) <= 2 and bool(_REMARK.match(filled[0]) or (set_apart and sentence))
+    return len(filled) <= 2 and bool(re.match(_REMARK, filled[0]) or (set_apart and sentence))
 
 
-def _find_footer(table: pa.Table, blank: pa.ChunkedArray) -> tuple[int, list[str]]:
-    end, notes = len(table), list[str]()
-    while end > 1 and table.num_columns > 1:
-        if filled := _filled(table, end - 1):
-            gap = pc.any(blank[max(end - 5, 0) : end - 1]).as_py()
-            apart = gap or kind_of(table[0][0].as_py() or "") != "text"
-            if len(filled) == table.num_columns or not _is_remark(filled, apart):
-                break
-            notes.insert(0, f"Set aside a line below the data: {_quote(table, end - 1)}.")
-        end -= 1
-    return end, notes
+def _end_of_data(table: pa.Table) -> int:
+    for at in range(len(table) - 1, 0, -1):
+        if not (filled := _filled(table, at)):
+            continue
+        if re.fullmatch(_STATISTIC, filled[0]) and any_match(table[0][max(at - 5, 0) : at], _TOTAL):
+            continue
+        apart = table[0][at].is_valid and (not _is_text(table[0]) or _ends_block(table, at))
+        if len(filled) == table.num_columns or not _is_remark(filled, apart):
+            return at + 1
+    return min(len(table), 1)
+
+
+def _ends_block(table: pa.Table, at: int) -> bool:
+    """Whether only single cells lie between this row and a blank row or a total above it."""
+    for row in (_filled(table, above) for above in range(at - 1, max(at - 10, -1), -1)):
+        if len(row) != 1:
+            return not row or re.fullmatch(_TOTAL, row[0]) is not None
+    return False
+
+
+def _is_text(cells: pa.ChunkedArray) -> bool:
+    return kind_of(cells[0].as_py() or "") == "text"
 
 
 def _find_totals(table: pa.Table, notes: list[str]) -> list[int]:
-    """Total is also a company, so a label needs two more signs before its row is set aside."""
-    mentions = (matches(column, _MENTIONS_TOTAL).fill_null(False) for column in table.columns[:3])
-    labelled = pc.indices_nonzero(reduce(pc.or_, mentions))[-_MAX_TOTALS:].to_pylist()
+    """Total is also a company, so a row needs more than its label to be set aside."""
     last = len(table) - 1
-    unlabelled = all(kind_of(cell) != "text" for cell in _filled(table, last))
-    candidates = (
-        sorted({*labelled, last}) if unlabelled and not table[0][last].is_valid else labelled
+    mentions = reduce(
+        pc.or_kleene, (matches(cells, _MENTIONS_TOTAL) for cells in table.columns[:3])
     )
-    if not candidates:
-        return []
-    is_candidate = _rows(table, candidates)
-    data = _without(table, is_candidate)
-    if not len(data):
-        return []
-    numbers = {name: _numbers(table[name]) for name in table.column_names}
-    addends = {name: pc.if_else(is_candidate, None, column) for name, column in numbers.items()}
+    labelled = pc.indices_nonzero(mentions)
+    candidates = _candidates(table, labelled)
     totals: list[int] = []
-    for at in candidates:
-        row = {name: table[name][at].as_py() for name in table.column_names}
-        words = [cell for name, cell in row.items() if cell and not numbers[name][at].is_valid]
-        label = next((word for word in words if re.fullmatch(_TOTAL, word)), None)
-        spans = [slice(None), slice(totals[-1] + 1 if totals else 0, at)]
-        adds_up = any(_adds_up(addends[n][span], numbers[n][at]) for n in row for span in spans)
-        hollow = len(words) <= 1 and any(
-            not data[name].null_count
-            and (not cell or (cell == label and kind_of(data[name][0].as_py()) != "text"))
-            for name, cell in row.items()
-        )
-        explicit = bool(label and re.match("(?i)grand|sub|.*:|.[计計]", label))
-        signs = adds_up + hollow + explicit + (at == last)
-        if (label and signs >= 2) or (adds_up and hollow):
-            totals.append(at)
-        elif label and not any(note.startswith("Kept") for note in notes):
+    if 0 < len(candidates) < len(table):
+        data = _without(table, _rows(table, candidates))
+        numbers = {name: _numbers(table[name]) for name in table.column_names}
+        addends = _without(pa.table(numbers), _rows(table, candidates))
+        sums = {name: pc.sum(addends[name]).as_py() for name in numbers}
+        peaks = {name: pc.max(addends[name]).as_py() for name in numbers}
+        for start, at in zip([-1, *candidates], candidates, strict=False):
+            row = {name: table[name][at].as_py() for name in numbers}
+            words = [name for name in row if row[name] and not numbers[name][at].is_valid]
+            label = row[words[0]] if words else ""
+            after = list(row)[list(row).index(words[0]) :] if words else list(row)
+            figures = {name: value for name in after if (value := numbers[name][at].as_py())}
+            bare = re.fullmatch(_TOTAL, label)
+            sure = len(words) == 1 and re.fullmatch(_SURELY_TOTAL, _filled(table, at)[0])
+            adds_up = any(
+                abs((expected or 0) - value) <= abs(value) * (0.002 if bare else 1e-9)
+                for name, value in figures.items()
+                for expected in (sums[name], pc.sum(numbers[name][start + 1 : at]).as_py())
+            )
+            gaps = any(not row[name] and not data[name].null_count for name in row)
+            hollow = len(words) <= 1 and gaps
+            largest = any(v > (peaks[name] or v) for name, v in figures.items())
+            misplaced = bool(words) and not _is_text(data[words[0]])
+            if (
+                (sure and (adds_up or hollow or at == last))
+                or (adds_up and (hollow or misplaced))
+                or (bare and (misplaced or (at == last and (adds_up or (hollow and largest)))))
+            ):
+                totals.append(at)
+    for at in sorted(set(labelled[-100:].to_pylist()) - set(totals)):
+        if any(re.fullmatch(_TOTAL, cell) for cell in _filled(table, at)):
             notes.append(f"Kept as data, though it may be a total: {_quote(table, at)}.")
+            break
     return totals
 
 
+def _candidates(table: pa.Table, labelled: pa.Array) -> list[int]:
+    """The labelled rows that could prove to be totals, and a last row of bare figures."""
+    last, rows = len(table) - 1, table.take(labelled)
+    signs = [cells.is_null() for cells in rows.columns]
+    for cells, column in zip(rows.columns[:3], table.columns, strict=False):
+        signs.append(matches(cells, _SURELY_TOTAL if _is_text(column) else _MENTIONS_TOTAL))
+    found = set(pa.chunked_array([labelled]).filter(reduce(pc.or_kleene, signs)).to_pylist())
+    filled = _filled(table, last)
+    figures = not table[0][last].is_valid and all(kind_of(cell) != "text" for cell in filled)
+    if figures or any(re.fullmatch(_TOTAL, cell) for cell in filled[:1]):
+        found.add(last)
+    return sorted(found)
+
+
 def _numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    decimal = min(".,", key=lambda mark: read_numbers(cells[-200:], mark).null_count)
+    def misfit(mark: str) -> tuple[int, bool]:
+        # On a tie, as with 12.500, whole numbers add up under either reading.
+        tail = read_numbers(cells[-200:], mark)
+        return tail.null_count, tail.type != pa.int64()
+
+    decimal = min(".,", key=misfit)
     return read_numbers(cells, decimal).cast(pa.float64(), safe=False)
-
-
-def _adds_up(addends: pa.ChunkedArray, total: pa.Scalar) -> bool:
-    if not total.as_py() or addends.null_count == len(addends):
-        return False
-    return bool(abs(pc.sum(addends).as_py() - total.as_py()) <= 0.011 + abs(total.as_py()) * 1e-9)
 
 
 def _rows(table: pa.Table, positions: list[int]) -> pa.Array:
