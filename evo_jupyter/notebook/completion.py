@@ -43,7 +43,7 @@ def _complete(session: Session, context: CompletionContext) -> SimpleMatcherResu
     if magic := EVO_LINE.match(typed):
         rest = typed[magic.end() :]
         if any(name.startswith(rest) for name in VERBS):
-            return _offer(VERBS, rest, "keyword")
+            return _offer(VERBS, rest, "verb")
         verb, _ = find_verb(rest)
         return _after_verb(session, verb, rest.removeprefix(f"{verb.name} "))
     return _nothing()
@@ -53,15 +53,15 @@ def _after_verb(session: Session, verb: Verb, typed: str) -> SimpleMatcherResult
     *_, previous, word = ["", *re.split(r"\s+", typed)]
     options = {option.flag: option for option in verb.options}
     if word.startswith("-"):
-        return _offer(options, word, "param")
+        return _offer(options, word, "option")
     if options.get(previous) in (ON, TABLE):
-        return _offer(session.evo.source_names(), word, "module")
+        return _offer(session.evo.source_names(), word, "source")
     if previous in options and options[previous].value:
         return _nothing()
     if verb.completes == "terms":
         return _terms(session, typed)
     if verb.completes == "verbs":
-        return _offer(VERBS, word, "keyword")
+        return _offer(VERBS, word, "verb")
     # IPython's own matchers know paths and variables.
     return _nothing()
 
@@ -74,7 +74,7 @@ def _terms(session: Session, typed: str) -> SimpleMatcherResult:
         endings.append("")
     for ending in endings:
         if terms := session.evo.completions(ending):
-            return _result(terms, ending, "property")
+            return _result(terms, ending, "term")
     return _nothing()
 
 
