@@ -67,6 +67,8 @@ def singular(word: str) -> str:
 
 
 def plural(phrase: str) -> str:
+    if phrase.endswith("hero"):
+        return phrase + "es"
     return inflection.pluralize(phrase) if phrase[-1:].isalpha() and phrase.isascii() else phrase
 
 

@@ -1,6 +1,173 @@
+"""Answers a question with no model, if every meaningful word of it can be accounted for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
 from evo_jupyter.answer import Answer
-from kernel_tools.tools.toolbox import Toolbox
+from evo_jupyter.planner import refusal
+from evo_jupyter.planner.assemble import assemble
+from evo_jupyter.planner.clauses import parse
+from evo_jupyter.planner.compile import Compiled, compile_plan
+from evo_jupyter.planner.items import Item
+from evo_jupyter.planner.lattice import readings, unplaced, with_glue_folded
+from evo_jupyter.planner.link import link
+from evo_jupyter.planner.plan import NoPlanError, Plan
+from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.tokens import Sentence, tokenize
+from evo_jupyter.planner.wording import Wording
+from evo_jupyter.sentences import describe_result
+from kernel_tools.ontology.records import Term
+from kernel_tools.sql.query import ONTOLOGY_DIALECT
+from kernel_tools.tools.resolve import describe
+from kernel_tools.tools.results import Hop, Resolution
+from kernel_tools.tools.toolbox import Result, Toolbox
+
+_MAX_TOKENS = 80
+_JOIN_COST = 0.3
+_AS_LIKELY = 0.25
+"""Readings this close in cost are equally fair."""
+_FAR_FETCHED = 2.6
+"""A reading that costs this much more than the likeliest is a guess."""
+_MAX_OPTIONS = 6
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    cost: float
+    items: Sequence[Item]
+    plan: Plan
+    compiled: Compiled
 
 
 def plan_and_answer(question: str, box: Toolbox) -> Answer:
-    raise NotImplementedError
+    sentence = tokenize(question)
+    if not 0 < len(sentence.tokens) <= _MAX_TOKENS:
+        reason = f"The built-in planner reads questions of 1 to {_MAX_TOKENS} words."
+        return refusal.unknown(question, reason, [refusal.NAME_A_MODEL])
+    with box.step("plan", question) as step:
+        tables = Tables(box)
+        items = link(sentence, tables)
+        # The missing word may be a value in a table that no word of the question names.
+        if unplaced(items, len(sentence.tokens)) and box.build(None):
+            tables = Tables(box)
+            items = link(sentence, tables)
+        try:
+            candidates = _candidates(sentence, items, tables)
+        except NoPlanError as error:
+            answer = _refuse(sentence, items, error, tables)
+            step.output = answer.reason or ""
+            return answer
+        step.output = "; or ".join(Wording(each.plan, tables).reading() for each in candidates)
+    return _run(sentence, candidates, tables)
+
+
+def _candidates(sentence: Sentence, items: list[Item], tables: Tables) -> list[_Candidate]:
+    """The cheapest plan, and those that are as likely."""
+    found: dict[str, _Candidate] = {}
+    failures: list[tuple[float, NoPlanError]] = []
+    ways = readings(items, len(sentence.tokens))
+    limit = ways[0].cost + _FAR_FETCHED if ways else 0
+    for way in ways:
+        if way.cost > limit:
+            break
+        try:
+            plans = list(assemble(parse(with_glue_folded(way.items), sentence, tables), tables))
+            for plan, compiled in [(plan, compile_plan(plan, tables)) for plan in plans]:
+                cost = way.cost + _JOIN_COST * len(compiled.edges)
+                found.setdefault(compiled.sql, _Candidate(cost, way.items, plan, compiled))
+                limit = min(limit, cost + _AS_LIKELY)
+        except NoPlanError as error:
+            failures.append((way.cost + _JOIN_COST, error))
+    best = min((candidate.cost for candidate in found.values()), default=float("inf"))
+    if final := [error for cost, error in failures if error.final and cost < best - _AS_LIKELY]:
+        raise final[0]
+    if not found:
+        raise failures[0][1] if failures else NoPlanError("")
+    ranked = sorted(found.values(), key=lambda candidate: candidate.cost)
+    return [each for each in ranked if each.cost <= best + _AS_LIKELY][:_MAX_OPTIONS]
+
+
+def _refuse(sentence: Sentence, items: list[Item], error: NoPlanError, tables: Tables) -> Answer:
+    question = sentence.question
+    gaps = unplaced(items, len(sentence.tokens))
+    if error.options:
+        step = "Name the one you mean in the question."
+        answer = refusal.ambiguous(question, str(error), error.options, step)
+    elif gaps:
+        phrases = [sentence.text(gap.start, gap.stop) for gap in gaps]
+        answer = refusal.not_understood(question, phrases, items, tables)
+    else:
+        steps = ["Reword it, or ask it in parts.", refusal.NAME_A_MODEL]
+        answer = refusal.unknown(question, str(error), steps)
+    sure = {(item.start, item.end): item for item in reversed(items) if item.cost < 1.3}
+    answer.resolved = _resolved(sentence, [sure[span] for span in sorted(sure)], tables)
+    answer.resolved += (Resolution(mention=phrase) for phrase in answer.unplaced)
+    return answer
+
+
+def _run(sentence: Sentence, candidates: list[_Candidate], tables: Tables) -> Answer:
+    """Readings that give the same result need no choosing, unless they are of unrelated tables."""
+    best, *rivals = candidates
+    box, root = tables.box, best.plan.root.table
+    others = {rival.plan.root.table for rival in rivals} - {root}
+    if any(not box.ontology.join_paths(root, other) for other in others):
+        reason = f"The question fits {', '.join([root, *sorted(others)])} equally well."
+        step = f"Name the one you mean in the question, or ask with `%%evo --on {root}`."
+        return _ambiguous(sentence, reason, step, candidates, tables)
+    result = box.execute_sql(best.compiled.sql, ONTOLOGY_DIALECT)
+    for rival in rivals:
+        if not _same(result.frame, box.execute_sql(rival.compiled.sql, ONTOLOGY_DIALECT).frame):
+            reason = "The question can be read in more than one way, with different results."
+            step = "Ask again with the words of the reading that you mean."
+            return _ambiguous(sentence, reason, step, candidates, tables)
+    return _answer(sentence, best, result, tables)
+
+
+def _ambiguous(
+    sentence: Sentence, reason: str, step: str, candidates: list[_Candidate], tables: Tables
+) -> Answer:
+    options = dict.fromkeys(Wording(candidate.plan, tables).reading() for candidate in candidates)
+    return refusal.ambiguous(sentence.question, reason, list(options), step)
+
+
+def _answer(sentence: Sentence, chosen: _Candidate, result: Result, tables: Tables) -> Answer:
+    wording, ranking = Wording(chosen.plan, tables), chosen.plan.ranking
+    notes = list(chosen.compiled.notes)
+    if ranking and not ranking.within and len(result.frame) > ranking.count:
+        notes.append(f"{len(result.frame):,} rows are shown, because of a tie at the cut.")
+    return Answer(
+        question=sentence.question,
+        status="answered",
+        text=describe_result(wording.subject(), result.frame),
+        reading=wording.reading(),
+        df=result.frame,
+        sql=result.query.sql,
+        notes=notes,
+        resolved=_resolved(sentence, chosen.items, tables),
+        path=[
+            Hop(source=e.near.table, relation="association", target=e.far.table, detail=str(e.join))
+            for e in chosen.compiled.edges
+        ],
+    )
+
+
+def _resolved(sentence: Sentence, items: Sequence[Item], tables: Tables) -> list[Resolution]:
+    resolved = []
+    for item in items:
+        if term := tables.ontology.get(item.term or "", Term):
+            values = [str(value) for value in item.test.equals] if item.test else []
+            mention = sentence.text(item.start, item.end)
+            resolved.append(describe(tables.ontology, mention, term, values))
+    return resolved
+
+
+def _same(a: pd.DataFrame, b: pd.DataFrame) -> bool:
+    def rows(frame: pd.DataFrame) -> list[list[str]]:
+        return sorted(sorted(map(cell, row)) for row in frame.itertuples(index=False))
+
+    def cell(value: object) -> str:
+        return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+    return a.shape == b.shape and rows(a) == rows(b)

@@ -19,7 +19,7 @@ def resolve(box: Toolbox, mention: str) -> Resolution:
     """Exact names come first, then stored values, then parts of names, typos and prefixes."""
     box.build(mention)
     limits = box.ontology.tool("resolve").limits
-    exact: list[Meaning] = [(term, ()) for term in _named(box, mention)]
+    exact: list[Meaning] = [(term, ()) for term in terms_named(box, mention)]
     exact = exact or list(_holding(box, mention))
     similar = [hit.term for hit in browse(box, mention)] if words(mention) else []
     meanings: list[Meaning] = exact or [(t, ()) for t in similar if _covers(box, t, mention)]
@@ -51,7 +51,7 @@ def describe(ontology: Ontology, mention: str, term: Term, values: Sequence[str]
     )
 
 
-def _named(box: Toolbox, mention: str) -> list[Term]:
+def terms_named(box: Toolbox, mention: str) -> list[Term]:
     """Terms with exactly this name, which may be written `table.column`."""
     owner, _, column = mention.rpartition(".")
     if owner in box.by_name and (stored := box.by_name[owner].column_named(column)):

@@ -1,0 +1,282 @@
+"""The planner's English, as data. A word that is neither here nor in the ontology is unplaced."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from kernel_tools.words import Words, word_set
+
+
+@dataclass(frozen=True)
+class Entry:
+    tag: str
+    meaning: str = ""
+    about: str = ""
+    """The quality that an adjective implies: "tallest" is about height."""
+
+
+# Glue says how its neighbours relate, and is kept as the `lead` of the item after it.
+GLUE = {
+    "filler": """the, a, an, all, any, some, please, me, us, we, our, i, you, my, there, it, this,
+        these, those, them, they, he, she, can, could, would, want, need, like to, know, also,
+        ever, overall, altogether, in total, in all, so far, just, respective, corresponding,
+        associated, related, in the database, in the data, in the dataset, in the table, table,
+        dataframe, dataset, on record, listed, exist, exists, down, out, about, value, values,
+        either, been, being, one, ones, all time, of all time, then, s, such""",
+    "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
+        identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state,
+        see, list of, who, look up""",
+    "does": "do, does, did",
+    "is": "is, are, was, were, be, as, equal, equals, equal to, =, ==, exactly",
+    "named": "named, called, titled, known as, entitled",
+    "of": "of",
+    "their": "their, its, his, her",
+    "in": "in, at, on, for, during, within, among, across, into, inside, using, via, through",
+    "from": "from",
+    "to": "to",
+    "with": "with, has, have, had, having, whose, where, contain, contains, include, includes",
+    "that": "that, which, who, whom, when",
+    "by": "by",
+    "each": """each, every, for each, for every, in each, by each, grouped by, group by, split by,
+        broken down by, breakdown by, for different, in different, across different, of different,
+        with different, from different""",
+    "per": "per",
+    "and": "and, &, as well as, along with, together with, and also",
+    "but": "but",
+    "both": "both",
+    "or": "or",
+    "comma": ",",
+    "stop": ". , ? , ! , ; , :",
+    # These say only that something came to be, so they add nothing to a question.
+    "made": """make, makes, made, place, places, placed, occur, occurs, occurred, happen, happened,
+        recorded, generate, generated, generates, took place, logged, got, bring in, brought in""",
+    # These join two things, so each needs something to join.
+    "verb": """live, lives, lived, living, reside, resides, residing, located, based, situated,
+        belong, belongs, belonged, belonging, come, comes, came, coming, work, works, worked,
+        working, play, plays, played, playing, take, takes, took, taken, taking, use, uses, used,
+        write, writes, wrote, written, produce, produces, produced, create, creates, created,
+        release, releases, released, publish, publishes, published, issue, issued, offer, offers,
+        offered, offering, provides, provided, serve, serves, served, serving, receive, receives,
+        received, hold, holds, held, appear, appears, appeared, featured, involve, involves,
+        involved, involving, participate, participates, participated, participating, attend,
+        attends, attended, teach, teaches, taught, study, studies, studied, studying, possess,
+        possesses, own, owns, owned, handle, handles, handled, given, gave, earn, earns, earned,
+        sell, sells, sold, buy, buys, bought, purchase, purchased, ordered, paid, pay, shared,
+        share, enrolled, classified, found, stored, operated, operates, covers, containing""",
+}
+
+_OPERATORS = {
+    Entry("count"): "how many, number of, count, count of, total number of, total count of, # of,"
+    " count the number of, total count, no of, num of, total number, numbers of",
+    Entry("much"): "how much",
+    Entry("share"): "percentage, percent, share, proportion, fraction, %, how many percent",
+    Entry("spread"): "distribution, breakdown, frequency",
+    Entry("aggregate", "sum"): "total, sum, combined, sum total, total amount of, summed",
+    Entry("aggregate", "avg"): "average, mean, avg, on average",
+    Entry("aggregate", "median"): "median",
+    Entry("aggregate", "stddev"): "standard deviation, stddev, std",
+    Entry("extreme", "max"): "highest, largest, biggest, greatest, maximum, max, maximal, peak",
+    Entry("extreme", "min"): "lowest, smallest, minimum, min, minimal",
+    Entry("most", "max"): "most, most often, most frequently",
+    Entry("most", "min"): "least, fewest, least often, least frequently",
+    Entry("common", "max"): "most common, most frequent, most popular, most used, commonest,"
+    " most commonly used, most frequently used, busiest",
+    Entry("common", "min"): "least common, least frequent, least popular, least used, rarest",
+    Entry("top", "max"): "top",
+    Entry("top", "min"): "bottom",
+    Entry("compare", ">"): "more than, greater than, higher than, larger than, bigger than, over,"
+    " above, exceeding, exceeds, exceed, exceeded, in excess of, >",
+    Entry("compare", "<"): "less than, fewer than, lower than, smaller than, under, below, <",
+    Entry("compare", ">="): "at least, no less than, no fewer than, not less than, >=,"
+    " greater than or equal to, more than or equal to",
+    Entry("compare", "<="): "at most, no more than, not more than, up to, <=, less than or equal to",
+    Entry("or_beyond", ">="): "or more, or above, or higher, or greater, or over, and above, +,"
+    " or older, or later, and over",
+    Entry("or_beyond", "<="): "or less, or fewer, or below, or lower, or under, and below,"
+    " or younger, or earlier, and under",
+    Entry("since", ">"): "after, later than",
+    Entry("since", "<"): "before, earlier than, prior to",
+    Entry("since", ">="): "since, on or after, in or after, starting from",
+    Entry("since", "<="): "until, till, up to, through, on or before, in or before",
+    Entry("between"): "between, in between, ranging from",
+    Entry("not"): "not, no, non, never, without, except, excluding, other than, outside, !=, <>,"
+    " except for, apart from, zero",
+    Entry("missing"): "missing, null, empty, blank",
+    Entry("truth", "yes"): "true, yes",
+    Entry("truth", "no"): "false",
+    Entry("distinct"): "distinct, different, unique, various, distinctive, at least once",
+    Entry("like", "contains"): "contain, contains, containing, include, includes, including,"
+    " mention, mentions, mentioning, has the word, with the word, has the substring,"
+    " has the letter, with the letter, have the letter, have the word, having the word",
+    Entry("like", "starts"): "start with, starts with, starting with, begin with, begins with,"
+    " beginning with",
+    Entry("like", "ends"): "end with, ends with, ending with, ends in, end in, ending in",
+    Entry("sort"): "sorted, sort, ordered, order, ordering, ranked, rank, arranged, in order,"
+    " in the order, sort the results, order the results, sorted in, ordered in",
+    Entry("direction", "min"): "ascending, ascending order, asc, increasing, increasing order,"
+    " alphabetical, alphabetically, alphabetical order, alphabetic order, lexicographic order,"
+    " lexicographical order, ascending alphabetical order, from lowest to highest,"
+    " from low to high, lowest first, from smallest to largest, from least to most",
+    Entry("direction", "max"): "descending, descending order, desc, decreasing, decreasing order,"
+    " reverse alphabetical order, descending alphabetical order, reversed lexicographical order,"
+    " from highest to lowest, from high to low, highest first, from largest to smallest,"
+    " from most to least, from most to fewest",
+    Entry("everything"): "information, info, details, everything, columns, data",
+    Entry("rows"): "rows, row, records, record, entries, observations",
+    Entry("name_of"): "name of, names of, kinds of, types of, name of the, names of the",
+}
+
+# quality: (words for most of it, for least of it, for more of it, for less of it)
+_ADJECTIVES = {
+    "age": ("oldest, eldest", "youngest", "older than", "younger than"),
+    "height": ("tallest, highest", "shortest, lowest", "taller than", "shorter than"),
+    "weight": ("heaviest", "lightest", "heavier than", "lighter than"),
+    "length": ("longest", "shortest", "longer than", "shorter than"),
+    "speed": ("fastest", "slowest", "faster than", "slower than"),
+    "size": ("largest, biggest", "smallest", "larger than, bigger than", "smaller than"),
+    "rating": ("best rated, top rated, highest rated", "worst rated, lowest rated", "", ""),
+    "salary": ("highest paid, best paid, top paid", "lowest paid", "", ""),
+    "population": ("most populous, most populated", "least populous, least populated", "", ""),
+    "price": (
+        "most expensive, priciest, highest priced",
+        "cheapest, least expensive, lowest priced",
+        "more expensive than",
+        "cheaper than",
+    ),
+    "units": ("best selling, top selling, most sold, bestselling", "worst selling", "", ""),
+    "time": ("latest, newest, most recent, most recently, last", "earliest, oldest, first", "", ""),
+}
+
+QUALITIES = {
+    "age": word_set("age"),
+    "height": word_set("height elevation altitude"),
+    "weight": word_set("weight mass"),
+    "length": word_set("length duration runtime millisecond second minute distance"),
+    "speed": word_set("speed"),
+    "size": word_set("size area amount total capacity"),
+    "rating": word_set("rating star"),
+    "salary": word_set("salary pay wage"),
+    "population": word_set("population"),
+    "price": word_set("price cost fare"),
+    "units": word_set("quantity unit"),
+    "money": word_set("amount total"),
+    "location": word_set("location city country state address"),
+}
+"""The words by which a column shows that it holds a quality."""
+
+ASKS_FOR = {
+    ("how", "old"): "age",
+    ("how", "tall"): "height",
+    ("how", "heavy"): "weight",
+    ("how", "long"): "length",
+    ("how", "big"): "size",
+    ("aged",): "age",
+    ("weigh",): "weight",
+    ("weighs",): "weight",
+    ("weighing",): "weight",
+    ("length",): "length",
+    ("duration",): "length",
+    ("priced",): "price",
+    ("costing",): "price",
+    ("rated",): "rating",
+    ("units",): "units",
+    ("copies",): "units",
+    **dict.fromkeys(
+        [("spend",), ("spent",), ("spending",), ("spends",), ("paid",), ("pay",)], "money"
+    ),
+}
+
+GRAINS = {
+    "year": "year, years, yearly, annual, annually",
+    "quarter": "quarter, quarters, quarterly",
+    "month": "month, months, monthly, over time",
+    "week": "week, weeks, weekly",
+    "day": "day, days, daily, date, dates",
+    "weekday": "weekday, weekdays, day of the week, day of week, days of the week",
+    "hour": "hour, hours, hour of the day, hour of day",
+}
+
+SYNONYMS = tuple(
+    word_set(group)
+    for group in (
+        "amount total value",
+        "customer client",
+        "employee staff worker",
+        "gender sex",
+        "film movie",
+        "song track",
+        "country nation",
+        "phone telephone",
+        "title name",
+        "type kind",
+        "birth born birthday",
+        "join signup registration",
+        "manager supervisor boss",
+    )
+)
+SALE_VERBS = word_set(
+    "sell sells sold buy buys bought purchase purchased purchases order ordered invoiced billed"
+)
+SALE_TABLES = word_set("order sale invoice purchase transaction")
+MONEY_TABLES = word_set(
+    "sale payment revenue expense spending cost refund donation charge fee deposit earning income"
+)
+ADDITIVE = word_set(
+    "amount total revenue sale quantity unit count profit spend spending cost expense income"
+    " volume fee tax payment click view visit hit impression goal point win vote tip subtotal"
+    " 销售额 金额 数量"
+)
+NOT_ADDITIVE = word_set(
+    "price rate ratio percent percentage average mean median age score rating rank ranking"
+    " temperature height latitude longitude margin share index level per maximum minimum gpa"
+)
+UNSAID = word_set(
+    "name code amount date time timestamp at on id value total count number description detail"
+    " text flag is by type in"
+)
+"""Words that people leave off a column's name: "status" for `status_code`."""
+TIME_WORDS = word_set("date time timestamp datetime at on day year month utc")
+NOT_EVENTS = word_set("birth born due expiry expiration expires deadline updated modified")
+ORIGINS = word_set("origin source from departure start sender")
+DESTINATIONS = word_set("destination to arrival end target recipient")
+CURRENCY = word_set("dollar dollars usd euro euros eur pound pounds gbp yuan")
+SECONDS_IN = {"millisecond": 0.001, "ms": 0.001, "second": 1, "minute": 60, "hour": 3600}
+UNITS = CURRENCY | word_set(
+    "year years old day days cm mm km kg percent mile miles meter meters metres ms millisecond"
+    " milliseconds second seconds minute minutes hour hours times"
+)
+NUMBER_WORDS = dict(
+    zip(
+        "one two three four five six seven eight nine ten eleven twelve".split(),  # noqa: SIM905
+        range(1, 13),
+        strict=True,
+    ),
+    fifteen=15,
+    twenty=20,
+    thirty=30,
+    fifty=50,
+    once=1,
+    twice=2,
+)
+MAGNITUDES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+
+
+def _phrases(listing: str) -> list[Words]:
+    return [(",",)] if listing == "," else [tuple(p.split()) for p in listing.split(",") if p.strip()]
+
+
+def _index() -> dict[Words, list[Entry]]:
+    listings = {Entry(tag): listing for tag, listing in GLUE.items()} | _OPERATORS
+    listings |= {Entry("grain", grain): listing for grain, listing in GRAINS.items()}
+    senses = (("extreme", "max"), ("extreme", "min"), ("compare", ">"), ("compare", "<"))
+    for quality, forms in _ADJECTIVES.items():
+        for (tag, meaning), listing in zip(senses, forms, strict=True):
+            listings[Entry(tag, meaning, quality)] = listing
+    entries = defaultdict(list)
+    for entry, listing in listings.items():
+        for phrase in _phrases(listing):
+            entries[phrase].append(entry)
+    return dict(entries)
+
+
+KEYWORDS = _index()
+LONGEST_KEYWORD = max(map(len, KEYWORDS))

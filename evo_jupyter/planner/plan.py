@@ -1,0 +1,167 @@
+"""The typed plan: what a question asks, with no words and no joins left in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from evo_jupyter.planner.periods import Period
+from kernel_tools.ontology.records import Join, TermKind, ValueType
+
+
+class NoPlanError(Exception):
+    """These words cannot be read as a question. The message completes "I don't know: ..."."""
+
+    def __init__(self, reason: str, options: Sequence[str] = (), final: bool = False) -> None:
+        super().__init__(reason)
+        self.options = list(options)
+        self.final = final or bool(options)
+        """The words were understood, so a less likely reading must not take this one's place."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A table, and the join that leads to it when that matters: a colour as *eye* colour."""
+
+    table: str
+    via: Join | None = None
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A value of each row of a place."""
+
+    place: Place
+    sql: str
+    name: str
+    kind: TermKind
+    type: ValueType
+    column: str | None = None
+    """Set when `sql` is just this column."""
+
+    @property
+    def numeric(self) -> bool:
+        return self.type in ("integer", "number")
+
+    def at(self, place: Place) -> Ref:
+        return replace(self, place=place)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One value from many rows. With no `ref` it counts them."""
+
+    function: str
+    """count, distinct, sum, avg, min, max, median, stddev, share, or metric for the ref's own."""
+    place: Place
+    ref: Ref | None = None
+    where: Condition | None = None
+
+
+@dataclass(frozen=True)
+class Rollup:
+    """A measure taken for each row of `place` over its related rows, of which there may be none."""
+
+    place: Place
+    measure: Measure
+    conditions: tuple[Condition, ...] = ()
+    mentions: tuple[Place, ...] = ()
+
+
+Value = Ref | Measure | Rollup
+
+
+@dataclass(frozen=True)
+class Test:
+    subject: Value
+    checks: tuple[str, ...]
+    """SQL to follow the subject, such as "> 5". All must hold."""
+    words: str
+    negated: bool = False
+    equals: tuple[str | float, ...] = ()
+    period: Period | None = None
+
+
+@dataclass(frozen=True)
+class Junction:
+    operator: Literal["AND", "OR"]
+    parts: tuple[Condition, ...]
+    negated: bool = False
+
+
+Condition = Test | Junction
+
+
+@dataclass(frozen=True)
+class Related:
+    """Rows must have related rows in these places that meet these conditions, or have none."""
+
+    places: tuple[Place, ...]
+    conditions: tuple[Condition, ...] = ()
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Ordering:
+    value: Value
+    descending: bool
+
+
+@dataclass(frozen=True)
+class Ranking:
+    value: Value
+    descending: bool
+    count: int
+    within: tuple[Ref, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Place
+    """Each of its rows is counted, added or listed once."""
+    columns: tuple[Value, ...]
+    groups: tuple[Ref, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    mentions: tuple[Place, ...] = ()
+    """Places in which a row must have a related row."""
+    related: tuple[Related, ...] = ()
+    ranking: Ranking | None = None
+    order: tuple[Ordering, ...] = ()
+    distinct: bool = False
+    outer: str | None = None
+    """A function over the whole result's last column: "how many", "on average"."""
+
+    @property
+    def values(self) -> list[Value]:
+        """Everything that is shown, grouped, ranked or sorted."""
+        ranked = (self.ranking.value, *self.ranking.within) if self.ranking else ()
+        return [*self.columns, *self.groups, *ranked, *(key.value for key in self.order)]
+
+
+def tests_in(*conditions: Condition) -> Iterator[Test]:
+    for condition in conditions:
+        if isinstance(condition, Test):
+            yield condition
+        else:
+            yield from tests_in(*condition.parts)
+
+
+def places_in(*conditions: Condition) -> list[Place]:
+    return list(dict.fromkeys(test.subject.place for test in tests_in(*conditions)))
+
+
+def negate(condition: Condition) -> Condition:
+    return replace(condition, negated=not condition.negated)
+
+
+def moved(condition: Condition, place: Place) -> Condition:
+    """The same condition on another role of its table."""
+    if isinstance(condition, Junction):
+        return replace(condition, parts=tuple(moved(part, place) for part in condition.parts))
+    assert isinstance(condition.subject, Ref)
+    return replace(condition, subject=condition.subject.at(place))
+
+
+def is_aggregate(condition: Condition) -> bool:
+    return any(isinstance(test.subject, Measure) for test in tests_in(condition))

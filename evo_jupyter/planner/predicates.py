@@ -1,0 +1,70 @@
+"""Building the tests of a plan, each with its SQL and its words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+from evo_jupyter.planner.periods import Period
+from evo_jupyter.planner.plan import NoPlanError, Ref, Test, Value
+from kernel_tools.sql.names import literal
+
+COMPARISONS = {">": "above", "<": "below", ">=": "at least", "<=": "at most", "=": ""}
+_SINCE = {">": "after", "<": "before", ">=": "on or after", "<=": "on or before"}
+_LIKE = {"contains": ("%{}%", "contains"), "starts": ("{}%", "starts with"), "ends": ("%{}", "ends with")}
+
+
+def equals(subject: Value, values: Sequence[str | float]) -> Test:
+    literals = [literal(value) for value in dict.fromkeys(values)]
+    check = f"= {literals[0]}" if len(literals) == 1 else f"IN ({', '.join(literals)})"
+    return Test(subject, (check,), f"is {' or '.join(literals)}", equals=tuple(values))
+
+
+def compares(subject: Value, operator: str, number: float) -> Test:
+    if operator == "=":
+        return equals(subject, [number])
+    return Test(subject, (f"{operator} {number}",), f"is {COMPARISONS[operator]} {number}")
+
+
+def between(subject: Value, low: float, high: float) -> Test:
+    low, high = sorted((low, high))
+    return Test(subject, (f"BETWEEN {low} AND {high}",), f"is from {low} to {high}")
+
+
+def holds(ref: Ref) -> Test:
+    return Test(ref, ("",), "")
+
+
+def is_missing(ref: Ref) -> Test:
+    if ref.type == "text":
+        ref = replace(ref, sql=f"NULLIF({ref.sql}, '')", column=None)
+    return Test(ref, ("IS NULL",), "is missing")
+
+
+def resembles(ref: Ref, how: str, text: str) -> Test:
+    pattern, words = _LIKE[how]
+    escaped = text.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+    check = f"ILIKE {literal(pattern.format(escaped))}" + (" ESCAPE '!'" if escaped != text else "")
+    return Test(ref, (check,), f"{words} {literal(text)}")
+
+
+def during(ref: Ref, period: Period, operator: str = "") -> Test:
+    """Inside the period or, with an operator, on one side of it."""
+    last = period.end - timedelta(1)
+    start = {">": period.end, "<": None, "<=": None}.get(operator, period.start)
+    end = {"<": period.start, ">": None, ">=": None}.get(operator, period.end)
+    checks = [f"{sign} {_bound(ref, day)}" for sign, day in ((">=", start), ("<", end)) if day]
+    if ref.numeric and not operator and last.year == period.start.year:
+        checks = [f"= {last.year}"]
+    words = f"is {'on' if last == period.start else 'in'} {period}"
+    if operator:
+        words = f"is {_SINCE[operator]} {period.start if operator in ('<', '>=') else last}"
+    covered = Period(start or date.min, end or date.max)
+    return Test(ref, tuple(checks), words, period=covered)
+
+
+def _bound(ref: Ref, day: date) -> str:
+    if not ref.numeric:
+        return f"'{day}'"
+    if (day.month, day.day) != (1, 1):
+        raise NoPlanError(f"{ref.name} holds whole years, and the period asked for is finer.")
+    return str(day.year)

@@ -1,0 +1,119 @@
+"""What the planner asks of the ontology about a table: its names, keys, times and amounts."""
+
+from functools import cache
+
+from evo_jupyter.builder.keys import uniqueness
+from evo_jupyter.planner import lexicon
+from evo_jupyter.planner.plan import Place, Ref
+from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
+from kernel_tools.ontology.search import normal
+from kernel_tools.sql.names import quoted
+from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.words import Words, name_words, plural, spoken
+
+
+def ref_of(term: Term, mapping: Mapping) -> Ref:
+    is_column = len(mapping.columns) == 1 and mapping.sql == quoted(mapping.columns[0])
+    column = mapping.columns[0] if is_column else None
+    return Ref(Place(mapping.table), mapping.sql, term.name, term.kind, mapping.value_type, column)
+
+
+def words_of(name: str) -> Words:
+    return normal(name_words(name))
+
+
+def is_additive(ref: Ref) -> bool | None:
+    """Whether its values make sense added up. None when its name does not tell."""
+    said = {*words_of(ref.name), ref.name}
+    if ref.kind != "measure" or said & lexicon.NOT_ADDITIVE or {"unit", "cost"} <= said:
+        return False
+    return True if said & lexicon.ADDITIVE else None
+
+
+class Tables:
+    """Lives for one question."""
+
+    def __init__(self, box: Toolbox) -> None:
+        self.box = box
+        self.ontology = box.ontology
+        self.names = [table.name for table in box.built]
+        self.fields = cache(self._fields)
+        self.joins = cache(self._joins)
+
+    def entity(self, table: str) -> Term:
+        entity = self.ontology.entity_of(table)
+        assert entity is not None
+        return entity
+
+    def noun(self, place: Place, many: bool = False) -> str:
+        name = self.entity(place.table).name
+        if place.via:
+            name = spoken(tuple(w for w in name_words(place.via.columns[0]) if w != "id")) or name
+        return plural(name) if many else name
+
+    def column(self, place: Place, column: str) -> Ref | None:
+        term = self.ontology.column_term(place.table, column)
+        return ref_of(*self.ontology.meaning(term.id)).at(place) if term else None
+
+    def labels(self, place: Place) -> list[Ref]:
+        _, mapping = self.ontology.meaning(self.entity(place.table).id)
+        return self._columns(place, mapping.columns)
+
+    def key(self, place: Place) -> list[Ref]:
+        """Its proven key, or else the columns that other tables point at."""
+        rules = self.ontology.attached(self.entity(place.table).id, Constraint)
+        keys = [rule.columns for rule in rules if rule.kind == "unique"]
+        keys += [join.to_columns for join in self.joins(place.table) if join.to_table == place.table]
+        return self._columns(place, keys[0]) if keys else []
+
+    def identity(self, place: Place) -> list[Ref]:
+        """What to show of a row: its name, with its key if names repeat; else all of it."""
+        labels = self.labels(place)
+        if not labels:
+            return self.fields(place)
+        return labels if self.is_unique(*labels) else [*self.key(place), *labels]
+
+    def is_unique(self, *refs: Ref) -> bool:
+        columns = tuple(ref.column for ref in refs if ref.column)
+        table = self.box.by_name[refs[0].place.table]
+        return len(columns) == len(refs) and bool(uniqueness(table, columns))
+
+    def is_identifying(self, ref: Ref) -> bool:
+        return ref in self.labels(ref.place) or [ref] == self.key(ref.place)
+
+    def amount(self, place: Place) -> Ref | None:
+        """The one column that says how big a row is: the amount of a payment."""
+        own = set(words_of(self.entity(place.table).name))
+        wanted = lexicon.QUALITIES["money"] | own | {"value"}
+        measures = [ref for ref in self.fields(place) if ref.kind == "measure"]
+        found = [ref for ref in measures if set(words_of(ref.name)) <= wanted]
+        return found[0] if len(found) == 1 else None
+
+    def is_money(self, place: Place) -> bool:
+        return words_of(self.entity(place.table).name)[-1] in lexicon.MONEY_TABLES
+
+    def event_times(self, place: Place) -> list[Ref]:
+        """When its rows happened: the plainest such column, or all if none is plain."""
+        times = [
+            ref
+            for ref in self.fields(place)
+            if ref.kind == "time" and not lexicon.NOT_EVENTS.intersection(words_of(ref.name))
+        ]
+        times = [ref for ref in times if self.is_plain_time(ref)] or times
+        return [ref for ref in times if not ref.numeric] or times
+
+    def is_plain_time(self, ref: Ref) -> bool:
+        entity = self.entity(ref.place.table)
+        own = {word for name in (entity.name, *entity.aliases) for word in words_of(name)}
+        said = set(words_of(ref.name)) - lexicon.TIME_WORDS - {"created", "event", "placed"}
+        return all(any(word.startswith(noun) for noun in own) for word in said)
+
+    def _fields(self, place: Place) -> list[Ref]:
+        return self._columns(place, self.box.by_name[place.table].columns)
+
+    def _columns(self, place: Place, names: tuple[str, ...]) -> list[Ref]:
+        return [ref for name in names if (ref := self.column(place, name))]
+
+    def _joins(self, table: str) -> list[Join]:
+        joins = (relation.join for relation in self.ontology.joins_of(table) if relation.join)
+        return [join for join in joins if {join.table, join.to_table} <= self.box.by_name.keys()]
