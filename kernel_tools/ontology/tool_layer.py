@@ -5,6 +5,8 @@ It is data, so a patch can change it.
 
 from typing import Literal
 
+from pydantic import Field
+
 from kernel_tools.ontology.records import Record
 
 
@@ -12,7 +14,7 @@ class ToolSpec(Record):
     type: Literal["ToolSpec"] = "ToolSpec"
     name: str
     description: str
-    limits: dict[str, int] = {}
+    limits: dict[str, int] = Field(default_factory=dict)
 
 
 def _tool(name: str, description: str, **limits: int) -> ToolSpec:
@@ -25,8 +27,17 @@ BUILT_IN_TOOLS = (
         "An ontology describes this data: its terms map to SQL, and its joins were proven.",
         tables=40,
         definitions=20,
+        characters=1200,
     ),
-    _tool("browse", "Search the ontology's terms by topic.", hits=12),
+    _tool(
+        "briefing",
+        "What the ontology holds on the words used below:",
+        tables=10,
+        meanings=3,
+        labels=20,
+        characters=4800,
+    ),
+    _tool("browse", "Search the ontology's terms by topic.", hits=12, characters=3000),
     _tool(
         "resolve",
         "Look up phrases, table names or values: their SQL, stored spellings, joins and rules.",
@@ -34,11 +45,31 @@ BUILT_IN_TOOLS = (
         meanings=3,
         values=20,
         related=12,
+        characters=6000,
     ),
     _tool(
         "execute_sql",
         "Run one read-only SELECT and see the first rows of its result.",
         rows=20,
+        columns=30,
         cell_characters=80,
+        characters=4000,
+    ),
+    _tool(
+        "answer",
+        "Finish with the one SELECT that answers the question; the user gets its whole result. "
+        "`text` is a short title for what it computes, with no results in it.",
+    ),
+    _tool(
+        "decline",
+        "Finish without an answer. `reason` says what the data lacks. "
+        "If the question has several readings, list them in `options`.",
+    ),
+    _tool(
+        "propose",
+        "Propose business concepts. Each `sql` is one expression over `table`: an aggregate for a "
+        "metric, a condition for a filter, or a value per row for a dimension.",
+        questions=8,
+        concepts=20,
     ),
 )

@@ -1,0 +1,74 @@
+"""The Answer that a model's last call comes to."""
+
+from collections.abc import Callable, Sequence
+
+from evo_jupyter.agent.grounding import is_grounded
+from evo_jupyter.answer import Answer
+from evo_jupyter.sentences import describe_result
+from kernel_tools.errors import QueryError
+from kernel_tools.tools.bounds import clipped
+from kernel_tools.tools.declarations import Decline, GiveAnswer
+from kernel_tools.tools.hops import hops_of
+from kernel_tools.tools.mentions import Mention, resolutions
+from kernel_tools.tools.preview import run_for_model
+from kernel_tools.tools.toolbox import Result, Toolbox
+
+Check = Callable[[Toolbox, Result], str | None]
+"""Returns what is wrong with a result. A model reads it, so it must quote no private value."""
+
+CHECKS: list[Check] = []
+"""An answer that fails any of these goes back to the model for repair."""
+
+_MAX_TEXT_CHARACTERS = 400
+_MAX_OPTIONS = 8
+_ROWS_SEARCHED = 100
+
+
+def answered(box: Toolbox, question: str, mentions: Sequence[Mention], call: GiveAnswer) -> Answer:
+    """Raises a QueryError that the model can repair from."""
+    result = run_for_model(box, call.sql)
+    if faults := [fault for check in CHECKS if (fault := check(box, result))]:
+        with box.step("check", result.query.sql):
+            raise QueryError(" ".join(faults))
+    return Answer(
+        question=question,
+        status="answered",
+        text=describe_result(_subject(question, call.text, result), result.frame),
+        df=result.frame,
+        sql=result.query.sql,
+        resolved=resolutions(box, mentions, {table.name for table in result.query.reads}),
+        path=hops_of(box, result.query),
+    )
+
+
+def declined(
+    box: Toolbox, question: str, mentions: Sequence[Mention], call: Decline, seen: Sequence[str]
+) -> Answer:
+    """`seen` is what the model's queries and look-ups returned."""
+    reason, *options = (
+        clipped(text.strip(), _MAX_TEXT_CHARACTERS) if is_grounded(text, [question, *seen]) else ""
+        for text in (call.reason, *call.options[:_MAX_OPTIONS])
+    )
+    options = list(filter(None, options))
+    if options:
+        reason = reason or "The question can be read in more than one way."
+        advice = "Ask again, saying which you mean."
+    else:
+        reason = reason or "The model found no way to answer this from the connected data."
+        advice = "Connect the data with `%evo connect`, or explain a term with `%evo define`."
+    return Answer(
+        question=question,
+        status="ambiguous" if options else "unknown",
+        text=reason,
+        reason=reason,
+        options=options,
+        next_steps=[advice],
+        resolved=resolutions(box, mentions, box.by_name),
+    )
+
+
+def _subject(question: str, text: str, result: Result) -> str:
+    """The model wrote `text` before the query ran, so it may have guessed at the result."""
+    head = result.frame.head(_ROWS_SEARCHED).to_csv(index=False, sep="\t")
+    sources = [question, result.query.tree.sql(comments=False), head]
+    return clipped(text, _MAX_TEXT_CHARACTERS) if is_grounded(text, sources) else ""

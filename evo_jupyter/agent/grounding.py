@@ -1,0 +1,46 @@
+"""Whether the numbers and dates in a model's words come from anywhere."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from kernel_tools.words import words
+
+_DATE = re.compile(r"\d{4}-(\d\d)(?:-\d\d)?(?!\d)")
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?")
+# The digits of "Q1" and "sales_2024" are part of a name.
+_NAME_WITH_DIGITS = re.compile(r"\b[A-Za-z]\d\b|\w*_\w*")
+_MONTHS = "january february march april may june july august september october november december"
+_SMALL = "two three four five six seven eight nine ten eleven twelve"
+_LARGE = (
+    "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty"
+    " seventy eighty ninety hundred thousand million billion trillion"
+)
+_MONTH_NUMBERS = {name: at for at, name in enumerate(_MONTHS.split(), 1) if name != "may"}
+_SMALL_NUMBERS = {name: Decimal(at) for at, name in enumerate(_SMALL.split(), 2)}
+
+
+def is_grounded(text: str, sources: Iterable[str]) -> bool:
+    """Every number and date of `text` is in one of the sources, though perhaps rounded."""
+    source = "\n".join(sources)
+    source_words, numbers = set(words(source)), _numbers(source)
+    months = {int(month) for month in _DATE.findall(source)}
+    for word in set(words(text)) - source_words:
+        if word in _LARGE.split() or (
+            word in _MONTH_NUMBERS and _MONTH_NUMBERS[word] not in months
+        ):
+            return False
+    return all(date[0] in source for date in _DATE.finditer(text)) and all(
+        any(_rounds_to(known, claimed) for known in numbers)
+        for claimed in _numbers(_DATE.sub(" ", _NAME_WITH_DIGITS.sub(" ", text)))
+    )
+
+
+def _numbers(text: str) -> set[Decimal]:
+    spelled = {_SMALL_NUMBERS[word] for word in words(text) if word in _SMALL_NUMBERS}
+    return spelled | {Decimal(number.replace(",", "")) for number in _NUMBER.findall(text)}
+
+
+def _rounds_to(known: Decimal, claimed: Decimal) -> bool:
+    last_place = Decimal(1).scaleb(int(claimed.as_tuple().exponent))
+    return abs(known - claimed) * 2 <= last_place

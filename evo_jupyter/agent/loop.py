@@ -1,0 +1,90 @@
+"""A question put to a model, which looks things up until it hands over a query or declines."""
+
+from evo_jupyter.agent.calls import Call
+from evo_jupyter.agent.conclusion import answered, declined
+from evo_jupyter.agent.conversation import Conversation, last_failure
+from evo_jupyter.agent.settings import ModelSettings
+from evo_jupyter.answer import Answer
+from kernel_tools.errors import ModelError, QueryError, QueryTimeoutError
+from kernel_tools.tools.briefing import briefing
+from kernel_tools.tools.declarations import TOOLS, Decline, GiveAnswer, Lookup, Tool
+from kernel_tools.tools.mentions import find_mentions
+from kernel_tools.tools.toolbox import Toolbox
+
+_INSTRUCTIONS = """\
+You answer an analyst's question with one read-only SQL query, in the dialect of its tables.
+If you have been told enough, call answer at once. Otherwise look things up first.
+Use definitions, stored spellings and joins exactly as given. Never sum a value across a join \
+that repeats its row. Add no LIMIT that was not asked for.
+You may query private columns: the user sees their values, and you do not.
+If the data cannot answer the question, call decline. Never answer from general knowledge. If \
+several tables or readings fit equally well, call decline with them as options."""
+_MAX_CALLS_PER_TURN = 6
+_MAX_REPEATED_TURNS = 2
+
+
+def ask_model(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
+    inquiry = _Inquiry(question, box)
+    conversation = Conversation(box, settings, _INSTRUCTIONS, inquiry.task, TOOLS)
+    repeated_turns = 0
+    while True:
+        calls = conversation.next_calls()
+        repeated_turns += all(map(inquiry.has_seen, calls))
+        if repeated_turns == _MAX_REPEATED_TURNS:
+            raise ModelError(
+                f"{settings.name} keeps repeating the same call. Reword the question, "
+                f"or name a more capable model.{last_failure(box)}"
+            )
+        checked = [call.checked(TOOLS) for call in calls]
+        endings = {repr(each) for each in checked if isinstance(each, GiveAnswer | Decline)}
+        for at, (call, tool) in enumerate(zip(calls, checked, strict=True)):
+            if at >= _MAX_CALLS_PER_TURN:
+                outcome: Answer | str = f"Not run: make at most {_MAX_CALLS_PER_TURN} calls a turn."
+            elif len(endings) > 1 and repr(tool) in endings:
+                outcome = "Not run: finish with exactly one call, whose one query says it all."
+            else:
+                outcome = inquiry.outcome(call, tool)
+            if isinstance(outcome, Answer):
+                outcome.usage = conversation.usage
+                return outcome
+            conversation.tell(outcome)
+
+
+class _Inquiry:
+    """Carries out the calls made for one question."""
+
+    def __init__(self, question: str, box: Toolbox) -> None:
+        self._question, self._box = question, box
+        self._made: set[tuple[str, str]] = set()
+        self._found: list[str] = []
+        with box.step("resolve", question) as step:
+            self._mentions = find_mentions(box, question)
+            self.task = f"{briefing(box, question, self._mentions)}\n\nQuestion: {question}"
+            step.output = ", ".join(mention.text for mention in self._mentions) or "no terms"
+
+    def has_seen(self, call: Call) -> bool:
+        return (call.name, call.arguments) in self._made
+
+    def outcome(self, call: Call, tool: Tool | str) -> Answer | str:
+        """The answer, or else what to tell the model."""
+        if self.has_seen(call):
+            return "You have made this call before, and its outcome stands. Change it, or finish."
+        self._made.add((call.name, call.arguments))
+        try:
+            return tool if isinstance(tool, str) else self._run(tool)
+        except QueryTimeoutError:
+            # Each further attempt could keep the user waiting as long again.
+            raise
+        except QueryError as error:
+            return f"The query failed: {error}\nCorrect it, or decline."
+
+    def _run(self, tool: Tool) -> Answer | str:
+        box, question = self._box, self._question
+        if isinstance(tool, GiveAnswer):
+            return answered(box, question, self._mentions, tool)
+        if isinstance(tool, Decline):
+            return declined(box, question, self._mentions, tool, self._found)
+        assert isinstance(tool, Lookup)
+        box.progress(f"Running {tool.tool_name}")
+        self._found.append(tool.run(box, question))
+        return self._found[-1]
