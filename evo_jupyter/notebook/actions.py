@@ -4,10 +4,14 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evo_jupyter.notebook.arguments import QUOTED, Arguments, Option, UsageError, split, unquoted
 from evo_jupyter.notebook.session import Session
 from evo_jupyter.printable import printable
+
+if TYPE_CHECKING:
+    from kernel_tools.ontology.patches import Version
 
 OUTPUT = Option("-o", "NAME")
 ON = Option("--on", "SOURCE", repeats=True)
@@ -32,6 +36,10 @@ class Shown:
 
 def said(result: object) -> Shown:
     return Shown({"text/plain": printable(str(result))})
+
+
+def _changed(version: "Version") -> Shown:
+    return said(f"{version.summary} (version {version.id})")
 
 
 def ask(session: Session, arguments: Arguments) -> object:
@@ -96,11 +104,11 @@ def define(session: Session, arguments: Arguments) -> Shown:
     if not name or not sql:
         raise UsageError("A definition is a name, an equals sign and SQL.")
     table, aliases = arguments.value(TABLE), arguments.values(ALIAS)
-    return said(session.evo.define(unquoted(name), sql, table=table, aliases=aliases))
+    return _changed(session.evo.define(unquoted(name), sql, table=table, aliases=aliases))
 
 
 def forget(session: Session, arguments: Arguments) -> Shown:
-    return said(session.evo.forget(unquoted(arguments.text)))
+    return _changed(session.evo.forget(unquoted(arguments.text)))
 
 
 def history(session: Session, arguments: Arguments) -> Shown:
@@ -115,7 +123,7 @@ def diff(session: Session, arguments: Arguments) -> Shown:
 
 
 def rollback(session: Session, arguments: Arguments) -> Shown:
-    return said(session.evo.rollback(*_words(arguments, at_most=1)))
+    return _changed(session.evo.rollback(*_words(arguments, at_most=1)))
 
 
 def model(session: Session, arguments: Arguments) -> Shown:

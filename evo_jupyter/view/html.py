@@ -12,11 +12,13 @@ _MUTED = "color:#808080"
 _SMALL = f"{_MUTED};font-size:12px"
 _TINT = "background-color:rgba(128,128,128,0.12)"
 _WRAP = "white-space:pre-wrap"
+_MONO = "font-family:monospace;font-size:12px"
 _NOTE = "margin:6px 0;padding-left:8px;border-left:2px solid #808080;font-size:13px"
-_BLOCK = f"{_TINT};{_WRAP};margin:4px 0;padding:8px;max-height:320px;overflow:auto;font-size:12px"
+_BLOCK = f"{_TINT};{_WRAP};margin:4px 0;padding:8px;max-height:320px;overflow:auto;{_MONO}"
 
 
 def draw_answer(view: AnswerView) -> str:
+    folds = "".join(map(_fold, view.folds))
     return page(
         _text("div", view.badge, "color:#d9730d;font-size:12px;font-weight:600"),
         _text("div", view.sentence, f"{_WRAP};font-size:15px"),
@@ -25,8 +27,7 @@ def draw_answer(view: AnswerView) -> str:
         draw_table(view.table) if view.table else "",
         *(_tag("div", _spans(note), _NOTE) for note in view.notes),
         *map(_bullets, view.advice),
-        _tag("div", "".join(map(_fold, view.folds)), "margin-top:6px"),
-        _text("div", view.usage, _SMALL),
+        _tag("div", folds + _text("span", view.usage, _MUTED), "margin-top:6px;font-size:12px"),
     )
 
 
@@ -64,7 +65,8 @@ def _bullets(bullets: Bullets) -> str:
 
 def _fold(fold: Fold) -> str:
     summary = _text("summary", fold.title, f"{_SMALL};cursor:pointer")
-    return _tag("details", summary + _tag("div", draw_entries(fold.entries), "margin-left:14px"))
+    side_by_side = "display:inline-block;vertical-align:top;max-width:100%;margin-right:16px"
+    return _tag("details", summary + draw_entries(fold.entries), side_by_side)
 
 
 def _entry(entry: Entry) -> str:

@@ -35,7 +35,13 @@ def filled_with(text):
         constraints=[Constraint(**owner, term="t", kind="required", table=text, sql=text)],
         evidence=[
             Evidence(
-                **owner, subject="t", claim=text, probe=text, result=(1,), at=datetime(2025, 1, 2)
+                **owner,
+                term="t",
+                subject="t",
+                claim=text,
+                probe=text,
+                result=(1,),
+                at=datetime(2025, 1, 2),
             )
         ],
         related=[text],
