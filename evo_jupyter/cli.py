@@ -56,6 +56,8 @@ def main() -> None:
     metavar="YYYY-MM-DD",
     help="The date that periods count from.",
 )
+@click.option("--dayfirst/--monthfirst", default=None, help="How to read a date like 01/02/2024.")
+@click.option("--decimal", metavar="MARK", help="The decimal mark in text files: . or ,")
 @click.option("--trace", is_flag=True, help="Also print the terms, the path and the trace.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the whole result as CSV.")
@@ -67,6 +69,8 @@ def ask(
     api_base: str | None,
     workspace: str,
     today: datetime | None,
+    dayfirst: bool | None,
+    decimal: str | None,
     trace: bool,
     as_json: bool,
     as_csv: bool,
@@ -89,7 +93,7 @@ def ask(
             day = today.date() if today else None
             with closing(Evo(workspace, model, api_base, day, progress=progress)) as evo:
                 for source in dict.fromkeys([*paths, *sources]):
-                    evo.connect(source)
+                    evo.connect(source, dayfirst=dayfirst, decimal=decimal)
                 answer = evo.ask(question, on=on)
     except EvoError as error:
         raise click.ClickException(printable(str(error))) from error

@@ -29,7 +29,8 @@ def test_cell_magic():
 def test_command_options(name):
     options = [option for option in main.commands[name].params if isinstance(option, click.Option)]
     assert [usage for usage, _ in rows(f"`evo-jupyter {name}`")] == [
-        f"{', '.join(option.opts)} {option.metavar or ''}".strip() for option in options
+        f"{', '.join(option.opts + option.secondary_opts)} {option.metavar or ''}".strip()
+        for option in options
     ]
 
 
