@@ -8,9 +8,9 @@ _LISTING = """
 acc account, acct account, addr address, adj adjustment, amt amount, appt appointment,
 apt apartment, attr attribute, avg average, bal balance, bldg building, cat category,
 ccy currency, cd code, chg charge, chnl channel, cls class, cnt count, cntry country,
-comm commission, crs course, cst cost, ctry country, cty city, curr currency, cust customer,
+comm commission, crs course, cst cost, ctr center, ctry country, cty city, curr currency, cust customer,
 dept department, desc description, descr description, dest destination, diag diagnosis,
-disc discount, dist distance, dob birth date, doc document, dst destination, dt date,
+disc discount, dist distance, dob birth date, doc document, dst destination, dt date, datetime date time,
 dttm date time, dur duration, emp employee, enr enrollment, evt event, flg flag,
 fname first name, freq frequency, fy fiscal year, grp group, hr hour, hrs hours, ht height,
 img image, info information, lat latitude, lbl label, len length, lname last name,
@@ -48,6 +48,8 @@ def readable(name: str) -> Words:
     >>> readable("cst_amt_mtd")
     ('cost', 'amount', 'month', 'to', 'date')
     """
+    if name.lower() in ABBREVIATIONS:
+        return ABBREVIATIONS[name.lower()]
     return expand(tuple(piece for word in name_words(name) for piece in _split_run_on(word)))
 
 

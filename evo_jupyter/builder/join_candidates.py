@@ -87,7 +87,13 @@ class JoinSuggester:
         thing = without_id(_words(column))
         if thing[-1:] in (("name",), ("to",)):
             thing = thing[:-1]
-        if not thing:
+        said = readable(column)
+        # `number_of_loans` and `orders` count those things, and do not point at one.
+        if (
+            not thing
+            or "of" in said
+            or (said[-1:] != singulars(said)[-1:] and said[-1].endswith("s") and said[-1] != "ids")
+        ):
             return
         found: dict[Table, Grounds] = {}
         if is_id(column) or thing[-1] in PERSON_WORDS:

@@ -41,6 +41,8 @@ def column_names(table: Table, column: str, note: ColumnNote) -> list[str]:
     core = expand(name_words(column)[len(prefix) :]) if prefix else parts
     if len(core) > 1 and core[-1] in _UNITS:
         core = core[:-1]
+    if len(core) > 3 and core[-2:] == ("to", "date"):
+        core = core[:-3]
     names = [spoken(parts) or column, column, spoken(core), note.label]
     # Brackets hold a unit or a remark: "price (€)".
     names.append(spoken(readable(re.sub(r"\s*[(\[（].*[)\]）]$", "", column))))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 
 from evo_jupyter.planner.clauses import Clauses
+from evo_jupyter.planner.coherence import check_coherence
 from evo_jupyter.planner.filters import date_periods, scope_filters
 from evo_jupyter.planner.implicit import spell_out
 from evo_jupyter.planner.items import Item
@@ -29,8 +29,16 @@ from evo_jupyter.planner.tables import Tables, is_additive
 
 def assemble(clauses: Clauses, tables: Tables) -> Iterator[Plan]:
     for explicit in spell_out(clauses, tables):
-        measured = (item.where for item in (*explicit.measures, *explicit.words.values()) if item.value)
-        counted = (p for i in explicit.conditions if i.condition and is_aggregate(i.condition) for p in places_in(i.condition))
+        check_coherence(explicit, tables)
+        measured = (
+            item.where for item in (*explicit.measures, *explicit.words.values()) if item.value
+        )
+        counted = (
+            p
+            for i in explicit.conditions
+            if i.condition and is_aggregate(i.condition)
+            for p in places_in(i.condition)
+        )
         focus = [*counted, *measured, *(item.where for item in explicit.shown)]
         if "rank" in explicit.words and explicit.words["rank"].value:
             focus.insert(0, explicit.words["rank"].where)
@@ -48,7 +56,11 @@ class _Assembler:
 
     def plans(self) -> Iterator[Plan]:
         clauses = self.clauses
-        if clauses.measures and (self.rank or self.totals) and not (clauses.shown or clauses.groups):
+        if (
+            clauses.measures
+            and (self.rank or self.totals)
+            and not (clauses.shown or clauses.groups)
+        ):
             yield from self._over_a_selection()
         elif self.rank:
             yield from self._ranked(self.rank)
@@ -61,14 +73,22 @@ class _Assembler:
 
     def _listed(self) -> Iterator[Plan]:
         shown = self.clauses.shown
-        owners = [item for item in self.clauses.mentions if item.led_by("of", "in") and not item.marks & {"qualifier", "verbal"}]
-        is_by_value = all(item.tag == "field" and "owned" not in item.marks for item in shown) and not any(
-            owner.where == item.where for owner in owners for item in shown
-        ) and not any(self.tables.is_unique(item.ref) for item in shown)
+        owners = [
+            item
+            for item in self.clauses.mentions
+            if item.led_by("of", "in") and not item.marks & {"qualifier", "verbal"}
+        ]
+        is_by_value = (
+            all(item.tag == "field" and "owned" not in item.marks for item in shown)
+            and not owners
+            and not any(self.tables.is_unique(item.ref) for item in shown)
+        )
         columns = [ref for item in shown for ref in self._shown(item)]
         is_category = len(columns) == 1 and columns[0].kind in ("dimension", "key")
         distinct = "distinct" in self.clauses.words or (is_by_value and is_category)
-        plan = self._plan(shown[0].where, columns, by_value=is_by_value and is_category, distinct=distinct)
+        plan = self._plan(
+            shown[0].where, columns, by_value=is_by_value and is_category, distinct=distinct
+        )
         if any(map(is_aggregate, plan.conditions)):
             plan = replace(plan, groups=tuple(columns), distinct=False)
         yield plan
@@ -80,13 +100,29 @@ class _Assembler:
         named = {item.where for item in self.clauses.mentions}
         for item in self.clauses.conditions:
             test = item.test
-            if test and isinstance(test.subject, Ref) and is_additive(test.subject) and not test.equals:
+            if (
+                test
+                and isinstance(test.subject, Ref)
+                and is_additive(test.subject)
+                and not test.equals
+            ):
                 place = test.subject.place
                 repeats = by_value or not self._is_single(plan.root, place)
-                if repeats and place not in named and not item.marks and test.checks != ("IS NULL",):
-                    total = item.but(condition=replace(test, subject=Measure("sum", place, test.subject)))
-                    conditions = [total if other is item else other for other in self.clauses.conditions]
-                    yield from _Assembler(replace(self.clauses, conditions=conditions), self.tables).plans()
+                if (
+                    repeats
+                    and place not in named
+                    and not item.marks
+                    and test.checks != ("IS NULL",)
+                ):
+                    total = item.but(
+                        condition=replace(test, subject=Measure("sum", place, test.subject))
+                    )
+                    conditions = [
+                        total if other is item else other for other in self.clauses.conditions
+                    ]
+                    yield from _Assembler(
+                        replace(self.clauses, conditions=conditions), self.tables
+                    ).plans()
 
     def _aggregated(self) -> Iterator[Plan]:
         clauses, first = self.clauses, self.measures[0]
@@ -103,21 +139,29 @@ class _Assembler:
             if counts_values and first.ref and any(map(is_aggregate, plan.conditions)):
                 plan = replace(plan, columns=(first.ref,), groups=(first.ref,), outer="count")
         if outer and (not nouns or len(self.measures) > 1):
-            raise NoPlanError("an average of totals needs to say per what: per customer, per month.")
+            raise NoPlanError(
+                "an average of totals needs to say per what: per customer, per month."
+            )
         yield replace(plan, outer=outer.meaning, order=()) if outer else plan
 
     def _over_a_selection(self) -> Iterator[Plan]:
         """How many customers have more than 5 orders; the average age of those who do."""
         item, measure = self.clauses.measures[0], self.measures[0]
         if len(self.measures) == 1 and measure.function in ("count", "distinct"):
-            noun = item.but(tag="field", value=measure.ref) if measure.ref else item.but(tag="entity", place=measure.place, value=None)
+            noun = (
+                item.but(tag="field", value=measure.ref)
+                if measure.ref
+                else item.but(tag="entity", place=measure.place, value=None)
+            )
             selection = replace(self.clauses, shown=[noun], measures=[])
             for plan in _Assembler(selection, self.tables).plans():
                 if plan.ranking and plan.ranking.value == measure:
                     raise NoPlanError("I cannot tell what is to be ranked.")
                 yield replace(plan, outer="count", order=())
         elif self.rank or not self.clauses.mentions:
-            raise NoPlanError("a total over a ranked or grouped selection is beyond the built-in planner.")
+            raise NoPlanError(
+                "a total over a ranked or grouped selection is beyond the built-in planner."
+            )
         else:
             plan = self._per(self._subject(self.totals[0]), [], roll_up=True)
             if any(each.place != plan.root for each in self.measures):
@@ -141,17 +185,32 @@ class _Assembler:
         """A field that has many values for one subject must be summed up somehow."""
         value = rank.value
         if isinstance(value, Measure):
-            if subject.tag == "entity" and value.function == "count" and self._is_single(subject.where, value.place):
+            if (
+                subject.tag == "entity"
+                and value.function == "count"
+                and self._is_single(subject.where, value.place)
+            ):
                 raise NoPlanError(f"each {self.tables.noun(subject.where)} has only one of those.")
             return [value]
         assert isinstance(value, Ref)
-        is_row = subject.tag == "entity" or subject.value == value or "owned" in subject.marks or self.tables.is_unique(subject.ref)
+        is_row = (
+            subject.tag == "entity"
+            or subject.value == value
+            or "owned" in subject.marks
+            or self.tables.is_unique(subject.ref)
+        )
         if is_row and self._is_single(subject.where, value.place):
             return [value]
+        if "implied" in rank.marks and subject.tag == "entity" and subject.start == rank.end:
+            raise NoPlanError(f"{self.tables.noun(subject.where, many=True)} have no {value.name}.")
         extreme = rank.meaning or "max"
         if "summed" in rank.marks or (is_additive(value) and "implied" not in rank.marks):
             functions = ["sum"]
-        elif subject.tag == "field" and self.tables.is_identifying(subject.ref) and subject.where == value.place:
+        elif (
+            subject.tag == "field"
+            and self.tables.is_identifying(subject.ref)
+            and subject.where == value.place
+        ):
             return [value]
         elif value.kind == "time":
             functions = [extreme]
@@ -164,7 +223,9 @@ class _Assembler:
             raise NoPlanError("the question both picks rows and adds them up.")
         nouns = [*self.clauses.groups, *self.clauses.shown]
         columns = [ref for item in nouns for ref in self._shown(item)]
-        if _whole(rank.number) > 1 and not all(self._is_single(subject.where, c.place) for c in columns):
+        if _whole(rank.number) > 1 and not all(
+            self._is_single(subject.where, c.place) for c in columns
+        ):
             raise NoPlanError("the question ranks one thing and lists another.")
         return self._plan(subject.where, [*columns, value])
 
@@ -172,7 +233,9 @@ class _Assembler:
         """One row for each subject, with its measures."""
         clauses = self.clauses
         nouns = sorted({*clauses.groups, *clauses.shown}, key=lambda item: item.start)
-        tested = [t.subject for i in self.totals if (t := i.test) and isinstance(t.subject, Measure)]
+        tested = [
+            t.subject for i in self.totals if (t := i.test) and isinstance(t.subject, Measure)
+        ]
         if subject.tag != "entity" and "owned" not in subject.marks:
             return self._grouped(nouns, [*measures, *tested])
         place = subject.where
@@ -190,13 +253,17 @@ class _Assembler:
         """Conditions on the measured rows go into the roll-up. The rest stay with the subject."""
         root = plan.root
         plain = [c for c in plan.conditions if not is_aggregate(c)]
-        tree = JoinTree(root, [*(m.place for m in measures), *plan.mentions, *places_in(*plain)], self.tables)
+        tree = JoinTree(
+            root, [*(m.place for m in measures), *plan.mentions, *places_in(*plain)], self.tables
+        )
         rollups: dict[Value, Rollup] = {}
         for measure in measures:
             if tree.is_single(measure.place):
                 raise NoPlanError(f"each {self.tables.noun(root)} has only one of those.")
             step = tree.path_to(measure.place)[:1]
-            inside = tuple(c for c in plain if all(tree.path_to(p)[:1] == step for p in places_in(c)))
+            inside = tuple(
+                c for c in plain if all(tree.path_to(p)[:1] == step for p in places_in(c))
+            )
             mentions = tuple(p for p in plan.mentions if tree.path_to(p)[:1] == step)
             rollups[measure] = Rollup(root, measure, inside, mentions)
         taken = {part for r in rollups.values() for part in (*r.conditions, *r.mentions)}
@@ -212,8 +279,14 @@ class _Assembler:
         )
 
     def _grouped(
-        self, nouns: list[Item], measures: list[Measure], key: Sequence[Ref] = (), by_value: bool = False
+        self,
+        nouns: list[Item],
+        measures: list[Measure],
+        key: Sequence[Ref] = (),
+        by_value: bool = False,
     ) -> Plan:
+        if not measures:
+            raise NoPlanError("“or” between totals is beyond the built-in planner.")
         root = measures[0].place
         if any(measure.place != root for measure in measures):
             raise NoPlanError("the question measures two tables at once. Ask for each in turn.")
@@ -222,19 +295,41 @@ class _Assembler:
         groups = tuple(dict.fromkeys([*key, *(ref for _, keys in identified for ref in keys)]))
         if any(m.ref in groups and m.function != "count" for m in measures):
             raise NoPlanError("the question groups a field by itself.")
+        own = self.tables.key(root)
+        counts_rows = any(measure.function == "count" for measure in measures)
+        if counts_rows and own and set(own) <= set(groups):
+            raise NoPlanError(f"each {self.tables.noun(root)} would be counted once, by itself.")
         plan = self._plan(root, [*columns, *measures], groups=groups, by_value=by_value)
+        if plan.order and not columns:
+            raise NoPlanError("a single total cannot be sorted.")
         if plan.order or not columns:
             return plan
         times = [Ordering(ref, descending=False) for ref in columns if ref.kind == "time"]
         return replace(plan, order=(*times, Ordering(measures[0], descending=True)))
 
     def _plan(
-        self, root: Place, columns: Sequence[Value], by_value: bool = False, distinct: bool = False, groups: tuple[Ref, ...] = ()
+        self,
+        root: Place,
+        columns: Sequence[Value],
+        by_value: bool = False,
+        distinct: bool = False,
+        groups: tuple[Ref, ...] = (),
     ) -> Plan:
         filters = scope_filters(self.clauses, root, by_value, self.tables)
         shown = tuple(dict.fromkeys(columns))
-        mentions = tuple(dict.fromkeys(item.where for item in self.clauses.mentions if item.where != root))
-        return Plan(root, shown, groups, filters.conditions, mentions, filters.related, order=self._order(shown), distinct=distinct)
+        mentions = tuple(
+            dict.fromkeys(item.where for item in self.clauses.mentions if item.where != root)
+        )
+        return Plan(
+            root,
+            shown,
+            groups,
+            filters.conditions,
+            mentions,
+            filters.related,
+            order=self._order(shown),
+            distinct=distinct,
+        )
 
     def _order(self, columns: Sequence[Value]) -> tuple[Ordering, ...]:
         keys = []
@@ -247,25 +342,31 @@ class _Assembler:
             elif "grain" in item.marks:
                 value = next((c for c in columns if isinstance(c, Ref) and c.kind == "time"), None)
             elif value is None:
-                by_name = "alphabetical" in item.marks or not (measures or "count" in item.marks)
-                texts = [c for c in columns if isinstance(c, Ref) and (c.type == "text" or len(columns) == 1)]
+                by_name = "alphabet" in item.marks or not (measures or "count" in item.marks)
+                texts = [
+                    c
+                    for c in columns
+                    if isinstance(c, Ref) and (c.type == "text" or len(columns) == 1)
+                ]
                 candidates = texts if by_name else measures
                 value = candidates[0] if len(candidates) == 1 else None
             if value is None:
                 raise NoPlanError("the question does not say what to sort by.")
-            ranks = "ranked" in item.marks and not item.meaning
+            ranks = "rank" in item.marks and not item.meaning
             keys.append(Ordering(value, item.meaning == "max" or ranks))
         return tuple(keys)
 
     def _subject(self, item: Item) -> Item:
         """The noun that a ranking or a test of a total is about."""
         clauses = self.clauses
-        nouns = [n for n in (*clauses.shown, *clauses.mentions) if not n.marks & {"verbal", "qualifier"}]
+        nouns = [
+            n for n in (*clauses.shown, *clauses.mentions) if not n.marks & {"verbal", "qualifier"}
+        ]
         nouns = [n for n in nouns if "named" not in n.marks] or nouns
         measure = item.test.subject if item.test else item.value
         if isinstance(measure, Measure):
             nouns = [n for n in nouns if n.tag != "entity" or n.where != measure.place] or nouns
-        following = [n for n in nouns if n.start >= item.end and not n.lead and n.tag == "entity"]
+        following = [n for n in nouns if n.start == item.end and not n.lead and n.tag == "entity"]
         before = sorted((n for n in nouns if n.start < item.start), key=lambda noun: noun.start)
         entities = [noun for noun in before if noun.tag == "entity" or "owned" in noun.marks]
         if isinstance(measure, Ref):
@@ -281,7 +382,11 @@ class _Assembler:
         if "whole" in noun.marks:
             return self.tables.fields(noun.where)
         if len(self.clauses.shown) > 1 or "distinct" in self.clauses.words:
-            return self.tables.labels(noun.where) or self.tables.key(noun.where) or self.tables.fields(noun.where)
+            return (
+                self.tables.labels(noun.where)
+                or self.tables.key(noun.where)
+                or self.tables.fields(noun.where)
+            )
         return self.tables.identity(noun.where)
 
     def _identified(self, noun: Item) -> tuple[list[Ref], list[Ref]]:
@@ -291,7 +396,10 @@ class _Assembler:
         key, labels = self._key(noun.where), self.tables.labels(noun.where)
         shown = self.tables.identity(noun.where) if labels else key
         is_lookup = labels and self.tables.is_unique(*labels)
-        return shown, shown if is_lookup and len(self.tables.fields(noun.where)) <= 2 else [*key, *shown]
+        return shown, shown if is_lookup and len(self.tables.fields(noun.where)) <= 2 else [
+            *key,
+            *shown,
+        ]
 
     def _key(self, place: Place) -> list[Ref]:
         if key := self.tables.key(place) or self.tables.labels(place):

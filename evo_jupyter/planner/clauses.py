@@ -56,6 +56,8 @@ class _Sorter:
             at += 1
             if item.led_by("or") and item.tag != "period":
                 raise self._misfit(item, "“or” before")
+            if item.led_by("versus"):
+                raise self._misfit(item, "the comparison with")
             if item.tag == "not":
                 at = self._negation(item, at)
             elif item.tag == "end":
@@ -69,9 +71,18 @@ class _Sorter:
 
     def _place(self, item: Item, following: Item) -> None:
         clauses = self._clauses
-        if item.tag == "measure" and "extreme" in item.marks and item.lead == {"is"} and clauses.shown:
+        if (
+            item.tag == "measure"
+            and "extreme" in item.marks
+            and item.lead == {"is"}
+            and clauses.shown
+        ):
             item = as_rank(item)
-        if item.tag == "number" and following.tag in ("entity", "field", "grain") and not following.lead:
+        if (
+            item.tag == "number"
+            and following.tag in ("entity", "field", "grain")
+            and not following.lead
+        ):
             self._operator(item.but(tag="top"))
             self._items[self._items.index(following)] = following.but(lead=item.lead)
         elif item.tag in _SINGLE:
@@ -97,6 +108,9 @@ class _Sorter:
 
     def _condition(self, item: Item) -> None:
         is_loose = "weak" in item.marks and not item.led_by(*_PREPOSITIONS, "with", "is")
+        earlier = self._clauses.conditions[-1:]
+        # In "above the average of the Paris shops", Paris narrows the average and not the rows.
+        is_loose |= bool(earlier) and "overall" in earlier[0].marks and not item.led_by("and")
         if "needs_field" in item.marks or is_loose or item.led_by("each", "per"):
             raise self._misfit(item)
         self._add(self._clauses.conditions, item)
@@ -104,16 +118,30 @@ class _Sorter:
     def _noun(self, item: Item, following: Item) -> None:
         clauses = self._clauses
         continues = bool(item.lead & COORDINATES) and not item.lead & (ATTACHES | {"ask"})
-        if item.marks & {"verbal", "qualifier"}:
+        if item.marks & {"verbal", "qualifier"} and not (
+            continues and "sale" not in item.marks and self._latest is clauses.shown
+        ):
             self._verb(item)
-        elif item.led_by("each", "per") or self._is_grouped_by(item, following):
-            self._add(clauses.groups, item)
-        elif continues and self._latest is clauses.groups and not item.led_by("their"):
+        elif item.led_by("per") and item.tag == "field" and item.ref.kind == "measure":
+            raise NoPlanError(
+                f"“per {item.ref.name}” asks for a ratio. Define it as a metric.", final=True
+            )
+        elif (
+            item.led_by("each", "per")
+            or self._is_grouped_by(item, following)
+            or (continues and self._latest is clauses.groups and not item.led_by("their"))
+        ):
             self._add(clauses.groups, item)
         elif continues and self._latest is clauses.order and item.tag == "field":
             self._add(clauses.order, item.but(tag="order"))
-        elif item.tag == "grain" and self._sentence.word(item.start).endswith(("ly", "al", "over")):
+        elif item.tag == "grain" and (
+            item.meaning == "any" or self._sentence.word(item.start).endswith(("ly", "al"))
+        ):
             self._add(clauses.groups, item)
+        elif item.led_by("that") and any(
+            item.value == other.value is not None for other in (*clauses.groups, *clauses.shown)
+        ):
+            return  # "For each city, the shops in that city" only names the group again.
         elif self._is_asked_for(item, continues):
             self._add(clauses.shown, item)
         elif item.tag == "entity":
@@ -139,15 +167,25 @@ class _Sorter:
         """ "Sales by customer" groups, but "albums by artists from Chile" only narrows."""
         if not item.led_by("by"):
             return False
-        narrows = item.led_by("verb", "made") or following.tag in ("condition", "not")
-        return not (item.tag == "entity" and ("named" in item.marks or ("plural" in item.marks and narrows)))
+        if item.tag != "entity":
+            return True
+        narrows = item.led_by("verb", "made") or following.tag in ("condition", "not", "rank")
+        return not (
+            "named" in item.marks or self._has_article(item) or ("plural" in item.marks and narrows)
+        )
+
+    def _has_article(self, item: Item) -> bool:
+        return self._sentence.word(item.start - 1) in ("the", "a", "an", "any", "some", "all")
 
     def _is_asked_for(self, item: Item, continues: bool) -> bool:
         clauses = self._clauses
         if "named" in item.marks and item.lead - {"ask", "is"}:
             return False
         if item.led_by("ask"):
-            return True
+            # "Who made the order?" does not ask for the order.
+            return not item.led_by("made", "verb") and not (
+                item.tag == "entity" and item.led_by("with")
+            )
         if item.led_by("their") and not item.led_by(*_PREPOSITIONS):
             return bool(clauses.shown or clauses.groups)
         if continues:
@@ -166,7 +204,11 @@ class _Sorter:
         while items[end].tag in ("entity", "condition", "period") and (
             end == start or not items[end].lead & (BREAKS | {"each", "per", "ask"})
         ):
-            if end > start and items[end].led_by("by") and items[end].tag == "entity":
+            if (
+                end > start
+                and items[end].tag == "entity"
+                and self._is_grouped_by(items[end], items[end + 1])
+            ):
                 break
             end += 1
         scope = items[start:end]
@@ -177,12 +219,22 @@ class _Sorter:
         has_object = first.tag == "entity" or (
             len(scope) > 1 and scope[1].tag == "entity" and not scope[1].lead
         )
-        if is_adjective or (has_object and first.tag != "entity" and not no.lead & ATTACHES and not first.lead & ATTACHES and self._sentence.word(no.start) not in ("no", "without")):
+        if is_adjective or (
+            has_object
+            and first.tag != "entity"
+            and not no.lead & ATTACHES
+            and not first.lead & ATTACHES
+            and self._sentence.word(no.start) not in ("no", "without")
+        ):
             has_object = False
         if has_object:
             self._clauses.absences.append(scope)
             return end
-        does = first.lead & ATTACHES or no.led_by("with", "does") or self._sentence.word(no.start) in ("never", "without")
+        does = (
+            first.lead & ATTACHES
+            or no.led_by("with", "does")
+            or self._sentence.word(no.start) in ("never", "without")
+        )
         marks = ("negated", "does_not") if does and not is_adjective else ("negated",)
         self._condition(first.but(lead=no.lead | first.lead).marked(*marks))
         return start + 1
@@ -190,11 +242,17 @@ class _Sorter:
     def _end(self, end: Item, last: Item) -> None:
         """A verb with nothing after it may carry the question: "which tracks have sold?"."""
         is_inverted = any(item.led_by("does") for item in self._items)
-        about_amount = last.tag in ("measure", "rank") and getattr(last.value, "function", "") != "count"
+        about_amount = (
+            last.tag in ("measure", "rank") and getattr(last.value, "function", "") != "count"
+        )
         about_amount = about_amount or last.tag == "rank" or "summed" in last.marks
         if end.led_by("verb") and not (is_inverted or about_amount or self._clauses.groups):
             raise NoPlanError("the question ends in a verb that nothing in the data stands for.")
-        if end.led_by("each", "per", "by", "or") and not is_inverted and not end.led_by("verb", "with", "in"):
+        if (
+            end.led_by("each", "per", "by", "or")
+            and not is_inverted
+            and not end.led_by("verb", "with", "in")
+        ):
             raise NoPlanError("the question ends before it says what to group by.")
         self._latest = None
 

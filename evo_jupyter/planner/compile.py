@@ -30,8 +30,7 @@ from evo_jupyter.planner.plan import (
     tests_in,
 )
 from evo_jupyter.planner.tables import Tables
-from kernel_tools.ontology.records import Join
-from kernel_tools.sql.names import identifier, quoted
+from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 
 _PREFIXES = {"sum": "total", "avg": "average", "distinct": "distinct"}
@@ -56,8 +55,15 @@ class _Compiler:
         values = [*plan.values, *tested]
         self.measures = [value for value in values if isinstance(value, Measure)]
         self.rollups = list(dict.fromkeys(v for v in values if isinstance(v, Rollup)))
-        self.needed = [place for value in (*plan.values, *self.measures) for place in _places(value)]
-        self.wanted = [*plan.mentions, *(place for value in tested for place in _places(value))]
+        self.needed = [
+            place for value in (*plan.values, *self.measures) for place in _places(value)
+        ]
+        owner = [Place(plan.root.via.table)] if plan.root.via else []
+        self.wanted = [
+            *owner,
+            *plan.mentions,
+            *(place for value in tested for place in _places(value)),
+        ]
         related = [p for each in plan.related for p in (*each.places, *places_in(*each.conditions))]
         self.tree = JoinTree(plan.root, [*self.needed, *self.wanted, *related], tables)
         self.edges = list(self.tree.edges.values())
@@ -73,7 +79,9 @@ class _Compiler:
         plan = self.plan
         body = self._body()
         names = _distinct([self._name(value) for value in plan.columns], plan.columns)
-        outputs = [_aliased(self._value(v), name) for v, name in zip(plan.columns, names, strict=True)]
+        outputs = [
+            _aliased(self._value(v), name) for v, name in zip(plan.columns, names, strict=True)
+        ]
         if plan.ranking:
             sql = self._ranked(plan.ranking, outputs, names, body)
         else:
@@ -114,12 +122,16 @@ class _Compiler:
         joined = core if self.measures else core | shown
         where: list[str] = []
         outside: dict[Edge, list[Condition]] = {
-            edge: [] for edge in self.edges if edge.near in joined and edge.far in (shown | tested) - joined
+            edge: []
+            for edge in self.edges
+            if edge.near in joined and edge.far in (shown | tested) - joined
         }
         for condition in plan.conditions:
             if not is_aggregate(condition):
                 branch = self._branch(places_in(condition), joined)
-                outside[branch].append(condition) if branch else where.append(self._condition(condition))
+                outside[branch].append(condition) if branch else where.append(
+                    self._condition(condition)
+                )
         sources = [self._table(plan.root)]
         sources += (self._join(edge) for edge in self.edges if edge.far in joined)
         for branch, conditions in outside.items():
@@ -133,7 +145,11 @@ class _Compiler:
             where += self._related(related, joined)
         if plan.ranking and self.measures:
             # "No region" is not a region that can win.
-            where += (f"{self._value(ref)} IS NOT NULL" for ref in plan.groups[:1] if self._may_be_missing(ref))
+            where += (
+                f"{self._value(ref)} IS NOT NULL"
+                for ref in plan.groups[:1]
+                if self._may_be_missing(ref)
+            )
         having = (self._condition(c) for c in plan.conditions if is_aggregate(c))
         return (
             f"FROM {' '.join(sources)}{_clause('WHERE', where, ' AND ')}"
@@ -143,7 +159,9 @@ class _Compiler:
 
     def _branch(self, places: Sequence[Place], joined: set[Place]) -> Edge | None:
         """The edge by which these places hang off the joined tables, if they do."""
-        branches = {next((e for e in self.tree.path_to(p) if e.far not in joined), None) for p in places}
+        branches = {
+            next((e for e in self.tree.path_to(p) if e.far not in joined), None) for p in places
+        }
         if len(branches) > 1:
             raise NoPlanError("one condition reaches into rows that are not related to each other.")
         return branches.pop()
@@ -155,12 +173,20 @@ class _Compiler:
         required = [*plan.mentions, *places_in(*simple), *(ref.place for ref in plan.groups)]
         required += [ref.place for ref in plan.columns[:1]] + ([plan.root] if plan.root.via else [])
         is_required = any(edge in self.tree.path_to(place) for place in required)
-        is_total = edge.upward and edge.join.total and not any(
-            not e.upward or not e.join.total for e in self.tree.path_to(edge.near)
+        is_total = (
+            edge.upward
+            and edge.join.total
+            and not any(not e.upward or not e.join.total for e in self.tree.path_to(edge.near))
         )
         multiplies = not self.tree.is_single(edge.far)
-        if edge.upward and not edge.join.total and any(edge in self.tree.path_to(r.place) for r in plan.groups):
-            self.notes.append(f"Rows of {edge.near.table} with no {self.tables.noun(edge.far)} are in no group.")
+        if (
+            edge.upward
+            and not edge.join.total
+            and any(edge in self.tree.path_to(r.place) for r in plan.groups)
+        ):
+            self.notes.append(
+                f"Rows of {edge.near.table} with no {self.tables.noun(edge.far)} are in no group."
+            )
         kind = "JOIN" if is_required or is_total or multiplies else "LEFT JOIN"
         return f"{kind} {self._table(edge.far)} ON {self._on(edge)}"
 
@@ -168,7 +194,9 @@ class _Compiler:
         near, far = self.names[edge.near], self.names[edge.far]
         return " AND ".join(f"{far}.{quoted(b)} = {near}.{quoted(a)}" for a, b in edge.column_pairs)
 
-    def _subquery(self, branch: Edge, members: Iterable[Place], conditions: Iterable[Condition]) -> str:
+    def _subquery(
+        self, branch: Edge, members: Iterable[Place], conditions: Iterable[Condition]
+    ) -> str:
         below = {edge.far for place in members for edge in self.tree.path_to(place)}
         edges = [e for e in self.edges if e.far in below and branch in self.tree.path_to(e.near)]
         joins = "".join(f" JOIN {self._table(edge.far)} ON {self._on(edge)}" for edge in edges)
@@ -182,7 +210,9 @@ class _Compiler:
         near = f"({near})" if len(branch.column_pairs) > 1 else near
         return f"{near} IN (SELECT {far} {self._subquery(branch, members, conditions)})"
 
-    def _distinct_groups(self, branch: Edge, members: list[Place], conditions: list[Condition]) -> str:
+    def _distinct_groups(
+        self, branch: Edge, members: list[Place], conditions: list[Condition]
+    ) -> str:
         if any(p in members for measure in self.measures for p in _places(measure)):
             raise NoPlanError("the total would be taken over rows that repeat.")
         alias = self.names[branch.far]
@@ -198,7 +228,9 @@ class _Compiler:
                 f"Each {self.tables.noun(self.plan.root)} counts in full in every group that it "
                 "belongs to, so the groups may add up to more than the overall total."
             )
-        return f"JOIN (SELECT DISTINCT {', '.join(outputs)} {rows}) AS {alias} ON {self._on(branch)}"
+        return (
+            f"JOIN (SELECT DISTINCT {', '.join(outputs)} {rows}) AS {alias} ON {self._on(branch)}"
+        )
 
     def _related(self, related: Related, joined: set[Place]) -> list[str]:
         """Conditions on the joined tables themselves just narrow: "no orders, in Chile"."""
@@ -209,12 +241,18 @@ class _Compiler:
         if branch is None or any(map(is_aggregate, related.conditions)):
             raise NoPlanError("I cannot tell what it is that should be absent.")
         has_rows = self._has_rows(branch, members, others)
-        return [f"({has_rows}) IS NOT TRUE" if related.negated else has_rows, *map(self._condition, own)]
+        return [
+            f"({has_rows}) IS NOT TRUE" if related.negated else has_rows,
+            *map(self._condition, own),
+        ]
 
     def _rollup_join(self, rollup: Rollup) -> str:
         key = self.tables.key(rollup.place) or self.tables.labels(rollup.place)
         columns = (*key, rollup.measure)
-        inner = _Compiler(Plan(rollup.measure.place, columns, tuple(key), rollup.conditions, rollup.mentions), self.tables)
+        inner = _Compiler(
+            Plan(rollup.measure.place, columns, tuple(key), rollup.conditions, rollup.mentions),
+            self.tables,
+        )
         sql, alias = inner.statement(), self._rollup_alias(rollup)
         self.walked += inner.walked
         on = " AND ".join(f"{alias}.{ref.sql} = {self._value(ref)}" for ref in key)
@@ -251,7 +289,8 @@ class _Compiler:
             return argument
         only = f" FILTER (WHERE {self._condition(measure.where)})" if measure.where else ""
         if measure.function == "share":
-            return f"100.0 * COUNT(*){only} / COUNT(*)"
+            whole = f"SUM({argument})" if measure.ref else "COUNT(*)"
+            return f"100.0 * COALESCE({whole}{only}, 0) / NULLIF({whole}, 0)"
         if measure.function == "distinct":
             return f"COUNT(DISTINCT {argument})"
         sql = f"{measure.function.upper()}({argument}){only}"
@@ -264,9 +303,15 @@ class _Compiler:
         if isinstance(value, Ref):
             if value.place.via and self.tables.labels(value.place) == [value]:
                 return _snake(self.tables.noun(value.place))
-            return value.column or _snake(value.name.partition(" of ")[0] if "(" in value.sql and value.kind != "metric" and " of " in value.name else value.name)
+            return value.column or _snake(
+                value.name.partition(" of ")[0]
+                if "(" in value.sql and value.kind != "metric" and " of " in value.name
+                else value.name
+            )
+        if value.function == "share":
+            return "percent"
         if value.ref is None:
-            return "percent" if value.function == "share" else _snake(f"{self.tables.noun(value.place)} count")
+            return _snake(f"{self.tables.noun(value.place)} count")
         name = _snake(value.ref.name)
         prefix = _PREFIXES.get(value.function, value.function)
         return name if value.function == "metric" or name.startswith(prefix) else f"{prefix}_{name}"
@@ -330,7 +375,11 @@ def _aliases(places: Sequence[Place]) -> dict[Place, str]:
     plain = [place for place in places if not place.via]
     roles = [place for place in places if place.via]
     names = [place.table for place in plain]
-    names += (_snake(re.sub(r"(?i)_?id$", "", place.via.columns[0])) or "other" for place in roles if place.via)
+    names += (
+        _snake(re.sub(r"(?i)_?id$", "", place.via.columns[0])) or "other"
+        for place in roles
+        if place.via
+    )
     return dict(zip([*plain, *roles], map(quoted, _distinct(names)), strict=True))
 
 

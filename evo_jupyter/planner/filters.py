@@ -93,10 +93,18 @@ def _alternative_periods(conditions: list[Item]) -> list[Item]:
     for item in conditions:
         last = merged[-1] if merged else None
         is_period = item.period and last and last.period and item.led_by("or", "and", "comma")
-        if is_period and last and last.condition and item.test and (item.led_by("or") or not (item.meaning or last.meaning)):
+        if (
+            is_period
+            and last
+            and last.condition
+            and item.test
+            and (item.led_by("or") or not (item.meaning or last.meaning))
+        ):
             members = (*(last.members or tests_in(last.condition)), item.test)
             marks = last.marks | ({"all_of"} if item.led_by("and") else set())
             merged[-1] = last.but(condition=Junction("OR", members), members=members, marks=marks)
+        elif item.period and last and last.period and last.end == item.start:
+            raise NoPlanError("two periods stand side by side.")
         elif item.led_by("or"):
             raise NoPlanError("I cannot tell how far the “or” reaches.")
         else:
@@ -115,7 +123,11 @@ def scope_filters(clauses: Clauses, root: Place, by_value: bool, tables: Tables)
         tree = JoinTree(root, places, tables)
         is_many = not all(map(tree.is_single, places))
         means_each = "all_of" in item.marks and "negated" not in item.marks
-        is_repeat = item.led_by("and", "but") and any(_clashes(item.condition, c) for c in conditions)
+        is_repeat = item.led_by("and", "but") and any(
+            _clashes(item.condition, c) for c in conditions
+        )
+        if is_many and item.test and item.test.checks == ("IS NULL",) and not item.test.negated:
+            raise NoPlanError("I cannot tell whether the value or the related row is missing.")
         if "negated" in item.marks:
             is_named = any(m.where in places and m.start < item.start for m in clauses.mentions)
             is_absence = "does_not" in item.marks or item.led_by("but") or not is_named
@@ -125,11 +137,15 @@ def scope_filters(clauses: Clauses, root: Place, by_value: bool, tables: Tables)
                 conditions.append(_rows_meeting(item.condition, root, "="))
             else:
                 conditions.append(negate(item.condition))
+        elif is_repeat and by_value and not is_many:
+            conditions.append(_rows_meeting(item.condition, root, ">"))
         elif is_many and (means_each or is_repeat):
             related += (Related((), (test,)) for test in item.members or [item.condition])
         elif means_each and by_value and (item.led_by("both") or item.lead & {"with", "verb"}):
             conditions += (_rows_meeting(test, root, ">") for test in item.members)
-        elif item.led_by("both") and means_each or any(_clashes(item.condition, c) for c in conditions):
+        elif (item.led_by("both") and means_each) or any(
+            _clashes(item.condition, c) for c in conditions
+        ):
             raise NoPlanError("one row cannot hold both of those values.")
         else:
             conditions.append(item.condition)
@@ -138,6 +154,10 @@ def scope_filters(clauses: Clauses, root: Place, by_value: bool, tables: Tables)
         tests = tuple(item.condition for item in scope if item.condition)
         if by_value and set(places) == {root} and tests:
             conditions.append(_rows_meeting(Junction("AND", tests), root, "="))
+        elif by_value:
+            raise NoPlanError(
+                "the planner cannot tell whether rows or their values should lack that."
+            )
         else:
             related.append(Related(tuple(places), tests, negated=True))
     return Filters(tuple(_lift(conditions, root)), tuple(related))
@@ -160,11 +180,13 @@ def _lift(conditions: list[Condition], root: Place) -> Iterator[Condition]:
 
 
 def _clashes(a: Condition, b: Condition) -> bool:
-    """Both fix the same column to a value."""
-    first, second = (
-        {test.subject for test in tests_in(c) if test.equals and not test.negated} for c in (a, b)
+    """No one row could pass both."""
+    return any(
+        x.subject == y.subject
+        and not (x.negated or y.negated)
+        and (max(x.low, y.low) > min(x.high, y.high) or bool(x.equals and y.equals and x != y))
+        for x, y in product(tests_in(a), tests_in(b))
     )
-    return bool(first & second)
 
 
 def _check_precedence(conditions: list[Item]) -> None:

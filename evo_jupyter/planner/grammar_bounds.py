@@ -20,7 +20,9 @@ def between_numbers(tables: Tables, word: Item, low: Item, high: Item) -> Rewrit
     """between 5 and 10"""
     if high.led_by("and", "to"):
         unit = high.unit or low.unit
-        return word.through(high, "bound", meaning="between", number=low.number, upper=high.number, unit=unit)
+        return word.through(
+            high, "bound", meaning="between", number=low.number, upper=high.number, unit=unit
+        )
     return None
 
 
@@ -72,7 +74,11 @@ def from_one_period_to_another(tables: Tables, first: Item, last: Item) -> Rewri
 def from_one_period_until_another(tables: Tables, first: Item, word: Item, last: Item) -> Rewritten:
     """from March through May"""
     is_range = word.meaning == "<=" and first.led_by("from")
-    return between_periods(tables, first, first, last.but(lead=frozenset({"to"}))) if is_range else None
+    return (
+        between_periods(tables, first, first, last.but(lead=frozenset({"to"})))
+        if is_range
+        else None
+    )
 
 
 @BOUNDS.on("since|compare period")

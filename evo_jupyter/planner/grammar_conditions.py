@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from evo_jupyter.planner import lexicon, predicates
 from evo_jupyter.planner.grammar_measures import count_of
-from evo_jupyter.planner.items import Item
-from evo_jupyter.planner.periods import Period
+from evo_jupyter.planner.items import ATTACHES, Item
 from evo_jupyter.planner.plan import (
     Condition,
     Junction,
@@ -19,7 +18,6 @@ from evo_jupyter.planner.plan import (
 from evo_jupyter.planner.rules import Rewritten, Rules
 from evo_jupyter.planner.tables import Tables, words_of
 from kernel_tools.sql.names import quoted
-from kernel_tools.words import singular
 
 ENTITY_CONDITIONS = Rules()
 """These run before a count or an aggregate takes the entity."""
@@ -32,10 +30,11 @@ def entity_beyond(tables: Tables, entity: Item, bound: Item, following: Item) ->
     subject = None
     if (following.tag in ("entity", "field", "distinct") and not following.lead) or bound.value:
         return None
+    age = next((ref for ref in tables.fields(entity.where) if ref.name == "age"), None)
     if bound.unit == "old":
-        subject = next((ref for ref in tables.fields(entity.where) if ref.name == "age"), None)
+        subject = age
     elif bound.tag == "bound" and not bound.marks and bound.lead <= {"is", "that"}:
-        subject = tables.amount(entity.where)
+        subject = age if tables.is_person(entity.where) else tables.amount(entity.where)
     elif not bound.lead and not bound.unit and "plural" not in entity.marks:
         key = tables.key(entity.where)
         subject = key[0] if len(key) == 1 and key[0].numeric and bound.tag == "number" else None
@@ -58,7 +57,7 @@ def so_many_of_them(tables: Tables, bound: Item, noun: Item) -> Rewritten:
     if noun.lead and not is_quantity:
         return None
     is_attached = bound.led_by("with", "that", "verb", "made", "by", "in")
-    if bound.tag == "number" and not is_attached:
+    if bound.marks or (bound.tag == "number" and not is_attached):
         return None
     subject = noun.ref if is_quantity else count_of(noun)
     return _condition(bound, noun, _bounded(subject, bound))
@@ -70,14 +69,27 @@ def so_many_different(tables: Tables, bound: Item, distinct: Item, noun: Item) -
     return _condition(bound, noun, _bounded(count_of(noun), bound))
 
 
-@CONDITIONS.on("field|measure bound|number")
-def field_beyond(tables: Tables, noun: Item, bound: Item) -> Rewritten:
+@CONDITIONS.on("field|measure bound|number &*")
+def field_beyond(tables: Tables, noun: Item, bound: Item, following: Item) -> Rewritten:
     """price above 5"""
-    if not noun.value or bound.value or not bound.lead <= {"is", "of", "with", "that", "from", "in"}:
+    is_numeral = (
+        bound.tag == "number"
+        and bound.lead - {"is"}
+        and following.tag in ("entity", "field")
+        and not following.lead
+    )
+    is_head = noun.tag == "measure" and not noun.lead & (ATTACHES | {"and", "or", "but"})
+    if is_numeral or is_head or (bound.marks - {"about:time"} and noun.tag == "measure"):
+        return None
+    if (
+        not noun.value
+        or bound.value
+        or not bound.lead <= {"is", "of", "with", "that", "from", "in"}
+    ):
         return None
     if bound.led_by("with", "in") or (isinstance(noun.value, Ref) and not noun.value.numeric):
         return None
-    return _condition(noun, bound, _bounded(noun.value, bound))
+    return [_condition(noun, bound, _bounded(noun.value, bound)), following]
 
 
 @CONDITIONS.on("bound")
@@ -100,9 +112,8 @@ def same_field_again(tables: Tables, first: Item, bound: Item) -> Rewritten:
     return [first, _condition(bound, bound, _bounded(test.subject, bound))]
 
 
-@CONDITIONS.on("field compare aggregate|measure")
-@CONDITIONS.on("compare aggregate field")
 @CONDITIONS.on("compare aggregate|measure")
+@CONDITIONS.on("field compare aggregate|measure")
 def beyond_the_average(tables: Tables, *items: Item) -> Rewritten:
     """price above the average"""
     word = next(item for item in items if item.tag == "compare")
@@ -114,14 +125,22 @@ def beyond_the_average(tables: Tables, *items: Item) -> Rewritten:
         return None
     overall = f"(SELECT AVG({ref.sql}) FROM {quoted(ref.place.table)})"
     words = f"is {predicates.COMPARISONS[word.meaning]} its average over all rows"
-    return _condition(items[0], items[-1], Test(ref, (f"{word.meaning} {overall}",), words))
+    return _condition(items[0], items[-1], Test(ref, (f"{word.meaning} {overall}",), words)).marked(
+        "overall"
+    )
 
 
 @CONDITIONS.on("field compare|since field")
 def beyond_another_field(tables: Tables, left: Item, word: Item, right: Item) -> Rewritten:
     """sales above target"""
     a, b = left.ref, right.ref
-    if a.place != b.place or a.kind != b.kind or a.kind not in ("measure", "time") or word.value:
+    if (
+        a == b
+        or a.place != b.place
+        or a.kind != b.kind
+        or a.kind not in ("measure", "time")
+        or word.value
+    ):
         return None
     name = f"{a.name} is {predicates.COMPARISONS[word.meaning]} {b.name}"
     both = Ref(a.place, f"({a.sql}) {word.meaning} ({b.sql})", name, "filter", "boolean")
@@ -137,7 +156,7 @@ def text_match(tables: Tables, noun: Item, *rest: Item) -> Rewritten:
     if len(refs) != 1 or refs[0].type != "text":
         return None
     test = predicates.resembles(refs[0], how.meaning, text.meaning)
-    is_head = noun.tag == "entity" or noun.led_by("ask")
+    is_head = noun.tag == "entity" or (noun.led_by("ask") and not noun.led_by("with"))
     condition = _condition(how if is_head else noun, text, negate(test) if no else test)
     return [noun, condition] if is_head else condition
 
@@ -162,16 +181,17 @@ def missing_value(tables: Tables, *items: Item) -> Rewritten:
     return _condition(items[0], items[-1], negate(test) if len(items) == 3 else test)
 
 
-@CONDITIONS.on("not field")
-def without_a_value(tables: Tables, no: Item, field: Item) -> Rewritten:
+@CONDITIONS.on("not field &*")
+def without_a_value(tables: Tables, no: Item, field: Item, following: Item) -> Rewritten:
     """with no email. For a quantity, "no" may mean zero as well, so both count."""
-    if "verbal" in field.marks and field.ref.kind != "time":
+    if "verbal" in field.marks and (field.ref.kind != "time" or following.tag != "end"):
         return None
     ref = field.ref
     if ref.kind == "measure":
         ref = replace(ref, sql=f"NULLIF({ref.sql}, 0)", column=None)
-        return _condition(no, field, replace(predicates.is_missing(ref), words="is 0 or missing"))
-    return _condition(no, field, predicates.is_missing(ref))
+        test = replace(predicates.is_missing(ref), words="is 0 or missing")
+        return [_condition(no, field, test), following]
+    return [_condition(no, field, predicates.is_missing(ref)), following]
 
 
 @CONDITIONS.on("condition &condition")
@@ -192,6 +212,8 @@ def _bounded(subject: Value, bound: Item) -> Test:
     ref = subject.ref if isinstance(subject, Measure) else subject
     if "about:time" in bound.marks and not (isinstance(ref, Ref) and ref.kind == "time"):
         raise NoPlanError("“before” and “after” need a date.")
+    if isinstance(subject, Ref) and not subject.numeric:
+        raise NoPlanError(f"{subject.name} does not hold numbers.")
     scale = _scale(bound.unit, ref if isinstance(ref, Ref) else None)
     if bound.upper is not None:
         return predicates.between(subject, bound.number * scale, bound.upper * scale)

@@ -6,6 +6,8 @@ from evo_jupyter.planner.items import ATTACHES, COORDINATES, Item
 from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
 from evo_jupyter.planner.rules import Rewritten, Rules
 from evo_jupyter.planner.tables import Tables, is_additive
+from kernel_tools.abbreviations import readable
+from kernel_tools.words import singulars
 
 MEASURES = Rules()
 
@@ -55,7 +57,9 @@ def count(tables: Tables, word: Item, noun: Item) -> Rewritten:
     if noun.lead - {"of"} or "verbal" in noun.marks:
         return None
     if noun.tag == "field" and noun.ref.kind == "measure":
-        if is_additive(noun.ref) is False:
+        said = readable(noun.ref.column or noun.ref.name)
+        holds_counts = is_additive(noun.ref) or "number" in said[:-1] or singulars(said) != said
+        if is_additive(noun.ref) is False or not holds_counts:
             return None
         return noun.from_start_of(word).marked("summed")
     return word.through(noun, "measure", value=count_of(noun))
@@ -98,8 +102,10 @@ def aggregate_of_entity(tables: Tables, word: Item, entity: Item) -> Rewritten:
     amount = tables.amount(entity.where)
     if entity.lead - {"of"} or "verbal" in entity.marks:
         return None
-    if word.meaning == "sum" and not tables.is_money(entity.where) and not (amount and entity.lead):
-        return word.through(entity, "measure", value=count_of(entity))
+    says_amount = word.end - word.start > 1 or (amount and entity.lead)
+    if word.meaning == "sum" and not (tables.is_money(entity.where) or says_amount):
+        is_many = "plural" in entity.marks
+        return word.through(entity, "measure", value=count_of(entity)) if is_many else None
     return amount and word.through(entity, "measure", value=aggregate(word.meaning, amount))
 
 
@@ -132,6 +138,15 @@ def shared_field(tables: Tables, word: Item, measure: Item) -> Rewritten:
     return None
 
 
+@MEASURES.on("measure &entity")
+def shared_count(tables: Tables, measure: Item, entity: Item) -> Rewritten:
+    """how many students and teachers"""
+    is_list = entity.lead and entity.lead <= COORDINATES and "plural" in entity.marks
+    if is_list and measure.measure.function == "count" and not measure.lead & ATTACHES:
+        return [measure, entity.but(tag="measure", value=count_of(entity), place=None)]
+    return None
+
+
 @MEASURES.on("measure &field")
 def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
     """the average height and weight"""
@@ -144,7 +159,12 @@ def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
 
 def check_quality(adjective: Item, ref: Ref) -> None:
     """ "First" and "latest" are about time, so they do not pick the lowest or highest number."""
+    is_age = "about:age" in adjective.marks and "age" in ref.name.split()
     about = {mark for mark in adjective.marks if mark.startswith("about:")}
     is_time = "about:time" in about
-    if about and (is_time != (ref.kind == "time") or about & {"about:units", "about:rating"}):
+    is_specific = about and not about & {"about:time", "about:length", "about:size", "about:height"}
+    if about and (
+        (is_time != (ref.kind == "time") and not is_age)
+        or (is_specific and not is_age and ref.kind != "time")
+    ):
         raise NoPlanError(f"that word does not describe {ref.name}.")

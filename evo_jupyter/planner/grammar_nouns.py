@@ -1,6 +1,6 @@
 """Rules for noun phrases: which table a field belongs to, and which noun is the head."""
 
-from evo_jupyter.planner.items import Item
+from evo_jupyter.planner.items import COORDINATES, Item
 from evo_jupyter.planner.plan import Junction, moved, places_in
 from evo_jupyter.planner.rules import Rewritten, Rules
 from evo_jupyter.planner.tables import Tables
@@ -12,9 +12,20 @@ NOUNS = Rules()
 def name_of_a_thing(tables: Tables, words: Item, noun: Item) -> Rewritten:
     """the names of the cities"""
     is_named = noun.tag != "field" or noun.ref.type == "text"
-    if is_named and (noun.tag != "entity" or tables.labels(noun.where)):
+    if (
+        is_named
+        and not words.lead & COORDINATES
+        and (noun.tag != "entity" or tables.labels(noun.where))
+    ):
         return noun.but(start=words.start, lead=words.lead | noun.lead)
     return None
+
+
+@NOUNS.on("name_of condition entity")
+def name_of_a_described_thing(tables: Tables, words: Item, value: Item, noun: Item) -> Rewritten:
+    """the names of late parcels"""
+    named = None if noun.lead else name_of_a_thing(tables, words, noun)
+    return [named, value.but(lead=frozenset())] if isinstance(named, Item) else None
 
 
 @NOUNS.on("entity rows")

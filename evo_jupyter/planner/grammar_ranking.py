@@ -39,6 +39,15 @@ def does_the_most(tables: Tables, field: Item, word: Item) -> Rewritten:
     return None
 
 
+@RANKING.on("field extreme")
+def did_so_last(tables: Tables, field: Item, word: Item) -> Rewritten:
+    """was hired most recently"""
+    is_action = field.ref.kind == "time" and "verbal" in field.marks
+    if is_action and "about:time" in word.marks and not word.lead:
+        return field.through(word, "rank", meaning=word.meaning, marks=frozenset())
+    return None
+
+
 @RANKING.on("extreme|most entity")
 def by_related_rows(tables: Tables, word: Item, entity: Item) -> Rewritten:
     """with the most orders; with the highest sales"""
@@ -63,7 +72,12 @@ def by_frequency(tables: Tables, word: Item, noun: Item) -> Rewritten:
 @RANKING.on("extreme|most|common")
 def by_what_is_implied(tables: Tables, word: Item) -> Rewritten:
     """the cheapest; which status is the most common"""
-    is_implied = word.value or (word.tag != "extreme" and word.led_by("is", "made", "verb"))
+    is_frequency = word.tag == "common" or (
+        word.tag == "most" and (word.end - word.start > 1 or word.led_by("made"))
+    )
+    is_implied = word.value or (is_frequency and word.led_by("is", "made", "verb"))
+    if not is_implied and word.tag == "extreme" and not word.marks:
+        return word.but(tag="top")
     return word.but(tag="rank").marked("implied") if is_implied else None
 
 
@@ -79,11 +93,27 @@ def as_rank(extreme: Item) -> Item:
     return extreme.but(tag="rank", value=extreme.measure.ref, meaning=extreme.measure.function)
 
 
+@RANKING.on("sort entity|field &*")
+def sort_as_a_command(tables: Tables, word: Item, noun: Item, rest: Item) -> Rewritten:
+    """sort the customers by age"""
+    if word.lead - {"stop", "and", "comma"} or noun.lead or (word.start and not word.lead):
+        return None
+    asked = noun.but(lead=frozenset({"ask"}))
+    if rest.led_by("by") or rest.tag == "direction":
+        return [asked, word.but(lead=frozenset({"comma"})), rest]
+    return None
+
+
 @RANKING.on("sort &direction")
 @RANKING.on("direction sort")
 def sort_with_direction(tables: Tables, first: Item, second: Item) -> Rewritten:
     """sorted in descending order"""
-    return first.through(second, "direction", meaning=first.meaning or second.meaning)
+    return first.through(
+        second,
+        "direction",
+        meaning=first.meaning or second.meaning,
+        marks=first.marks | second.marks,
+    )
 
 
 @RANKING.on("sort|direction field|measure|entity|grain|count")
@@ -95,7 +125,7 @@ def sort_key(tables: Tables, word: Item, key: Item) -> Rewritten:
         labels = tables.labels(key.where)
         is_name = len(labels) == 1 and not key.marks & {"plural", "verbal"}
         return word.through(key, "order", value=labels[0]) if is_name else None
-    return word.through(key, "order", value=key.value, marks=frozenset({key.tag}))
+    return word.through(key, "order", value=key.value, marks=word.marks | {key.tag})
 
 
 @RANKING.on("order &direction")

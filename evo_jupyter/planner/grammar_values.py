@@ -16,13 +16,14 @@ _ANCHORED = frozenset({"anchored"})
 def list_of_values(tables: Tables, first: Item, second: Item) -> Rewritten:
     """Oslo, Bergen or Tromsø"""
     a, b = first.test, second.test
-    if not (a and b and a.equals and b.equals and second.led_by("or", "and", "comma")):
+    if not (a and b and a.equals and b.equals and second.led_by("or", "and", "comma", "versus")):
         return None
     if not isinstance(a.subject, Ref) or a.subject.at(b.subject.place) != b.subject:
         return None
-    if a.subject.place != b.subject.place and b.subject.place.via or second.led_by("but"):
+    if (a.subject.place != b.subject.place and b.subject.place.via) or second.led_by("but"):
         return None
     marks = first.marks | ({"all_of"} if second.led_by("and") else set())
+    marks |= {"side_by_side"} if second.led_by("versus") else set()
     either = replace(predicates.equals(a.subject, (*a.equals, *b.equals)), negated=a.negated)
     members = (*(first.members or (a,)), b)
     return first.through(second, condition=either, marks=marks, members=members)
@@ -54,14 +55,21 @@ def value_then_field(tables: Tables, value: Item, field: Item) -> Rewritten:
 def entity_then_name(tables: Tables, entity: Item, value: Item) -> Rewritten:
     """the genre Rock"""
     if value.lead <= {"is", "named", "of"} and _names(value, entity, tables):
-        return [entity.marked("named"), value.but(marks=value.marks - {"weak"} | _ANCHORED)]
+        return [
+            entity.marked("named"),
+            value.but(marks=value.marks - {"weak", "needs_field"} | _ANCHORED),
+        ]
     return None
 
 
 @VALUES.on("condition entity")
 def name_then_entity(tables: Tables, value: Item, entity: Item) -> Rewritten:
     """in the Rock genre"""
-    if not entity.lead and not entity.marks & {"plural", "verbal"} and _names(value, entity, tables):
+    if (
+        entity.lead <= {"is"}
+        and not entity.marks & {"plural", "verbal"}
+        and _names(value, entity, tables)
+    ):
         return value.through(entity, marks=value.marks - {"weak"} | _ANCHORED)
     return None
 

@@ -40,7 +40,19 @@ Step = Callable[[Clauses, Tables], Iterable[Clauses]]
 
 def spell_out(clauses: Clauses, tables: Tables) -> list[Clauses]:
     readings = [clauses]
-    for step in (_roles, _top, _share, _count, _frequency, _sum, _grains, _subject, _sold_units, _per_owner):
+    for step in (
+        _roles,
+        _top,
+        _share,
+        _count,
+        _frequency,
+        _sum,
+        _side_by_side,
+        _grains,
+        _subject,
+        _sold_units,
+        _per_owner,
+    ):
         readings = [after for before in readings for after in step(before, tables)]
     return readings
 
@@ -60,7 +72,9 @@ def _roles(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     roles = {
         place.table: place
         for place in named
-        if place.via and place.via.table != place.table and [p.table for p in named].count(place.table) == 1
+        if place.via
+        and place.via.table != place.table
+        and [p.table for p in named].count(place.table) == 1
     }
 
     def in_role(item: Item) -> Item:
@@ -71,15 +85,32 @@ def _roles(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
             return item.but(condition=moved(item.condition, roles.get(place.table, place)))
         return item
 
-    parts = (list(map(in_role, part)) for part in (clauses.shown, clauses.groups, clauses.conditions))
+    parts = (
+        list(map(in_role, part)) for part in (clauses.shown, clauses.groups, clauses.conditions)
+    )
     shown, groups, conditions = parts
     yield replace(clauses, shown=shown, groups=groups, conditions=conditions)
+
+
+def _side_by_side(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """ "How many male and female students" asks for each."""
+    for item in clauses.conditions if clauses.measures else ():
+        if ({"adjective", "all_of"} <= item.marks or "side_by_side" in item.marks) and item.test:
+            field = item.but(
+                tag="field", value=item.test.subject, condition=None, marks=frozenset()
+            )
+            either = item.but(marks=item.marks - {"all_of"})
+            conditions = [either if other is item else other for other in clauses.conditions]
+            clauses = replace(clauses, conditions=conditions, groups=[*clauses.groups, field])
+    yield clauses
 
 
 def _top(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """top 5 products by revenue; the 3 cheapest; which 2 cities have the most"""
     top, rank = clauses.words.get("top"), clauses.words.get("rank")
-    by = [i for i in (*clauses.measures, *clauses.groups) if i.led_by("by", "in") and _is_quantity(i)]
+    by = [
+        i for i in (*clauses.measures, *clauses.groups) if i.led_by("by", "in") and _is_quantity(i)
+    ]
     if rank and by and (not rank.value or "implied" in rank.marks) and by[-1].start > rank.start:
         top, rank = rank, None
     if top is None:
@@ -96,7 +127,9 @@ def _top(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         if not meaning:
             raise NoPlanError("the question does not say whether the highest or lowest are meant.")
         marks = key.marks | ({"summed"} if key.tag == "entity" else set())
-        rank = key.but(tag="rank", value=value, place=None, meaning=meaning, marks=marks, number=None)
+        rank = key.but(
+            tag="rank", value=value, place=None, meaning=meaning, marks=marks, number=None
+        )
         clauses = replace(
             clauses,
             measures=[item for item in clauses.measures if item is not key],
@@ -104,7 +137,9 @@ def _top(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
             order=[item for item in clauses.order if item is not key],
         )
     several = any("plural" in item.marks for item in clauses.shown[:1])
-    number = top.number if top.number is not None else rank.number or (DEFAULT_TOP if several else 1)
+    number = (
+        top.number if top.number is not None else rank.number or (DEFAULT_TOP if several else 1)
+    )
     yield replace(clauses, words=_without(clauses, "top") | {"rank": rank.but(number=number)})
 
 
@@ -119,15 +154,43 @@ def _share(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         yield clauses
         return
     stated = [item for item in clauses.conditions if item.lead & (ATTACHES | {"is"})]
+    stated = stated or [item for item in clauses.conditions if len(clauses.conditions) == 1]
     whole = clauses.shown[0] if len(clauses.shown) == 1 and not clauses.measures else None
-    if not whole or whole.tag != "entity" or len(stated) != 1 or not stated[0].condition:
+    if (
+        not whole
+        or (whole.tag != "entity" and not (whole.tag == "field" and is_additive(whole.ref)))
+        or len(stated) != 1
+        or not stated[0].condition
+    ):
         raise NoPlanError("I cannot tell which part of which whole the percentage is about.")
-    parts = [stated[0], *(i for i in clauses.conditions if i.start > stated[0].start and i.led_by("and"))]
-    later = [i for i in clauses.conditions if i.start > stated[0].start and i not in parts and i.condition]
-    tests = tuple(negate(i.condition) if "negated" in i.marks else i.condition for i in parts if i.condition)
-    if later or len(tests) < len(parts) or any(map(is_aggregate, tests)) or clauses.mentions and not all("verbal" in m.marks or "named" in m.marks for m in clauses.mentions):
+    parts = [
+        stated[0],
+        *(i for i in clauses.conditions if i.start > stated[0].start and i.led_by("and")),
+    ]
+    later = [
+        i
+        for i in clauses.conditions
+        if i.start > stated[0].start and i not in parts and i.condition
+    ]
+    tests = tuple(
+        negate(i.condition) if "negated" in i.marks else i.condition for i in parts if i.condition
+    )
+    if (
+        later
+        or len(tests) < len(parts)
+        or any(map(is_aggregate, tests))
+        or (
+            clauses.mentions
+            and not all("verbal" in m.marks or "named" in m.marks for m in clauses.mentions)
+        )
+    ):
         raise NoPlanError("I cannot tell which part of which whole the percentage is about.")
-    share = Measure("share", whole.where, where=tests[0] if len(tests) == 1 else Junction("AND", tests))
+    share = Measure(
+        "share",
+        whole.where,
+        whole.ref if whole.value else None,
+        where=tests[0] if len(tests) == 1 else Junction("AND", tests),
+    )
     yield replace(
         clauses,
         shown=[],
@@ -143,20 +206,42 @@ def _count(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     word = clauses.words.get("count") or clauses.words.get("spread")
     shown, groups = clauses.shown, clauses.groups
     is_bare = not clauses.measures and "rank" not in clauses.words
-    if is_bare and groups and len(shown) == 1 and shown[0].tag == "entity" and groups[0].led_by("by", "per") or (word and word.tag == "spread" and len(shown) == 1 and shown[0].tag == "entity" and groups):
+    if (
+        is_bare
+        and groups
+        and len(shown) == 1
+        and shown[0].tag == "entity"
+        and groups[0].led_by("by", "per")
+    ) or (
+        word and word.tag == "spread" and len(shown) == 1 and shown[0].tag == "entity" and groups
+    ):
         if groups[0].tag == "field" and groups[0].ref.kind == "measure":
             raise NoPlanError(f"I cannot tell whether to sort or to group by {groups[0].ref.name}.")
-        amount = tables.amount(shown[0].where) if tables.is_money(shown[0].where) and not word else None
+        amount = (
+            tables.amount(shown[0].where) if tables.is_money(shown[0].where) and not word else None
+        )
         measure = aggregate("sum", amount) if amount else Measure("count", shown[0].where)
         words = _without(clauses, "count", "spread")
         yield replace(clauses, shown=[], measures=[_measure(shown[0], measure)], words=words)
-    elif word and word.tag == "spread" and (clauses.measures or any(map(_is_quantity, shown))) and groups:
+    elif (
+        word
+        and word.tag == "spread"
+        and (clauses.measures or any(map(_is_quantity, shown)))
+        and groups
+    ):
         yield replace(clauses, words=_without(clauses, "spread"))
     elif word:
+        if word.tag == "count" and any(
+            item.start >= word.end and not item.lead & (COORDINATES | {"ask"}) for item in shown
+        ):
+            raise NoPlanError("I cannot tell what is to be counted.")
         if word.tag == "spread" and any(map(_is_quantity, shown)):
             raise NoPlanError("the distribution of a quantity needs bins, which the planner lacks.")
-        counted = _measure(word, Measure("count", _rows_behind(clauses, tables)))
-        measures = [*clauses.measures, counted.but(lead=word.lead | COORDINATES if word.tag == "spread" else word.lead)]
+        counted = _measure(word, Measure("count", _rows_behind(clauses, tables))).marked("unnamed")
+        measures = [
+            *clauses.measures,
+            counted.but(lead=word.lead | COORDINATES if word.tag == "spread" else word.lead),
+        ]
         yield replace(clauses, measures=measures, words=_without(clauses, "count", "spread"))
     else:
         yield clauses
@@ -209,17 +294,44 @@ def _sum(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         for item in (*others, *clauses.groups)
         if any(_stands_for_a_row(item, quantity, tables) for quantity in quantities)
     ]
-    is_owned = any(m.led_by("of") and "plural" in m.marks and m.where == q.where for m in clauses.mentions for q in quantities)
-    is_total = all("summed" in q.marks or (is_additive(q.ref) and not is_owned and ("plural" not in q.marks or q.ref.name.endswith("s"))) for q in quantities)
-    if not quantities or rows or "rank" in clauses.words and not is_total:
+    is_owned = bool(clauses.order and not clauses.groups) or any(
+        m.led_by("of") and "plural" in m.marks and m.where == q.where
+        for m in clauses.mentions
+        for q in quantities
+    )
+    is_total = all(
+        "summed" in q.marks
+        or (
+            is_additive(q.ref)
+            and not is_owned
+            and ("plural" not in q.marks or q.ref.name.endswith("s"))
+        )
+        for q in quantities
+    )
+    if not quantities or rows or ("rank" in clauses.words and not is_total):
         yield clauses
-    elif clauses.groups and any(g.tag == "grain" or g.led_by("by", "per") or is_total for g in clauses.groups) or (is_total and (clauses.measures or not others)):
+    elif (
+        clauses.groups
+        and any(g.tag == "grain" or g.led_by("by", "per") or is_total for g in clauses.groups)
+    ) or (
+        is_total
+        and (clauses.measures or not others or all("summed" in q.marks for q in quantities))
+    ):
         if "rank" in clauses.words and not others:
             yield clauses
             return
-        functions = [["sum"] if "summed" in q.marks or is_additive(q.ref) else ["avg"] if is_additive(q.ref) is False else ["sum", "avg"] for q in quantities]
+        functions = [
+            ["sum"]
+            if "summed" in q.marks or is_additive(q.ref)
+            else ["avg"]
+            if is_additive(q.ref) is False
+            else ["sum", "avg"]
+            for q in quantities
+        ]
         for chosen in product(*functions):
-            added = [_measure(q, aggregate(f, q.ref)) for q, f in zip(quantities, chosen, strict=True)]
+            added = [
+                _measure(q, aggregate(f, q.ref)) for q, f in zip(quantities, chosen, strict=True)
+            ]
             yield replace(clauses, shown=others, measures=[*added, *clauses.measures])
     else:
         yield clauses
@@ -228,22 +340,48 @@ def _sum(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 def _stands_for_a_row(noun: Item, quantity: Item, tables: Tables) -> bool:
     if noun.tag == "grain" or noun.where != quantity.where:
         return False
-    return noun.tag == "entity" or "owned" in noun.marks or (noun.ref.kind != "time" and tables.is_identifying(noun.ref) and tables.is_unique(noun.ref))
+    return (
+        noun.tag == "entity"
+        or "owned" in noun.marks
+        or (
+            noun.ref.kind != "time"
+            and tables.is_identifying(noun.ref)
+            and tables.is_unique(noun.ref)
+        )
+    )
 
 
 def _grains(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """by month, of whichever date the measured rows have"""
     grains = [item for item in (*clauses.shown, *clauses.groups) if item.tag == "grain"]
+    unit = next((item.meaning for item in grains if item.meaning != "any"), "month")
     if not grains:
         yield clauses
         return
+    if (
+        not clauses.measures
+        and "rank" not in clauses.words
+        and not any(i.condition and is_aggregate(i.condition) for i in clauses.conditions)
+        and any(g.meaning == "day" for g in grains)
+    ):
+        raise NoPlanError("I cannot tell which date is asked for.")
     dated = [item.ref for item in clauses.conditions if item.tag == "period" and item.value]
     about = (*clauses.words.values(), *clauses.measures, *clauses.mentions, *clauses.shown)
     places = [item.where for item in about if item.value or item.place]
     said = [item.ref for item in grains if item.value]
     for time in said[:1] or dated[:1] or time_columns(places, tables):
-        truncated = {item: item.but(tag="field", value=_truncated(time, item.meaning)) for item in grains}
-        shown, groups = ([truncated.get(i, i) for i in part] for part in (clauses.shown, clauses.groups))
+        truncated = {
+            item: item.but(
+                tag="field",
+                value=_truncated(
+                    time, item.meaning.replace("any", "year" if time.numeric else unit)
+                ),
+            )
+            for item in grains
+        }
+        shown, groups = (
+            [truncated.get(i, i) for i in part] for part in (clauses.shown, clauses.groups)
+        )
         yield replace(clauses, shown=shown, groups=groups)
 
 
@@ -255,7 +393,9 @@ def _truncated(time: Ref, grain: str) -> Ref:
     if grain == "hour" and time.type == "date":
         raise NoPlanError(f"{time.name} holds no time of day.")
     kind = "dimension" if grain == "weekday" else "time"
-    return Ref(time.place, _GRAIN_SQL[grain].format(time.sql), f"{grain} of {time.name}", kind, "text")  # type: ignore[arg-type]
+    return Ref(
+        time.place, _GRAIN_SQL[grain].format(time.sql), f"{grain} of {time.name}", kind, "text"
+    )  # type: ignore[arg-type]
 
 
 def _subject(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -268,22 +408,61 @@ def _subject(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if clauses.measures:
         counted = clauses.measures[0].where
         # "The average amount per order" is over all orders.
-        groups = [g for g in groups if not (g.tag == "entity" and g.where == counted and clauses.measures[0].measure.function == "avg" and g.led_by("per"))]
-        is_listed = all(m.lead & (COORDINATES | {"with", "ask"}) or m.start < shown[0].start for m in clauses.measures) if shown else True
+        groups = [
+            g
+            for g in groups
+            if not (
+                g.tag == "entity"
+                and g.where == counted
+                and clauses.measures[0].measure.function == "avg"
+                and g.led_by("per")
+            )
+        ]
+        is_listed = (
+            all(
+                m.lead & (COORDINATES | {"with", "ask"}) or m.start < shown[0].start
+                for m in clauses.measures
+            )
+            if shown
+            else True
+        )
         if not is_listed and not rank:
             raise NoPlanError("I cannot tell how the list and the total belong together.")
     elif not rank:
-        if any(item.led_by("by") and item.tag == "field" and item.ref.kind != "dimension" for item in groups):
+        if any(
+            item.led_by("by") and item.tag == "field" and item.ref.kind != "dimension"
+            for item in groups
+        ):
             raise NoPlanError("I cannot tell whether to sort or to group.")
         owned = {item.where for item in shown}
-        leading = [g for g in groups if not (g.led_by("of") and g.tag == "entity" and g.where in owned and _is_named(shown, tables))]
-        mentions = [*clauses.mentions, *(g.but(lead=frozenset({"of"})) for g in groups if g not in leading)]
+        leading = [
+            g
+            for g in groups
+            if not (
+                g.led_by("of")
+                and g.tag == "entity"
+                and g.where in owned
+                and _is_named(shown, tables)
+            )
+        ]
+        mentions = [
+            *clauses.mentions,
+            *(g.but(lead=frozenset({"of"})) for g in groups if g not in leading),
+        ]
         clauses, shown, groups = replace(clauses, mentions=mentions), [*leading, *shown], []
     if rank and not shown and not clauses.measures:
-        if groups and isinstance(rank.value, Measure) and all(g.led_by("per", "by") for g in groups):
+        if (
+            groups
+            and isinstance(rank.value, Measure)
+            and all(g.led_by("per", "by") for g in groups)
+        ):
             shown, groups = groups, []
         elif isinstance(rank.value, Ref) and (rank.number or "implied" in rank.marks):
-            shown = [rank.but(tag="field") if "implied" not in rank.marks else rank.but(tag="entity", place=rank.where, value=None)]
+            shown = [
+                rank.but(tag="field")
+                if "implied" not in rank.marks
+                else rank.but(tag="entity", place=rank.where, value=None)
+            ]
     if not shown and not clauses.measures:
         raise NoPlanError("the question does not say what is to be shown.")
     yield replace(clauses, shown=shown, groups=groups)
@@ -296,13 +475,19 @@ def _is_named(shown: list[Item], tables: Tables) -> bool:
 def _sold_units(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """ "How many tracks were sold" may count different tracks, or every copy."""
     sales = [item for item in clauses.mentions if "sale" in item.marks]
-    counts = [i for i in (*clauses.measures, *clauses.words.values()) if isinstance(i.value, Measure)]
+    counts = [
+        i for i in (*clauses.measures, *clauses.words.values()) if isinstance(i.value, Measure)
+    ]
     counted = counts[0] if sales and len(counts) == 1 and "distinct" not in clauses.words else None
     quantities = []
     if counted and counted.measure.function == "count" and "distinct" not in counted.marks:
         table = counted.where.table
-        lines = (Place(join.table) for join in tables.joins(table) if join.to_table == table)
-        quantities = [r for line in lines for r in tables.fields(line) if r.name == "quantity"]
+        lines = [Place(join.table) for join in tables.joins(table) if join.to_table == table]
+        # In "how many widgets", no noun says that rows are meant.
+        lines = [counted.where] if "unnamed" in counted.marks else lines
+        quantities = [
+            r for line in lines for r in tables.fields(line) if r.name in ("quantity", "units")
+        ]
     if not quantities or "sold" not in sales[0].marks:
         yield clauses
     for ref in quantities:
@@ -319,14 +504,22 @@ def _per_owner(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     for item, owner in product(clauses.measures, owners):
         ref = item.measure.ref
         is_part = owner.start == item.end - 2 and ref and is_additive(ref)
-        if ref and is_part and item.measure.function != "sum" and not JoinTree(owner.where, [ref.place], tables).is_single(ref.place):
+        if (
+            ref
+            and is_part
+            and item.measure.function != "sum"
+            and not JoinTree(owner.where, [ref.place], tables).is_single(ref.place)
+        ):
             if len(clauses.measures) > 1 or clauses.groups or clauses.shown:
-                raise NoPlanError(f"each {tables.noun(owner.where)} has several {ref.name} values.", final=True)
+                raise NoPlanError(
+                    f"each {tables.noun(owner.where)} has several {ref.name} values.", final=True
+                )
             clauses = replace(
                 clauses,
                 measures=[_measure(item, aggregate("sum", ref))],
                 groups=[owner],
                 mentions=[other for other in clauses.mentions if other is not owner],
-                words=clauses.words | {"outer": item.but(meaning=item.measure.function, value=None)},
+                words=clauses.words
+                | {"outer": item.but(meaning=item.measure.function, value=None)},
             )
     yield clauses

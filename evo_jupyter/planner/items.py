@@ -6,7 +6,7 @@ from typing import Any
 from evo_jupyter.planner.periods import Period
 from evo_jupyter.planner.plan import Condition, Measure, Place, Ref, Test, Value
 
-BREAKS = frozenset({"and", "or", "but", "comma", "stop"})
+BREAKS = frozenset({"and", "or", "but", "comma", "stop", "versus"})
 COORDINATES = frozenset({"and", "comma"})
 ATTACHES = frozenset({"with", "that", "verb", "made"})
 

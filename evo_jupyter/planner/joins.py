@@ -42,7 +42,7 @@ class JoinTree:
         while waiting := [place for place in waiting if place not in self]:
             # Nearest first, so that the tables which a question names steer the longer paths.
             ways = [self._ways_to(place) for place in waiting]
-            best, *rivals = min(ways, key=lambda way: _length(way[0], tables))
+            best, *rivals = min(ways, key=lambda way: (len(way) > 1, _length(way[0], tables)))
             if rivals:
                 options = [" and ".join(str(edge.join) for edge in way) for way in (best, *rivals)]
                 raise NoPlanError(f"{best[-1].far.table} can be reached in several ways.", options)
@@ -89,7 +89,10 @@ class JoinTree:
 def _is_meant(way: list[Edge], named: Collection[str]) -> bool:
     """Two tables that merely point at the same third one have no rows in common."""
     return not any(
-        up.upward and up.join.cardinality != "one_to_one" and down.multiplies and up.far.table not in named
+        up.upward
+        and up.join.cardinality != "one_to_one"
+        and down.multiplies
+        and up.far.table not in named
         for up, down in zip(way, way[1:], strict=False)
     )
 
@@ -101,5 +104,5 @@ def _length(way: list[Edge], tables: Tables) -> float:
         role = set(without_id(words_of(edge.join.columns[0])))
         ends = (tables.entity(name).name for name in (edge.join.table, edge.join.to_table))
         is_plain = role <= {word for name in ends for word in words_of(name)}
-        length += 1 + 0.25 * (not is_plain) + 0.5 * bool(edge.near.via)
+        length += 1 + 0.25 * (not is_plain) + 0.125 * edge.multiplies + 0.5 * bool(edge.near.via)
     return length

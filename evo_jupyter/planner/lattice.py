@@ -86,6 +86,8 @@ def _best(candidates: list[Reading]) -> list[Reading]:
 
 def _extend(reading: Reading, item: Item, named: set[str]) -> Reading:
     cost, table = reading.cost + item.cost, table_of(item)
+    if item.tag == "period" and _dates_an_action(reading.last, item):
+        cost -= 2 * _AGREEMENT
     if table is None:
         return Reading(cost, (*reading.items, item), reading.tables, reading.last)
     if table not in reading.tables:
@@ -93,6 +95,12 @@ def _extend(reading: Reading, item: Item, named: set[str]) -> Reading:
     if reading.last and _agree(reading.last, item):
         cost -= _AGREEMENT
     return Reading(cost, (*reading.items, item), reading.tables | {table}, item)
+
+
+def _dates_an_action(verb: Item | None, period: Item) -> bool:
+    """ "Shipped in May" is about the shipping date, though "shipped" may be a status too."""
+    is_action = verb and verb.tag == "field" and "verbal" in verb.marks and verb.ref.kind == "time"
+    return bool(verb and is_action and period.start - verb.end <= 2)
 
 
 def _agree(first: Item, second: Item) -> bool:

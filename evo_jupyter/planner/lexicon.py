@@ -16,7 +16,7 @@ class Entry:
 
 # Glue says how its neighbours relate, and is kept as the `lead` of the item after it.
 GLUE = {
-    "filler": """the, a, an, all, any, some, please, me, us, we, our, i, you, my, there, it, this,
+    "filler": """the, together, a, an, all, any, some, please, me, us, we, our, i, you, my, there, it, this,
         these, those, them, they, he, she, can, could, would, want, need, like to, know, also,
         ever, overall, altogether, in total, in all, so far, just, respective, corresponding,
         associated, related, in the database, in the data, in the dataset, in the table, table,
@@ -24,7 +24,7 @@ GLUE = {
         either, been, being, one, ones, all time, of all time, then, s, such""",
     "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
         identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state,
-        see, list of, who, look up""",
+        see, compare, list of, who, look up""",
     "does": "do, does, did",
     "is": "is, are, was, were, be, as, equal, equals, equal to, =, ==, exactly",
     "named": "named, called, titled, known as, entitled",
@@ -42,6 +42,7 @@ GLUE = {
     "per": "per",
     "and": "and, &, as well as, along with, together with, and also",
     "but": "but",
+    "versus": "vs, vs ., versus, compared to, compared with",
     "both": "both",
     "or": "or",
     "comma": ",",
@@ -59,7 +60,7 @@ GLUE = {
         received, hold, holds, held, appear, appears, appeared, featured, involve, involves,
         involved, involving, participate, participates, participated, participating, attend,
         attends, attended, teach, teaches, taught, study, studies, studied, studying, possess,
-        possesses, own, owns, owned, handle, handles, handled, given, gave, earn, earns, earned,
+        possesses, own, owns, owned, handle, handles, handled, given, gave,
         sell, sells, sold, buy, buys, bought, purchase, purchased, ordered, paid, pay, shared,
         share, enrolled, classified, found, stored, operated, operates, covers, containing""",
 }
@@ -88,7 +89,9 @@ _OPERATORS = {
     Entry("compare", "<"): "less than, fewer than, lower than, smaller than, under, below, <",
     Entry("compare", ">="): "at least, no less than, no fewer than, not less than, >=,"
     " greater than or equal to, more than or equal to",
-    Entry("compare", "<="): "at most, no more than, not more than, up to, <=, less than or equal to",
+    Entry(
+        "compare", "<="
+    ): "at most, no more than, not more than, up to, <=, less than or equal to",
     Entry("or_beyond", ">="): "or more, or above, or higher, or greater, or over, and above, +,"
     " or older, or later, and over",
     Entry("or_beyond", "<="): "or less, or fewer, or below, or lower, or under, and below,"
@@ -122,7 +125,7 @@ _OPERATORS = {
     " from most to least, from most to fewest",
     Entry("everything"): "information, info, details, everything, columns, data",
     Entry("rows"): "rows, row, records, record, entries, observations",
-    Entry("name_of"): "name of, names of, kinds of, types of, name of the, names of the",
+    Entry("name_of"): "name of, names of",
 }
 
 # quality: (words for most of it, for least of it, for more of it, for less of it)
@@ -158,7 +161,7 @@ QUALITIES = {
     "population": word_set("population"),
     "price": word_set("price cost fare"),
     "units": word_set("quantity unit"),
-    "money": word_set("amount total"),
+    "money": word_set("amount total revenue"),
     "location": word_set("location city country state address"),
 }
 """The words by which a column shows that it holds a quality."""
@@ -175,6 +178,7 @@ ASKS_FOR = {
     ("weighing",): "weight",
     ("length",): "length",
     ("duration",): "length",
+    **dict.fromkeys([("earn",), ("earns",), ("earning",)], "salary"),
     ("priced",): "price",
     ("costing",): "price",
     ("rated",): "rating",
@@ -188,7 +192,8 @@ ASKS_FOR = {
 GRAINS = {
     "year": "year, years, yearly, annual, annually",
     "quarter": "quarter, quarters, quarterly",
-    "month": "month, months, monthly, over time",
+    "month": "month, months, monthly",
+    "any": "trend, trends, over time",
     "week": "week, weeks, weekly",
     "day": "day, days, daily, date, dates",
     "weekday": "weekday, weekdays, day of the week, day of week, days of the week",
@@ -213,6 +218,14 @@ SYNONYMS = tuple(
         "manager supervisor boss",
     )
 )
+REPHRASINGS = {
+    ("report", "to"): ("manager",),
+    ("manager",): ("report", "to"),
+    ("sale",): ("revenue",),
+    ("revenue",): ("sale",),
+    ("value",): ("revenue",),
+}
+"""Other names for a column, never for a table."""
 SALE_VERBS = word_set(
     "sell sells sold buy buys bought purchase purchased purchases order ordered invoiced billed"
 )
@@ -231,7 +244,7 @@ NOT_ADDITIVE = word_set(
 )
 UNSAID = word_set(
     "name code amount date time timestamp at on id value total count number description detail"
-    " text flag is by type in"
+    " text flag is by type in percent"
 )
 """Words that people leave off a column's name: "status" for `status_code`."""
 TIME_WORDS = word_set("date time timestamp datetime at on day year month utc")
@@ -261,7 +274,9 @@ MAGNITUDES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10
 
 
 def _phrases(listing: str) -> list[Words]:
-    return [(",",)] if listing == "," else [tuple(p.split()) for p in listing.split(",") if p.strip()]
+    return (
+        [(",",)] if listing == "," else [tuple(p.split()) for p in listing.split(",") if p.strip()]
+    )
 
 
 def _index() -> dict[Words, list[Entry]]:

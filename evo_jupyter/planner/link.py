@@ -16,7 +16,7 @@ from evo_jupyter.planner.tokens import Sentence
 # A word is taken for mere glue, or for one of these, only when it names nothing in the data.
 _COSTS = {"filler": 0.6, "verb": 2.3, "made": 0.9, "grain": 1.5, "everything": 1.5, "name_of": 2.6}
 _ALSO_NOUNS = frozenset({"value", "values", "table", "share", "issue", "release", "places"})
-_NAMES_THE_TEXT = frozenset({"the", "a", "word", "letter", "substring", "string", "text", "phrase"})
+_NAMES_THE_TEXT = frozenset({"word", "letter", "substring", "string", "text", "phrase"})
 
 
 def link(sentence: Sentence, tables: Tables) -> list[Item]:
@@ -29,7 +29,9 @@ def link(sentence: Sentence, tables: Tables) -> list[Item]:
         items += (Item("period", at, end, 0.9, period=period) for end, period in periods)
     known = {at for item in items if item.cost < 1.5 for at in range(item.start, item.end)}
     items += link_values(sentence, tables, set(range(len(sentence.tokens))) - known)
-    items += [text for item in items if item.tag == "like" for text in _texts(sentence, item.end)]
+    items += [
+        text for item in items if item.tag == "like" for text in _texts(sentence, item.end, known)
+    ]
     return items
 
 
@@ -40,21 +42,30 @@ def _keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[Item]:
         plain: dict[tuple[str, str], Item] = {}
         for entry in entries:
             # Where sales are recorded, "sold" is about them and is never mere glue.
-            is_sale = entry.tag == "verb" and phrase[0] in lexicon.SALE_VERBS and sale_tables(tables)
+            is_sale = (
+                entry.tag == "verb" and phrase[0] in lexicon.SALE_VERBS and sale_tables(tables)
+            )
             if not is_sale and _fits_here(entry.tag, phrase, sentence, start):
                 cost = _COSTS.get(entry.tag, 1.0) + 1.5 * (phrase[0] in _ALSO_NOUNS)
                 item = Item(entry.tag, start, end, cost, meaning=entry.meaning)
+                if entry.tag in ("sort", "direction"):
+                    item = item.marked(*(m for m in ("alphabet", "rank") if m in " ".join(phrase)))
                 if entry.about:
-                    yield from link_adjective(item, entry, tables)
+                    yield from link_adjective(item, phrase[0], entry, tables)
                     # Before a noun, it may leave the quality to that noun: "longest duration".
                     item = item.marked(f"about:{entry.about}")
-                plain.setdefault((entry.tag, entry.meaning), item)
+                # "Largest" is an ordinary superlative as well as a word about size.
+                earlier = plain.setdefault((entry.tag, entry.meaning), item)
+                if earlier.marks:
+                    plain[entry.tag, entry.meaning] = earlier.marked(*item.marks)
         yield from plain.values()
 
 
 def _fits_here(tag: str, phrase: tuple[str, ...], sentence: Sentence, at: int) -> bool:
     """ "Which" opens a question or a clause. "Name" and "state" are verbs only at the start."""
     word, before = phrase[0], sentence.word(at - 1)
+    if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):
+        return False
     opens = sentence.opens_sentence(at) or before in ("please", "you", "also", ",", "and", ":")
     if word in ("which", "who"):
         is_question = opens or (at == 1 and before in ("in", "on", "for", "from", "to", "at"))
@@ -92,13 +103,20 @@ def _number(sentence: Sentence, at: int) -> Decimal | None:
     return Decimal(digits) * {"k": 10**3, "m": 10**6}.get(token.word[-1], 1)
 
 
-def _texts(sentence: Sentence, start: int) -> Iterator[Item]:
+def _texts(sentence: Sentence, start: int, known: set[int]) -> Iterator[Item]:
     """What follows "contains" is text to look for, whether or not it is a whole value."""
-    at = start
-    while sentence.word(at) in _NAMES_THE_TEXT and at + 1 < len(sentence.tokens):
-        if sentence.tokens[at + 1].kind == "mark":
-            break
-        at += 1
-    if at < len(sentence.tokens) and sentence.tokens[at].kind != "mark":
+    at = start + 2 * (
+        sentence.word(start) in ("the", "a") and sentence.word(start + 1) in _NAMES_THE_TEXT
+    )
+    at += sentence.word(at) in _NAMES_THE_TEXT
+    if at >= len(sentence.tokens):
+        return
+    is_announced = sentence.word(at - 1) in _NAMES_THE_TEXT
+    is_plain_word = sentence.tokens[at].text.islower() and (
+        (sentence.word(at),) in lexicon.KEYWORDS or at in known
+    )
+    if sentence.tokens[at].kind != "mark" and (
+        is_announced or sentence.tokens[at].kind == "quoted" or not is_plain_word
+    ):
         cost = 0.8 if sentence.tokens[at].kind == "quoted" else 1.1
         yield Item("text", start, at + 1, cost, meaning=sentence.tokens[at].text)

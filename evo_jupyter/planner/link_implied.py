@@ -14,9 +14,12 @@ _IMPLIED = 1.8
 _OPPOSITE = {"max": "min", "min": "max"}
 
 
-def link_adjective(span: Item, entry: Entry, tables: Tables) -> Iterator[Item]:
+def link_adjective(span: Item, word: str, entry: Entry, tables: Tables) -> Iterator[Item]:
     """ "Tallest" as the highest value of each column that holds a height."""
     for ref in _holding(entry.about, tables):
+        has_age = any({"age", "birth"} & {*words_of(f.name)} for f in tables.fields(ref.place))
+        if entry.about == "time" and word == "oldest" and (tables.is_person(ref.place) or has_age):
+            continue
         item = _about(span, ref, tables).but(tag=entry.tag, meaning=entry.meaning)
         if entry.about == "units":
             item = item.but(value=Measure("sum", ref.place, ref))
@@ -25,14 +28,20 @@ def link_adjective(span: Item, entry: Entry, tables: Tables) -> Iterator[Item]:
         for ref in _fields(tables):
             if ref.kind == "time" and "birth" in words_of(ref.name):
                 item = _about(span, ref, tables)
-                yield item.but(tag=entry.tag, meaning=_OPPOSITE[entry.meaning], cost=_IMPLIED - 0.35)
+                yield item.but(
+                    tag=entry.tag, meaning=_OPPOSITE[entry.meaning], cost=_IMPLIED - 0.35
+                )
 
 
 def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     word, span = sentence.word(at), Item("field", at, at + 1)
     for phrase in ((word,), (word, sentence.word(at + 1))):
         if quality := lexicon.ASKS_FOR.get(phrase):
-            marks = {"money": ("summed", "action"), "units": ("summed",)}.get(quality, ())
+            marks = {
+                "money": ("summed", "action"),
+                "units": ("summed",),
+                "salary": ("action",),
+            }.get(quality, ())
             for ref in _holding(quality, tables):
                 yield _about(span.but(end=at + len(phrase)), ref, tables).marked(*marks)
     if word in lexicon.SALE_VERBS:
@@ -41,8 +50,13 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
             yield _entity(span, place, tables, _IMPLIED - 0.2).marked(*marks)
     if word in ("rows", "records", "entries", "observations"):
         yield from (_entity(span, Place(name), tables, _IMPLIED) for name in tables.names)
-    if word in ("manager", "managers", "boss", "supervisor"):
-        yield from _superiors(span, tables)
+    if word in ("people", "persons"):
+        places = (Place(name) for name in tables.names)
+        yield from (
+            _entity(span, p, tables, _IMPLIED).marked("plural")
+            for p in places
+            if tables.is_person(p)
+        )
     if sentence.opens_sentence(at):
         yield from _question_words(word, span, tables)
 
@@ -62,19 +76,12 @@ def _question_words(word: str, span: Item, tables: Tables) -> Iterator[Item]:
     elif word == "who":
         yield span.but(tag="who")
         for place in map(Place, tables.names):
-            is_person = words_of(tables.entity(place.table).name)[-1] in PERSON_WORDS
+            is_person = tables.is_person(place)
             if is_person or tables.labels(place):
                 yield _entity(span, place, tables, 2.0 if is_person else 2.8).marked("who")
             for ref in tables.fields(place):
                 if ref.type == "text" and PERSON_WORDS.intersection(words_of(ref.name)[-1:]):
                     yield _about(span, ref, tables).but(cost=2.0).marked("who")
-
-
-def _superiors(span: Item, tables: Tables) -> Iterator[Item]:
-    for name in tables.names:
-        for join in tables.joins(name):
-            if join.table == join.to_table and "report" in words_of(join.columns[0]):
-                yield _entity(span, Place(name, join), tables, _IMPLIED - 0.4).marked("role")
 
 
 def _holding(quality: str, tables: Tables) -> list[Ref]:

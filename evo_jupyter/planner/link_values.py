@@ -51,7 +51,12 @@ def _items(
         token.kind == "mark" and not any(token.text in value for value in match.values)
         for token in (tokens[0], tokens[-1])
     )
-    if has_loose_end:
+    if has_loose_end or (
+        len(tokens) > 1
+        and tokens[0].text == "the"
+        and text not in match.values
+        and not any(map(str.isupper, text))
+    ):
         return
     held = values_of(tables.box.by_name[ref.place.table]).of_column(match.column)
     term = tables.ontology.column_term(ref.place.table, match.column)
@@ -65,8 +70,19 @@ def _items(
         # Among thousands of titles, nearly any everyday word is somebody's song.
         by_chance = len(held) > _MANY_VALUES and text not in spellings and not is_name
         item = span.but(condition=predicates.equals(ref, spellings), term=term and term.id)
-        if not is_quoted and ((is_glue and not is_name) or (by_chance and len(tokens) == 1)):
-            cost, item = _WEAK, item.marked("weak", *["needs_field"] * is_glue)
+        is_code = (
+            text.islower()
+            and len(text) <= 3
+            and spellings[0].isupper()
+            and len(held) > _MANY_VALUES
+        )
+        is_number = len(tokens) == 1 and tokens[0].kind in ("number", "date")
+        needs_field = (
+            (is_glue and not is_name) or is_code or is_number or (by_chance and are_keywords)
+        )
+        if not is_quoted and (needs_field or (by_chance and len(tokens) == 1)):
+            cost = _EXACT if is_number else _WEAK
+            item = item.marked("weak", *["needs_field"] * needs_field)
         elif is_quoted or (is_name and text in spellings):
             cost -= 0.3
         nearby = {sentence.word(at) for at in (span.start - 2, span.start - 1, span.end)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -81,6 +82,9 @@ class Test:
     negated: bool = False
     equals: tuple[str | float, ...] = ()
     period: Period | None = None
+    low: float = -math.inf
+    high: float = math.inf
+    """Numbers outside these fail the test."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,11 @@ from kernel_tools.sql.names import literal
 
 COMPARISONS = {">": "above", "<": "below", ">=": "at least", "<=": "at most", "=": ""}
 _SINCE = {">": "after", "<": "before", ">=": "on or after", "<=": "on or before"}
-_LIKE = {"contains": ("%{}%", "contains"), "starts": ("{}%", "starts with"), "ends": ("%{}", "ends with")}
+_LIKE = {
+    "contains": ("%{}%", "contains"),
+    "starts": ("{}%", "starts with"),
+    "ends": ("%{}", "ends with"),
+}
 
 
 def equals(subject: Value, values: Sequence[str | float]) -> Test:
@@ -22,12 +26,15 @@ def equals(subject: Value, values: Sequence[str | float]) -> Test:
 def compares(subject: Value, operator: str, number: float) -> Test:
     if operator == "=":
         return equals(subject, [number])
-    return Test(subject, (f"{operator} {number}",), f"is {COMPARISONS[operator]} {number}")
+    test = Test(subject, (f"{operator} {number}",), f"is {COMPARISONS[operator]} {number}")
+    return replace(test, low=number) if ">" in operator else replace(test, high=number)
 
 
 def between(subject: Value, low: float, high: float) -> Test:
     low, high = sorted((low, high))
-    return Test(subject, (f"BETWEEN {low} AND {high}",), f"is from {low} to {high}")
+    return Test(
+        subject, (f"BETWEEN {low} AND {high}",), f"is from {low} to {high}", low=low, high=high
+    )
 
 
 def holds(ref: Ref) -> Test:
@@ -59,7 +66,8 @@ def during(ref: Ref, period: Period, operator: str = "") -> Test:
     if operator:
         words = f"is {_SINCE[operator]} {period.start if operator in ('<', '>=') else last}"
     covered = Period(start or date.min, end or date.max)
-    return Test(ref, tuple(checks), words, period=covered)
+    low, high = covered.start.toordinal(), covered.end.toordinal() - 1
+    return Test(ref, tuple(checks), words, period=covered, low=low, high=high)
 
 
 def _bound(ref: Ref, day: date) -> str:

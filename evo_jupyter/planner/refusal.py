@@ -18,8 +18,15 @@ _MAX_OFFERED = 3
 _SIMILAR_ENOUGH = 75
 
 
-def unknown(question: str, reason: str, steps: Sequence[str], unplaced: Sequence[str] = ()) -> Answer:
-    reason = reason[0].upper() + reason[1:] if reason.split()[0].isalpha() and reason.startswith(("the ", "no", "one ", "a ", "an ", "each ", "that ")) else reason
+def unknown(
+    question: str, reason: str, steps: Sequence[str], unplaced: Sequence[str] = ()
+) -> Answer:
+    reason = (
+        reason[0].upper() + reason[1:]
+        if reason.split()[0].isalpha()
+        and reason.startswith(("the ", "no", "one ", "a ", "an ", "each ", "that "))
+        else reason
+    )
     return Answer(
         question=question,
         status="unknown",
@@ -31,10 +38,19 @@ def unknown(question: str, reason: str, steps: Sequence[str], unplaced: Sequence
 
 
 def ambiguous(question: str, reason: str, options: Sequence[str], step: str) -> Answer:
-    return Answer(question=question, status="ambiguous", text=reason, reason=reason, options=list(options), next_steps=[step])
+    return Answer(
+        question=question,
+        status="ambiguous",
+        text=reason,
+        reason=reason,
+        options=list(options),
+        next_steps=[step],
+    )
 
 
-def not_understood(question: str, phrases: list[str], items: Sequence[Item], tables: Tables) -> Answer:
+def not_understood(
+    question: str, phrases: list[str], items: Sequence[Item], tables: Tables
+) -> Answer:
     linked = [table for item in items if item.cost < 1.5 and (table := table_of(item))]
     about = sorted(set(linked), key=lambda table: -linked.count(table)) or tables.names
     listed = " or ".join(f"“{phrase}”" for phrase in phrases)
@@ -46,7 +62,9 @@ def not_understood(question: str, phrases: list[str], items: Sequence[Item], tab
     if about:
         example = _example_sql(Place(about[0]), tables)
         name = " ".join(phrases[0].split())
-        steps.append(f"Define it, for example: `%evo define {name} = {example} --table {about[0]}`.")
+        steps.append(
+            f"Define it, for example: `%evo define {name} = {example} --table {about[0]}`."
+        )
     return unknown(question, " ".join(reasons), [*steps, NAME_A_MODEL], phrases)
 
 
@@ -60,8 +78,18 @@ def _nearest_values(phrase: str, tables: Tables) -> list[str]:
             if term and not tables.ontology.meaning(term.id)[1].private:
                 held = values_of(table).of_column(column)
                 for scorer, least in ((fuzz.ratio, _SIMILAR_ENOUGH), (fuzz.token_set_ratio, 100)):
-                    matches = process.extract(phrase, held, scorer=scorer, processor=utils.default_process, score_cutoff=least, limit=_MAX_OFFERED)
-                    found += [(-fuzz.ratio(phrase, value), f"{literal(value[:80])} in {name}.{column}") for value, *_ in matches]
+                    matches = process.extract(
+                        phrase,
+                        held,
+                        scorer=scorer,
+                        processor=utils.default_process,
+                        score_cutoff=least,
+                        limit=_MAX_OFFERED,
+                    )
+                    found += [
+                        (-fuzz.ratio(phrase, value), f"{literal(value[:80])} in {name}.{column}")
+                        for value, *_ in matches
+                    ]
     return list(dict.fromkeys(text for _, text in sorted(found)))[:_MAX_OFFERED]
 
 
@@ -72,7 +100,10 @@ def _nearest_terms(phrase: str, tables: Tables) -> list[str]:
 
 def _example_sql(place: Place, tables: Tables) -> str:
     measures = [ref for ref in tables.fields(place) if ref.kind == "measure"]
-    price, quantity = (next((r for r in measures if word in words_of(r.name)), None) for word in ("price", "quantity"))
+    price, quantity = (
+        next((r for r in measures if word in words_of(r.name)), None)
+        for word in ("price", "quantity")
+    )
     if price and quantity:
         return f"SUM({price.sql} * {quantity.sql})"
     additive = [ref for ref in measures if is_additive(ref)]

@@ -1,15 +1,19 @@
 """What the planner asks of the ontology about a table: its names, keys, times and amounts."""
 
+import re
 from functools import cache
 
 from evo_jupyter.builder.keys import uniqueness
+from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.plan import Place, Ref
 from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
-from kernel_tools.ontology.search import normal
+from kernel_tools.ontology.search import forms, normal
 from kernel_tools.sql.names import quoted
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, name_words, plural, spoken
+
+_PLACEHOLDER = re.compile(r"(df|raw|clean|data|datum|frame|tmp|t)\d*\b")
 
 
 def ref_of(term: Term, mapping: Mapping) -> Ref:
@@ -46,7 +50,12 @@ class Tables:
         return entity
 
     def noun(self, place: Place, many: bool = False) -> str:
-        name = self.entity(place.table).name
+        entity = self.entity(place.table)
+        name = entity.name
+        if _PLACEHOLDER.match(name):
+            name = next(
+                (a for a in entity.aliases if not _PLACEHOLDER.match(a.replace("_", " "))), "row"
+            )
         if place.via:
             name = spoken(tuple(w for w in name_words(place.via.columns[0]) if w != "id")) or name
         return plural(name) if many else name
@@ -63,7 +72,9 @@ class Tables:
         """Its proven key, or else the columns that other tables point at."""
         rules = self.ontology.attached(self.entity(place.table).id, Constraint)
         keys = [rule.columns for rule in rules if rule.kind == "unique"]
-        keys += [join.to_columns for join in self.joins(place.table) if join.to_table == place.table]
+        keys += [
+            join.to_columns for join in self.joins(place.table) if join.to_table == place.table
+        ]
         return self._columns(place, keys[0]) if keys else []
 
     def identity(self, place: Place) -> list[Ref]:
@@ -88,6 +99,10 @@ class Tables:
         measures = [ref for ref in self.fields(place) if ref.kind == "measure"]
         found = [ref for ref in measures if set(words_of(ref.name)) <= wanted]
         return found[0] if len(found) == 1 else None
+
+    def is_person(self, place: Place) -> bool:
+        entity = self.entity(place.table)
+        return any(form[-1] in PERSON_WORDS for form in forms(entity))
 
     def is_money(self, place: Place) -> bool:
         return words_of(self.entity(place.table).name)[-1] in lexicon.MONEY_TABLES

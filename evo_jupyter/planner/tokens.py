@@ -50,6 +50,16 @@ class Sentence:
         inside = 0 <= at < len(self.tokens) and self.tokens[at].kind != "quoted"
         return self.tokens[at].word if inside else ""
 
+    def is_code(self, at: int) -> bool:
+        """In capitals among lower-case words: the US, grade A."""
+        text = self.tokens[at].text
+        return (
+            text.isupper()
+            and text != "I"
+            and not self.question.isupper()
+            and not self.opens_sentence(at)
+        )
+
     def opens_sentence(self, at: int) -> bool:
         return at == 0 or self.word(at - 1) in (".", "?", "!")
 
