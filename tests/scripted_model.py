@@ -16,7 +16,11 @@ from threading import Event, Thread
 from uuid import uuid4
 
 INPUT_TOKENS, OUTPUT_TOKENS = 100, 20
-_NAMES = {"openai": "openai/scripted", "anthropic": "anthropic/scripted"}
+_NAMES = {
+    "openai": "openai/scripted",
+    "anthropic": "anthropic/scripted",
+    "ollama": "ollama_chat/scripted",
+}
 
 
 @dataclass
@@ -56,7 +60,7 @@ def written(name, **arguments):
 class ScriptedModel:
     def __init__(self, *replies, wire="openai", name=None):
         self.replies, self.wire, self.name = list(replies), wire, name or _NAMES[wire]
-        self.requests, self.headers = [], []
+        self.requests = []
         self.closing = Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
@@ -85,9 +89,8 @@ class ScriptedModel:
         """The text of the last message of a request."""
         return _text(self.requests[index]["messages"][-1]["content"])
 
-    def respond(self, body, headers):
+    def respond(self, body):
         self.requests.append(body)
-        self.headers.append(headers)
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
         reply = reply(body) if callable(reply) else reply
         if isinstance(reply, Fail):
@@ -96,14 +99,18 @@ class ScriptedModel:
         if not isinstance(reply, Say):
             calls = [reply] if isinstance(reply, Call) else reply
             reply = Say(reply) if isinstance(reply, str) else Say(calls=calls)
-        in_format = _as_openai if self.wire == "openai" else _as_anthropic
+        in_format = {"openai": _as_openai, "anthropic": _as_anthropic, "ollama": _as_ollama}[
+            self.wire
+        ]
         return 200, {}, {"id": "reply", "model": body["model"], **in_format(reply)}
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        status, headers, reply = self.server.model.respond(body, self.headers)
+        # LiteLLM also asks Ollama to describe its model.
+        is_chat = "messages" in body
+        status, headers, reply = self.server.model.respond(body) if is_chat else (200, {}, {})
         payload = json.dumps(reply).encode()
         sized = {"Content-Type": "application/json", "Content-Length": len(payload), **headers}
         with suppress(ConnectionError):
@@ -155,4 +162,15 @@ def _as_anthropic(reply):
         "content": blocks,
         "stop_reason": "max_tokens" if reply.cut_off else "tool_use" if reply.calls else "end_turn",
         "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
+    }
+
+
+def _as_ollama(reply):
+    calls = [{"function": {"name": c.name, "arguments": c.arguments}} for c in reply.calls]
+    return {
+        "message": {"role": "assistant", "content": reply.text, "tool_calls": calls or None},
+        "done": True,
+        "done_reason": "length" if reply.cut_off else "stop",
+        "prompt_eval_count": INPUT_TOKENS,
+        "eval_count": OUTPUT_TOKENS,
     }

@@ -52,22 +52,19 @@ class Conversation:
     def next_calls(self) -> list[Call]:
         """The model's next calls. Each needs one `tell` before the model is asked again."""
         turn = self._next_turn()
+        # A model that has called tools before has only slipped.
+        is_untried = self._route == "tools" and self._server not in _working_routes
+        if is_untried and not turn.message.get("tool_calls"):
+            self._route = self._simpler_route()
         if not turn.calls:
             turn.outputs.append(_NO_CALL)
-            # A model that has called tools before has only slipped.
-            if self._route == "tools" and self._server not in _working_routes:
-                self._route = self._simpler_route()
             turn = self._next_turn()
         if not turn.calls:
             raise ModelError(
                 f"{self._model} keeps replying in prose, with no SQL behind it. "
                 "Reword the question, or name a more capable model."
             )
-        if turn.message.get("tool_calls"):
-            _working_routes[self._server] = self._route
-        elif self._server not in _working_routes or self._route != "tools":
-            self._route = self._simpler_route() if self._route == "tools" else self._route
-            _working_routes[self._server] = self._route
+        _working_routes[self._server] = self._route
         return turn.calls
 
     def tell(self, output: str) -> None:

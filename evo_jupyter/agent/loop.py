@@ -1,5 +1,7 @@
 """A question put to a model, which looks things up until it hands over a query or declines."""
 
+from collections.abc import Iterator, Sequence
+
 from evo_jupyter.agent.calls import Call
 from evo_jupyter.agent.conclusion import answered, declined
 from evo_jupyter.agent.conversation import Conversation, last_failure
@@ -20,34 +22,25 @@ You may query private columns: the user sees their values, and you do not.
 If the data cannot answer the question, call decline. Never answer from general knowledge. If \
 several tables or readings fit equally well, call decline with them as options."""
 _MAX_CALLS_PER_TURN = 6
-_MAX_REPEATED_TURNS = 2
+_MAX_IDLE_TURNS = 2
 
 
 def ask_model(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
     inquiry = _Inquiry(question, box)
     conversation = Conversation(box, settings, _INSTRUCTIONS, inquiry.task, TOOLS)
-    repeated_turns = 0
-    while True:
-        calls = conversation.next_calls()
-        repeated_turns += all(map(inquiry.has_seen, calls))
-        if repeated_turns == _MAX_REPEATED_TURNS:
-            raise ModelError(
-                f"{settings.name} keeps repeating the same call. Reword the question, "
-                f"or name a more capable model.{last_failure(box)}"
-            )
-        checked = [call.checked(TOOLS) for call in calls]
-        endings = {repr(each) for each in checked if isinstance(each, GiveAnswer | Decline)}
-        for at, (call, tool) in enumerate(zip(calls, checked, strict=True)):
-            if at >= _MAX_CALLS_PER_TURN:
-                outcome: Answer | str = f"Not run: make at most {_MAX_CALLS_PER_TURN} calls a turn."
-            elif len(endings) > 1 and repr(tool) in endings:
-                outcome = "Not run: finish with exactly one call, whose one query says it all."
-            else:
-                outcome = inquiry.outcome(call, tool)
+    idle_turns = 0
+    while idle_turns < _MAX_IDLE_TURNS:
+        known = inquiry.learnt
+        for outcome in inquiry.outcomes(conversation.next_calls()):
             if isinstance(outcome, Answer):
                 outcome.usage = conversation.usage
                 return outcome
             conversation.tell(outcome)
+        idle_turns += inquiry.learnt == known
+    raise ModelError(
+        f"{settings.name} keeps repeating the same call or mistake. Reword the question, "
+        f"or name a more capable model.{last_failure(box)}"
+    )
 
 
 class _Inquiry:
@@ -57,26 +50,46 @@ class _Inquiry:
         self._question, self._box = question, box
         self._made: set[tuple[str, str]] = set()
         self._found: list[str] = []
+        self._mistakes: set[str] = set()
         with box.step("resolve", question) as step:
             self._mentions = find_mentions(box, question)
             self.task = f"{briefing(box, question, self._mentions)}\n\nQuestion: {question}"
             step.output = ", ".join(mention.text for mention in self._mentions) or "no terms"
 
-    def has_seen(self, call: Call) -> bool:
-        return (call.name, call.arguments) in self._made
+    @property
+    def learnt(self) -> int:
+        """Grows with each new look-up and each new mistake."""
+        return len(self._found) + len(self._mistakes)
 
-    def outcome(self, call: Call, tool: Tool | str) -> Answer | str:
-        """The answer, or else what to tell the model."""
-        if self.has_seen(call):
-            return "You have made this call before, and its outcome stands. Change it, or finish."
-        self._made.add((call.name, call.arguments))
+    def outcomes(self, calls: Sequence[Call]) -> Iterator[Answer | str]:
+        """For each call the answer, or else what to tell the model."""
+        checked = [call.checked(TOOLS) for call in calls]
+        endings = {repr(each) for each in checked if isinstance(each, GiveAnswer | Decline)}
+        for at, (call, tool) in enumerate(zip(calls, checked, strict=True)):
+            if at >= _MAX_CALLS_PER_TURN:
+                yield f"Not run: make at most {_MAX_CALLS_PER_TURN} calls a turn."
+            elif isinstance(tool, str):
+                yield self._mistake(tool)
+            elif len(endings) > 1 and repr(tool) in endings:
+                yield self._mistake("Not run: finish with exactly one call, and one query.")
+            elif (call.name, call.arguments) in self._made:
+                yield "You made this call before, and its outcome stands. Change it, or finish."
+            else:
+                self._made.add((call.name, call.arguments))
+                yield self._attempt(tool)
+
+    def _attempt(self, tool: Tool) -> Answer | str:
         try:
-            return tool if isinstance(tool, str) else self._run(tool)
+            return self._run(tool)
         except QueryTimeoutError:
             # Each further attempt could keep the user waiting as long again.
             raise
         except QueryError as error:
-            return f"The query failed: {error}\nCorrect it, or decline."
+            return self._mistake(f"The query failed: {error}\nCorrect it, or decline.")
+
+    def _mistake(self, hint: str) -> str:
+        self._mistakes.add(hint)
+        return hint
 
     def _run(self, tool: Tool) -> Answer | str:
         box, question = self._box, self._question

@@ -26,6 +26,8 @@ _QUIET_ENVIRONMENT = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "true",
 }
 _REPLY_TOKENS, _REASONING_REPLY_TOKENS = 4096, 16_000
+# A reply held to a schema is one call, so a long one means that the model is looping.
+_SCHEMA_REPLY_TOKENS = 1024
 _POLL_SECONDS = 0.05
 _importing = Lock()
 
@@ -63,7 +65,7 @@ class Provider:
             "api_base": settings.api_base,
             "api_key": self._key,
             "timeout": settings.timeout,
-            "max_tokens": reply_tokens or self._default_reply_tokens(),
+            "max_tokens": reply_tokens or self._default_reply_tokens("response_format" in options),
             "max_retries": 0,
             "drop_params": True,
             **options,
@@ -92,10 +94,11 @@ class Provider:
             f"{self._settings.name} needs a key. Set {' or '.join(missing)} in the environment."
         )
 
-    def _default_reply_tokens(self) -> int:
+    def _default_reply_tokens(self, has_schema: bool) -> int:
         known = _litellm().model_cost
         facts = known.get(self._model) or known.get(self._model.partition("/")[2]) or {}
-        wanted = _REASONING_REPLY_TOKENS if facts.get("supports_reasoning") else _REPLY_TOKENS
+        plain = _SCHEMA_REPLY_TOKENS if has_schema else _REPLY_TOKENS
+        wanted = _REASONING_REPLY_TOKENS if facts.get("supports_reasoning") else plain
         return min(wanted, int(facts.get("max_output_tokens") or wanted))
 
 

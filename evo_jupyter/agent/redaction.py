@@ -17,7 +17,8 @@ def redacted(text: str, api_base: str | None = None) -> str:
         for name, value in os.environ.items()
         if _SECRET_NAME.search(name) and len(value) >= _MIN_SECRET_CHARACTERS
     }
-    for parts in _SECRET_IN_URL.findall(api_base or ""):
+    address = api_base if api_base and "://" in api_base else f"http://{api_base or ''}"
+    for parts in _SECRET_IN_URL.findall(address):
         secrets.update(form for part in parts if len(part) > 2 for form in (part, unquote(part)))
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, "***")

@@ -11,6 +11,8 @@ from evo_jupyter.agent.provider import Message
 Route = Literal["tools", "schema", "text"]
 """`schema` is `text` on a server that can hold the reply to a JSON schema."""
 
+_MAX_TEXT_CHARACTERS = 300
+_MAX_ITEMS = 20
 _JSON_INSTRUCTIONS = (
     'Reply with one JSON object and nothing else: {"tool": NAME, "arguments": {...}}. The tools:'
 )
@@ -82,5 +84,15 @@ def _sketch(schema: dict[str, Any]) -> str:
 
 
 def _call_schema(tool: dict[str, Any]) -> dict[str, Any]:
-    properties = {"tool": {"enum": [tool["name"]]}, "arguments": tool["parameters"]}
+    properties = {"tool": {"enum": [tool["name"]]}, "arguments": _bounded(tool["parameters"])}
     return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _bounded(schema: dict[str, Any]) -> dict[str, Any]:
+    """A small model rambles inside a string. SQL is left open, since a cut query may still run."""
+    if "properties" in schema:
+        fields = schema["properties"].items()
+        return schema | {"properties": {k: v if k == "sql" else _bounded(v) for k, v in fields}}
+    if "items" in schema:
+        return schema | {"items": _bounded(schema["items"]), "maxItems": _MAX_ITEMS}
+    return schema | {"maxLength": _MAX_TEXT_CHARACTERS} if schema["type"] == "string" else schema

@@ -53,10 +53,9 @@ class Exposure:
         """For each column of the result, whether its values must be kept from a model."""
         if not self.reads_private:
             return [False] * len(names)
-        if any(map(_renames_by_position, self._tree.walk())):
+        self._settle_aliases()
+        if any(_renames_by_position(n) or self._spreads_struct(n) for n in self._tree.walk()):
             self._known_public, self._public = set(), set()
-        else:
-            self._settle_aliases()
         branches = list(_branches(self._tree))
         if any(_has_open_width(b) or len(b.selects) != len(names) for b in branches):
             return [not self._is_public(name) for name in names]
@@ -94,15 +93,22 @@ class Exposure:
         is_private = {name, _SUFFIX.sub("", name)} & self._private or name in self._whole_rows
         return name in self._public and not is_private
 
+    def _is_private_field(self, column: exp.Column) -> bool:
+        """In `a.b`, `a` may be a struct as well as a table."""
+        return any(part.name.lower() in self._private for part in column.parts[:-1])
+
+    def _spreads_struct(self, node: exp.Expr) -> bool:
+        owner = node.parent if isinstance(node, exp.Star) else None
+        is_field = isinstance(owner, exp.Column) and self._is_private_field(owner)
+        return is_field or isinstance(owner, exp.Dot)
+
     def _carries_private(self, node: exp.Expr) -> bool:
         if _only_counts(node):
             return False
         if isinstance(node, _UNNAMED_COLUMNS):
             return True
         if isinstance(node, exp.Column):
-            # In `a.b`, `a` may be a struct as well as a table.
-            is_field = any(part.name.lower() in self._private for part in node.parts[:-1])
-            is_public = self._is_public(node.name) and not is_field
+            is_public = self._is_public(node.name) and not self._is_private_field(node)
             return not (is_public or id(node) in self._known_public)
         if isinstance(node, exp.Identifier):
             return node.arg_key != "alias" and not self._is_public(node.name)

@@ -9,6 +9,7 @@ from kernel_tools.sql.query import Query
 from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.results import Hop
 from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.tools.wording import join_line
 
 Match = tuple[exp.Expr, str, str]
 """An earlier source, its column, and the column of the joined source that must equal it."""
@@ -38,7 +39,7 @@ def _hop(box: Toolbox, lineage: Lineage, join: exp.Join, earlier: list[exp.Expr]
         if all(
             {(proven.table, a.lower()), (proven.to_table, b.lower())} in equal for a, b in pairs
         ):
-            detail = f"{proven} ({proven.cardinality.replace('_', '-')})"
+            detail = join_line(proven)
             return Hop(source=source, relation="association", target=target, detail=detail)
     on = " AND ".join(f"{_name(lineage, node)}.{a} = {target}.{b}" for node, a, b in matches)
     return Hop(source=source, relation="unproven join", target=target, detail=on)

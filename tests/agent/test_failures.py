@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from evo_jupyter.agent import provider
+from evo_jupyter.agent.redaction import redacted
 from evo_jupyter.agent.settings import ModelSettings
 from kernel_tools.errors import ModelError
 from tests.agent.shop import COUNT
@@ -116,6 +117,15 @@ def test_no_secret_reaches_an_error_or_the_journal(script, shop, wire, monkeypat
     assert model.requests
     assert "zqx" not in "".join([*traceback.format_exception(failure.value), *capfd.readouterr()])
     assert not any(b"zqx-key" in file.read_bytes() for file in evo.workspace.iterdir())
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["me:zqx1@host/v1", "https://me:a/zqx@host", "https://zqx1@host", "https://host/v1?key=zqx1"],
+)
+def test_an_address_loses_its_secrets(address):
+    shown = redacted(f"Cannot post to {address}", address)
+    assert "host" in shown and "zqx" not in shown
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,12 @@ def test_each_join_is_a_hop(script, shop, joins, hops):
     assert list(map(str, shop(model).ask("How many?").path)) == hops
 
 
+def test_ollama(script, shop):
+    model = script(call("execute_sql", sql=COUNT), answer(COUNT), wire="ollama")
+    assert shop(model).ask("How many?").df.iat[0, 0] == 4
+    assert model.told().startswith("Rows: 1.")
+
+
 def test_a_known_model_has_a_cost(script, shop):
     assert shop(script(answer(COUNT), name="gpt-4o-mini")).ask("How many?").usage.cost > 0
 
@@ -132,8 +138,9 @@ def test_declining(script, shop, wire, arguments, status, reason, options):
     assert result.text.startswith(reason)
 
 
-def test_a_model_that_repeats_itself_is_stopped(script, shop):
-    model = script(answer("SELECT amont FROM orders"))
+@pytest.mark.parametrize("limits", [(1, 1, 1), (1, 2, 3)])
+def test_a_model_that_repeats_a_call_or_a_mistake_is_stopped(script, shop, limits):
+    model = script(*(answer(f"SELECT amont FROM orders LIMIT {limit}") for limit in limits))
     with pytest.raises(ModelError, match=r"repeating.*amont"):
         shop(model).ask("How many?")
     assert len(model.requests) == 3

@@ -40,6 +40,18 @@ def test_a_model_that_ignores_tools_is_remembered(script, shop, wire):
     assert ["tools" in request for request in model.requests] == [True, False, False]
 
 
+def test_a_schema_bounds_prose_and_never_sql(script, shop):
+    model = script("Hello.", written("answer", sql=COUNT))
+    shop(model).ask("How many?")
+    calls = model.requests[1]["response_format"]["json_schema"]["schema"]["anyOf"]
+    arguments = calls[-2]["properties"]["arguments"]["properties"]
+    assert {name: "maxLength" in arguments[name] for name in arguments} == {
+        "sql": False,
+        "text": True,
+    }
+    assert model.requests[1]["max_tokens"] < model.requests[0]["max_tokens"]
+
+
 def test_one_slip_into_prose_does_not_cost_a_model_its_tools(script, shop):
     model = script(call("execute_sql", sql=COUNT), "It is four.", answer(COUNT))
     assert shop(model).ask("How many?").status == "answered"
