@@ -264,7 +264,8 @@ class Evo:
         problems = self._catalog.problems + self._builder.problems
         if problems and answer.status == "unknown":
             raise SourceError(" ".join([*problems, f"Without it: {answer.reason}"]))
-        answer.notes += problems
+        used = (table for r in box.results if r.frame is answer.df for table in r.query.reads)
+        answer.notes += [*problems, *(note for table in used for note in table.notes)]
         return answer
 
     def _record_failure(self, question: str, model: str, box: Toolbox, error: EvoError) -> None:

@@ -20,13 +20,14 @@ def describe_result(subject: str, frame: pd.DataFrame) -> str:
         return f"{opening}: no rows."
     if width == 1 and rows <= _MAX_SPELLED_OUT:
         return f"{opening}: {', '.join(spell(value) for value in frame.iloc[:, 0])}."
-    if rows == 1 and width <= _MAX_SPELLED_OUT:
-        cells = (
-            spell(value) if isinstance(value, str) else f"{name.replace('_', ' ')} {spell(value)}"
-            for name, value in zip(frame.columns, next(frame.itertuples(index=False)), strict=True)
-        )
-        return f"{opening}: {', '.join(cells)}."
-    return f"{opening}: {rows:,} {'row' if rows == 1 else 'rows'}."
+    count = f"{rows:,} {'row' if rows == 1 else 'rows'}"
+    if not 1 < width <= _MAX_SPELLED_OUT:
+        return f"{opening}: {count}."
+    first = ", ".join(
+        spell(value) if isinstance(value, str) else f"{name.replace('_', ' ')} {spell(value)}"
+        for name, value in zip(frame.columns, next(frame.itertuples(index=False)), strict=True)
+    )
+    return f"{opening}: {first}." if rows == 1 else f"{opening}: {count}, starting with {first}."
 
 
 def spell(value: object) -> str:

@@ -22,6 +22,9 @@ class Trajectory(BaseModel):
     @classmethod
     def of(cls, answer: Answer) -> "Trajectory":
         shared = {name: getattr(answer, name) for name in cls.model_fields if name != "steps"}
+        if answer.unplaced:
+            # That reason quotes the stored values nearest to those words.
+            shared["reason"] = None
         return cls(steps=without_payloads(answer.trace), **shared)
 
 

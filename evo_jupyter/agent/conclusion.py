@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from evo_jupyter.agent.grounding import is_grounded
+from evo_jupyter.agent.twins import unchosen_twins
 from evo_jupyter.answer import Answer
 from evo_jupyter.sentences import describe_result
 from kernel_tools.errors import QueryError
@@ -30,6 +31,17 @@ def answered(box: Toolbox, question: str, mentions: Sequence[Mention], call: Giv
     if faults := [fault for check in CHECKS if (fault := check(box, result))]:
         with box.step("check", result.query.sql):
             raise QueryError(" ".join(faults))
+    if twins := unchosen_twins(box, question, result.query):
+        reason = f"The question fits {', '.join(twins)} equally well."
+        advice = "Name the one you mean in the question, or ask with `%%evo --on NAME`."
+        return Answer(
+            question=question,
+            status="ambiguous",
+            text=reason,
+            reason=reason,
+            options=twins,
+            next_steps=[advice],
+        )
     return Answer(
         question=question,
         status="answered",

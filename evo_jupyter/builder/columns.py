@@ -62,14 +62,18 @@ def _draft_column(
     private, sql = is_private(table, column), quoted(column.name)
     is_lookup_label = column.name in labels and len(table.columns) <= 3
     names = naming.column_names(table, column.name, note)
+    if key == (column.name,) and column.numeric:
+        names.append(f"{spoken(naming.entity_words(table))} id")
+    # DuckDB cannot add intervals up, but it can add seconds.
+    is_duration = column.type == "duration"
     draft.term(
         term,
-        _kind(table, column, key),
-        names,
+        "measure" if is_duration else _kind(table, column, key),
+        [f"{names[0]} seconds", *names] if is_duration else names,
         note.description,
-        sql=sql,
+        sql=f"EPOCH({sql})" if is_duration else sql,
         columns=(column.name,),
-        value_type=column.type,
+        value_type="number" if is_duration else column.type,
         values=() if private else _category_values(column, is_lookup_label),
         private=private,
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from evo_jupyter.builder.columns import MAX_CATEGORY_VALUES
 from evo_jupyter.builder.drafts import Draft
 from kernel_tools.errors import OntologyError, QueryError
 from kernel_tools.ontology.records import Origin, TermKind, ValueType
@@ -58,6 +59,8 @@ def draft_definition(
     draft = Draft(home, box.ontology.binding_of(home).id, origin)
     term = f"{draft.binding}/defined/{spoken(normal(name_words(name)))}"
     used = [box.ontology.column_term(o.table.name, o.column) for _, o in sample.lineage.columns]
+    private = not is_metric and any(box.ontology.meaning(t.id)[1].private for t in used if t)
+    is_category = kind == "dimension" and kind_of_value == "text" and not private
     draft.term(
         term,
         kind,
@@ -66,7 +69,8 @@ def draft_definition(
         sql=expression.sql(ONTOLOGY_DIALECT),
         columns=columns,
         value_type=kind_of_value,
-        private=not is_metric and any(box.ontology.meaning(t.id)[1].private for t in used if t),
+        values=_labels(box, written, source) if is_category else (),
+        private=private,
     )
     for column in columns:
         if box.ontology.column_term(home.name, column):
@@ -83,6 +87,12 @@ def draft_definition(
     )
     draft.evidence(term, claim, check, (rows, found))
     return draft
+
+
+def _labels(box: Toolbox, written: str, source: str) -> tuple[str, ...]:
+    sql = f"SELECT DISTINCT {written} FROM {source} LIMIT {MAX_CATEGORY_VALUES + 1}"
+    found = run(prepare(sql, box.tables, ONTOLOGY_DIALECT))[0].drop_null().to_pylist()
+    return tuple(sorted(found)) if len(found) <= MAX_CATEGORY_VALUES else ()
 
 
 def own_columns(expression: exp.Expr) -> list[exp.Column]:

@@ -21,6 +21,8 @@ from kernel_tools.words import Words, singulars
 _CUSTOMERS = frozenset({"customer", "user", "client", "buyer", "member", "subscriber"})
 _STAFF = frozenset({"employee", "person", "staff", "user", "worker", "engineer", "salesperson"})
 _SUPERIORS = frozenset({"manager", "parent", "supervisor", "boss", "report"})
+# A key that more tables than this share says nothing about which of them is meant.
+_MAX_RIVALS = 6
 
 
 class Grounds(IntEnum):
@@ -64,10 +66,9 @@ class JoinSuggester:
         covered = {column for candidate in declared for column in candidate.columns}
         for column in table.columns:
             if column not in covered and table.profile.columns[column].filled:
-                for other, grounds in (
-                    *self._named_by(table, column),
-                    *self._holding(table, column),
-                ):
+                holding = list(self._holding(table, column))
+                holding = holding if len(holding) <= _MAX_RIVALS else []
+                for other, grounds in (*self._named_by(table, column), *holding):
                     for key in _keys_for(table, column, other, grounds):
                         yield Candidate(table, (column,), other, (key,), grounds)
 
@@ -89,11 +90,7 @@ class JoinSuggester:
             thing = thing[:-1]
         said = readable(column)
         # `number_of_loans` and `orders` count those things, and do not point at one.
-        if (
-            not thing
-            or "of" in said
-            or (said[-1:] != singulars(said)[-1:] and said[-1].endswith("s") and said[-1] != "ids")
-        ):
+        if not thing or "of" in said or singulars(said)[-1] != said[-1] != "ids":
             return
         found: dict[Table, Grounds] = {}
         if is_id(column) or thing[-1] in PERSON_WORDS:
@@ -106,13 +103,14 @@ class JoinSuggester:
         for other in self._by_last_word.get(thing[-1], ()):
             own = singulars(entity_words(other))
             found[other] = Grounds.NAME if thing[-len(own) :] == own else Grounds.PART_OF_NAME
-        for other in self._by_first_column.get(_words(column), ()):
+        alike = self._by_first_column.get(_words(column), [])
+        for other in alike if len(alike) <= _MAX_RIVALS else ():
             found.setdefault(other, Grounds.PART_OF_NAME)
         found.pop(table, None)
         if thing[-1] in _SUPERIORS or thing[0] == "parent":
             found[table] = Grounds.SYNONYM
         for other, grounds in found.items():
-            if other.engine is table.engine and (other is table or not _are_copies(table, other)):
+            if other.engine is table.engine and (other is table or not are_copies(table, other)):
                 yield other, grounds
 
     def _holding(self, table: Table, column: str) -> Iterator[tuple[Table, Grounds]]:
@@ -122,7 +120,7 @@ class JoinSuggester:
             return
         first = texts[0]
         for other in self._tables:
-            if other.engine is table.engine and (other is table or not _are_copies(table, other)):
+            if other.engine is table.engine and (other is table or not are_copies(table, other)):
                 for name in _identifying(other):
                     held = other.profile.columns[name].texts
                     if held is not None and held.index(first.as_py()).as_py() >= 0:
@@ -149,7 +147,7 @@ def _identifying(table: Table) -> list[str]:
     return [name for name in single if table.profile.columns[name].looks_unique]
 
 
-def _are_copies(a: Table, b: Table) -> bool:
+def are_copies(a: Table, b: Table) -> bool:
     """`raw` and `clean` are two states of one table. Lookup tables merely look alike."""
     shared = set(a.columns) & set(b.columns)
     specific = [name for name in shared if _words(name) not in (("id",), ("name",))]

@@ -1,5 +1,6 @@
 """Answers a question with no model, if every meaningful word of it can be accounted for."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,13 +8,13 @@ import pandas as pd
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.assemble import assemble
-from evo_jupyter.planner.clauses import parse
-from evo_jupyter.planner.compile import Compiled, compile_plan
+from evo_jupyter.planner.grammar.parse import parse
 from evo_jupyter.planner.items import Item
-from evo_jupyter.planner.lattice import readings, unplaced, with_glue_folded
-from evo_jupyter.planner.link import link
+from evo_jupyter.planner.linking.candidates import link
+from evo_jupyter.planner.linking.lattice import readings, unplaced, with_glue_folded
+from evo_jupyter.planner.meaning.interpret import interpret
 from evo_jupyter.planner.plan import NoPlanError, Plan
+from evo_jupyter.planner.sql.compile import Statement
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence, tokenize
 from evo_jupyter.planner.wording import Wording
@@ -38,7 +39,7 @@ class _Candidate:
     cost: float
     items: Sequence[Item]
     plan: Plan
-    compiled: Compiled
+    statement: Statement
 
 
 def plan_and_answer(question: str, box: Toolbox) -> Answer:
@@ -57,7 +58,7 @@ def plan_and_answer(question: str, box: Toolbox) -> Answer:
             candidates = _candidates(sentence, items, tables)
         except NoPlanError as error:
             answer = _refuse(sentence, items, error, tables)
-            step.output = answer.reason or ""
+            step.output = str(error) or f"not placed: {', '.join(answer.unplaced)}"
             return answer
         step.output = "; or ".join(Wording(each.plan, tables).reading() for each in candidates)
     return _run(sentence, candidates, tables)
@@ -73,10 +74,10 @@ def _candidates(sentence: Sentence, items: list[Item], tables: Tables) -> list[_
         if way.cost > limit:
             break
         try:
-            plans = list(assemble(parse(with_glue_folded(way.items), sentence, tables), tables))
-            for plan, compiled in [(plan, compile_plan(plan, tables)) for plan in plans]:
-                cost = way.cost + _JOIN_COST * len(compiled.edges)
-                found.setdefault(compiled.sql, _Candidate(cost, way.items, plan, compiled))
+            plans = interpret(parse(with_glue_folded(way.items), sentence, tables), tables)
+            for plan, statement in [(plan, Statement(plan, tables)) for plan in plans]:
+                cost = way.cost + _JOIN_COST * len(statement.edges)
+                found.setdefault(statement.sql, _Candidate(cost, way.items, plan, statement))
                 limit = min(limit, cost + _AS_LIKELY)
         except NoPlanError as error:
             failures.append((way.cost + _JOIN_COST, error))
@@ -114,11 +115,13 @@ def _run(sentence: Sentence, candidates: list[_Candidate], tables: Tables) -> An
     others = {rival.plan.root.table for rival in rivals} - {root}
     if any(not box.ontology.join_paths(root, other) for other in others):
         reason = f"The question fits {', '.join([root, *sorted(others)])} equally well."
-        step = f"Name the one you mean in the question, or ask with `%%evo --on {root}`."
+        step = (
+            f"Name the one you mean in the question, or ask with `%%evo --on {shlex.quote(root)}`."
+        )
         return _ambiguous(sentence, reason, step, candidates, tables)
-    result = box.execute_sql(best.compiled.sql, ONTOLOGY_DIALECT)
+    result = box.execute_sql(best.statement.sql, ONTOLOGY_DIALECT)
     for rival in rivals:
-        if not _same(result.frame, box.execute_sql(rival.compiled.sql, ONTOLOGY_DIALECT).frame):
+        if not _same(result.frame, box.execute_sql(rival.statement.sql, ONTOLOGY_DIALECT).frame):
             reason = "The question can be read in more than one way, with different results."
             step = "Ask again with the words of the reading that you mean."
             return _ambiguous(sentence, reason, step, candidates, tables)
@@ -134,7 +137,7 @@ def _ambiguous(
 
 def _answer(sentence: Sentence, chosen: _Candidate, result: Result, tables: Tables) -> Answer:
     wording, ranking = Wording(chosen.plan, tables), chosen.plan.ranking
-    notes = list(chosen.compiled.notes)
+    notes = list(chosen.statement.notes)
     if ranking and not ranking.within and len(result.frame) > ranking.count:
         notes.append(f"{len(result.frame):,} rows are shown, because of a tie at the cut.")
     return Answer(
@@ -148,7 +151,7 @@ def _answer(sentence: Sentence, chosen: _Candidate, result: Result, tables: Tabl
         resolved=_resolved(sentence, chosen.items, tables),
         path=[
             Hop(source=e.near.table, relation="association", target=e.far.table, detail=str(e.join))
-            for e in chosen.compiled.edges
+            for e in chosen.statement.edges
         ],
     )
 

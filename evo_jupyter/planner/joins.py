@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from evo_jupyter.builder.naming import without_id
 from evo_jupyter.planner.plan import NoPlanError, Place
@@ -86,6 +87,10 @@ class JoinTree:
                 yield way
 
 
+def is_single(start: Place, end: Place, tables: Tables) -> bool:
+    return JoinTree(start, [end], tables).is_single(end)
+
+
 def _is_meant(way: list[Edge], named: Collection[str]) -> bool:
     """Two tables that merely point at the same third one have no rows in common."""
     return not any(
@@ -93,7 +98,7 @@ def _is_meant(way: list[Edge], named: Collection[str]) -> bool:
         and up.join.cardinality != "one_to_one"
         and down.multiplies
         and up.far.table not in named
-        for up, down in zip(way, way[1:], strict=False)
+        for up, down in pairwise(way)
     )
 
 

@@ -16,12 +16,13 @@ class Entry:
 
 # Glue says how its neighbours relate, and is kept as the `lead` of the item after it.
 GLUE = {
-    "filler": """the, together, a, an, all, any, some, please, me, us, we, our, i, you, my, there, it, this,
+    "filler": """the, a, an, all, any, some, please, me, us, we, our, i, you, my, there, it, this,
         these, those, them, they, he, she, can, could, would, want, need, like to, know, also,
         ever, overall, altogether, in total, in all, so far, just, respective, corresponding,
         associated, related, in the database, in the data, in the dataset, in the table, table,
         dataframe, dataset, on record, listed, exist, exists, down, out, about, value, values,
-        either, been, being, one, ones, all time, of all time, then, s, such""",
+        either, been, being, one, ones, all time, of all time,
+        together, then, s, such""",
     "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
         identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state,
         see, compare, list of, who, look up""",
@@ -166,27 +167,17 @@ QUALITIES = {
 }
 """The words by which a column shows that it holds a quality."""
 
-ASKS_FOR = {
-    ("how", "old"): "age",
-    ("how", "tall"): "height",
-    ("how", "heavy"): "weight",
-    ("how", "long"): "length",
-    ("how", "big"): "size",
-    ("aged",): "age",
-    ("weigh",): "weight",
-    ("weighs",): "weight",
-    ("weighing",): "weight",
-    ("length",): "length",
-    ("duration",): "length",
-    **dict.fromkeys([("earn",), ("earns",), ("earning",)], "salary"),
-    ("priced",): "price",
-    ("costing",): "price",
-    ("rated",): "rating",
-    ("units",): "units",
-    ("copies",): "units",
-    **dict.fromkeys(
-        [("spend",), ("spent",), ("spending",), ("spends",), ("paid",), ("pay",)], "money"
-    ),
+_ASKING = {
+    "age": "how old, aged",
+    "height": "how tall",
+    "weight": "how heavy, weigh, weighs, weighing",
+    "length": "how long, length, duration",
+    "size": "how big",
+    "price": "priced, costing",
+    "rating": "rated",
+    "salary": "earn, earns, earning",
+    "units": "units, copies",
+    "money": "spend, spends, spent, spending, pay, paid",
 }
 
 GRAINS = {
@@ -247,6 +238,7 @@ UNSAID = word_set(
     " text flag is by type in percent"
 )
 """Words that people leave off a column's name: "status" for `status_code`."""
+VERSION_WORDS = word_set("clean cleaned final new old copy all log")
 TIME_WORDS = word_set("date time timestamp datetime at on day year month utc")
 NOT_EVENTS = word_set("birth born due expiry expiration expires deadline updated modified")
 ORIGINS = word_set("origin source from departure start sender")
@@ -295,3 +287,4 @@ def _index() -> dict[Words, list[Entry]]:
 
 KEYWORDS = _index()
 LONGEST_KEYWORD = max(map(len, KEYWORDS))
+ASKS_FOR = {phrase: quality for quality, listing in _ASKING.items() for phrase in _phrases(listing)}

@@ -40,6 +40,8 @@ class Ref:
     type: ValueType
     column: str | None = None
     """Set when `sql` is just this column."""
+    heading: str = ""
+    """What to call it in a result, where its name would be clumsy."""
 
     @property
     def numeric(self) -> bool:
@@ -85,6 +87,10 @@ class Test:
     low: float = -math.inf
     high: float = math.inf
     """Numbers outside these fail the test."""
+
+    @property
+    def is_bound(self) -> bool:
+        return math.isfinite(self.low) or math.isfinite(self.high)
 
 
 @dataclass(frozen=True)

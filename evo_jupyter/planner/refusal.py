@@ -1,14 +1,17 @@
 """What to say when the planner will not answer: what it could not place, and what to do next."""
 
+import re
+import shlex
 from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process, utils
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner.items import Item
-from evo_jupyter.planner.lattice import table_of
-from evo_jupyter.planner.plan import Place
-from evo_jupyter.planner.tables import Tables, is_additive, words_of
+from evo_jupyter.planner.linking.lattice import table_of
+from evo_jupyter.planner.plan import Place, Ref
+from evo_jupyter.planner.tables import Tables, words_of
 from kernel_tools.sources.values import values_of
 from kernel_tools.sql.names import literal
 from kernel_tools.tools.browse import browse
@@ -21,11 +24,8 @@ _SIMILAR_ENOUGH = 75
 def unknown(
     question: str, reason: str, steps: Sequence[str], unplaced: Sequence[str] = ()
 ) -> Answer:
-    reason = (
-        reason[0].upper() + reason[1:]
-        if reason.split()[0].isalpha()
-        and reason.startswith(("the ", "no", "one ", "a ", "an ", "each ", "that "))
-        else reason
+    reason = re.sub(
+        r"^(the|no|nothing|one|a|an|each|that|two) ", lambda m: m[0].capitalize(), reason
     )
     return Answer(
         question=question,
@@ -51,60 +51,53 @@ def ambiguous(question: str, reason: str, options: Sequence[str], step: str) -> 
 def not_understood(
     question: str, phrases: list[str], items: Sequence[Item], tables: Tables
 ) -> Answer:
-    linked = [table for item in items if item.cost < 1.5 and (table := table_of(item))]
-    about = sorted(set(linked), key=lambda table: -linked.count(table)) or tables.names
     listed = " or ".join(f"“{phrase}”" for phrase in phrases)
     reasons = [f"Nothing in the data or its definitions matches {listed}."]
-    steps = []
     for phrase in phrases[:_MAX_OFFERED]:
         if near := _nearest_values(phrase, tables) or _nearest_terms(phrase, tables):
             reasons.append(f"Nearest to “{phrase}”: {', '.join(near)}.")
-    if about:
-        example = _example_sql(Place(about[0]), tables)
-        name = " ".join(phrases[0].split())
-        steps.append(
-            f"Define it, for example: `%evo define {name} = {example} --table {about[0]}`."
-        )
+    linked = [table for item in items if item.cost < 1.5 and (table := table_of(item))]
+    steps = [_how_to_define(phrases[0], table, tables) for table in (linked or tables.names)[:1]]
     return unknown(question, " ".join(reasons), [*steps, NAME_A_MODEL], phrases)
 
 
 def _nearest_values(phrase: str, tables: Tables) -> list[str]:
-    found = []
-    for name in tables.names:
-        table = tables.box.by_name[name]
-        for column in table.columns:
-            # Reasons are journalled, so private values stay out of them.
-            term = tables.ontology.column_term(name, column)
-            if term and not tables.ontology.meaning(term.id)[1].private:
-                held = values_of(table).of_column(column)
-                for scorer, least in ((fuzz.ratio, _SIMILAR_ENOUGH), (fuzz.token_set_ratio, 100)):
-                    matches = process.extract(
-                        phrase,
-                        held,
-                        scorer=scorer,
-                        processor=utils.default_process,
-                        score_cutoff=least,
-                        limit=_MAX_OFFERED,
-                    )
-                    found += [
-                        (-fuzz.ratio(phrase, value), f"{literal(value[:80])} in {name}.{column}")
-                        for value, *_ in matches
-                    ]
-    return list(dict.fromkeys(text for _, text in sorted(found)))[:_MAX_OFFERED]
+    found = {}
+    for ref in (ref for place in tables.places for ref in tables.fields(place)):
+        term = tables.term_of(ref)
+        # A person's name is offered, but no other private value: it might be a password.
+        if term and (not tables.ontology.meaning(term)[1].private or _is_a_name(ref, tables)):
+            held = values_of(tables.box.by_name[ref.place.table]).of_column(ref.column or "")
+            for scorer, least in ((fuzz.ratio, _SIMILAR_ENOUGH), (fuzz.token_set_ratio, 100)):
+                for value, *_ in process.extract(
+                    phrase, held, scorer=scorer, processor=utils.default_process, score_cutoff=least
+                ):
+                    text = f"{literal(value[:80])} in {ref.place.table}.{ref.column}"
+                    found[text] = fuzz.ratio(phrase, value)
+    return sorted(found, key=lambda text: (-found[text], text))[:_MAX_OFFERED]
+
+
+def _is_a_name(ref: Ref, tables: Tables) -> bool:
+    return ref in tables.labels(ref.place) or not PERSON_WORDS.isdisjoint(words_of(ref.name)[-1:])
 
 
 def _nearest_terms(phrase: str, tables: Tables) -> list[str]:
     hits = browse(tables.box, phrase, _MAX_OFFERED) if words_of(phrase) else []
-    return [f"{hit.term.name} in {hit.mapping.table}" for hit in hits]
+    return list(dict.fromkeys(f"{hit.term.name} in {hit.mapping.table}" for hit in hits))
 
 
-def _example_sql(place: Place, tables: Tables) -> str:
-    measures = [ref for ref in tables.fields(place) if ref.kind == "measure"]
-    price, quantity = (
-        next((r for r in measures if word in words_of(r.name)), None)
-        for word in ("price", "quantity")
-    )
-    if price and quantity:
-        return f"SUM({price.sql} * {quantity.sql})"
-    additive = [ref for ref in measures if is_additive(ref)]
-    return f"SUM({additive[0].sql})" if additive else "<SQL expression>"
+def _how_to_define(phrase: str, table: str, tables: Tables) -> str:
+    """The SQL is filled in only where it is the usual meaning, since people paste it."""
+    sql, place = "<SQL expression>", Place(table)
+    if words_of(phrase) in (("revenue",), ("sale",), ("turnover",)):
+        measures = {words_of(ref.name)[-1:]: ref for ref in tables.fields(place) if ref.numeric}
+        price, count = (
+            measures.get(("price",)),
+            measures.get(("quantity",)) or measures.get(("unit",)),
+        )
+        if price and count:
+            sql = f"SUM({price.sql} * {count.sql})"
+        elif amount := tables.amount(place):
+            sql = f"SUM({amount.sql})"
+    command = f"%evo define {' '.join(phrase.split())} = {sql} --table {shlex.quote(table)}"
+    return f"Define it: `{command}`."

@@ -6,7 +6,7 @@ from functools import cache
 from evo_jupyter.builder.keys import uniqueness
 from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner import lexicon
-from evo_jupyter.planner.plan import Place, Ref
+from evo_jupyter.planner.plan import NoPlanError, Place, Ref
 from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.sql.names import quoted
@@ -41,6 +41,10 @@ class Tables:
         self.box = box
         self.ontology = box.ontology
         self.names = [table.name for table in box.built]
+        self.places = [Place(name) for name in self.names]
+        self.words_for = cache(self._words_for)
+        self.labels = cache(self._labels)
+        self.key = cache(self._key)
         self.fields = cache(self._fields)
         self.joins = cache(self._joins)
 
@@ -64,11 +68,11 @@ class Tables:
         term = self.ontology.column_term(place.table, column)
         return ref_of(*self.ontology.meaning(term.id)).at(place) if term else None
 
-    def labels(self, place: Place) -> list[Ref]:
+    def _labels(self, place: Place) -> list[Ref]:
         _, mapping = self.ontology.meaning(self.entity(place.table).id)
         return self._columns(place, mapping.columns)
 
-    def key(self, place: Place) -> list[Ref]:
+    def _key(self, place: Place) -> list[Ref]:
         """Its proven key, or else the columns that other tables point at."""
         rules = self.ontology.attached(self.entity(place.table).id, Constraint)
         keys = [rule.columns for rule in rules if rule.kind == "unique"]
@@ -76,6 +80,35 @@ class Tables:
             join.to_columns for join in self.joins(place.table) if join.to_table == place.table
         ]
         return self._columns(place, keys[0]) if keys else []
+
+    def distinguishing(self, place: Place) -> list[Ref]:
+        if refs := self.key(place) or self.labels(place):
+            return refs
+        raise NoPlanError(f"nothing tells one row of {place.table} from another.")
+
+    def term_of(self, ref: Ref) -> str | None:
+        term = self.ontology.column_term(ref.place.table, ref.column or "")
+        return term.id if term else None
+
+    def pointing_at(self, place: Place) -> list[Place]:
+        joins = [place.via] if place.via else self.joins(place.table)
+        return list(dict.fromkeys(Place(j.table) for j in joins if j.to_table == place.table))
+
+    def pointed_at(self, place: Place) -> list[Place]:
+        return [Place(j.to_table) for j in self.joins(place.table) if j.to_table != place.table]
+
+    def is_lookup(self, place: Place) -> bool:
+        """It only gives names to the codes that other tables hold."""
+        labels = self.labels(place)
+        is_small = len(self.fields(place)) <= 2 and bool(self.pointing_at(place))
+        return is_small and bool(labels) and self.is_unique(*labels)
+
+    def may_be_missing(self, ref: Ref) -> bool:
+        profile = self.box.by_name[ref.place.table].profile
+        column = profile.columns.get(ref.column or "")
+        if column is None or column.filled < profile.rows:
+            return True
+        return column.texts is not None and column.texts.index("").as_py() >= 0
 
     def identity(self, place: Place) -> list[Ref]:
         """What to show of a row: its name, with its key if names repeat; else all of it."""
@@ -118,10 +151,12 @@ class Tables:
         return [ref for ref in times if not ref.numeric] or times
 
     def is_plain_time(self, ref: Ref) -> bool:
-        entity = self.entity(ref.place.table)
-        own = {word for name in (entity.name, *entity.aliases) for word in words_of(name)}
+        own = self.words_for(ref.place.table)
         said = set(words_of(ref.name)) - lexicon.TIME_WORDS - {"created", "event", "placed"}
         return all(any(word.startswith(noun) for noun in own) for word in said)
+
+    def _words_for(self, table: str) -> frozenset[str]:
+        return frozenset(word for form in forms(self.entity(table)) for word in form)
 
     def _fields(self, place: Place) -> list[Ref]:
         return self._columns(place, self.box.by_name[place.table].columns)

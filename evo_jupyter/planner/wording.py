@@ -1,10 +1,13 @@
 """A plan in plain words, so that the analyst can see how the question was read."""
 
+from collections.abc import Iterable
+
 from evo_jupyter.planner.plan import (
     Condition,
     Junction,
     Measure,
     Plan,
+    Ranking,
     Ref,
     Related,
     Rollup,
@@ -21,148 +24,121 @@ _FUNCTIONS = {
     "median": "median",
     "stddev": "standard deviation of",
     "distinct": "number of different values of",
+    "share": "percentage of",
+    "count": "number of",
 }
-_OF_TIMES = {"min": "earliest", "max": "latest"}
+_OF_TIMES = _FUNCTIONS | {"min": "earliest", "max": "latest"}
 _NEGATED = {
     "is": "is not",
     "contains": "does not contain",
     "starts": "does not start",
     "ends": "does not end",
 }
-_MAX_LISTED = 6
 
 
 class Wording:
     def __init__(self, plan: Plan, tables: Tables) -> None:
         self._plan = plan
         self._tables = tables
+        self._rollups = [value for value in plan.columns if isinstance(value, Rollup)]
 
     def subject(self) -> str:
         """What was looked for, without the conditions."""
         plan, ranking = self._plan, self._plan.ranking
-        within = ranking.within if ranking else ()
-        things = self._list(
-            [
-                c
-                for c in plan.columns
-                if isinstance(c, Ref) and c not in within and not (ranking and c == ranking.value)
-            ]
-        )
-        measures = self._list([c for c in plan.columns if not isinstance(c, Ref)])
-        if ranking:
-            is_time = isinstance(ranking.value, Ref) and ranking.value.kind == "time"
-            ends = ("earliest", "latest") if is_time else ("lowest", "highest")
-            end, value = ends[ranking.descending], self._value(ranking.value)
-            best = (
-                value.replace(end, f"{end} single", 1)
-                if value.startswith(end)
-                else f"{end} {value}"
-            )
-            text = f"{things} with the {best}" if things else best
-            text += f" ({'top' if ranking.descending else 'bottom'} {ranking.count})" * (
-                ranking.count > 1
-            )
-            text += f", for each {self._list(list(within))}" if within else ""
-        elif measures:
-            text = f"{measures} {'per' if plan.outer else 'by'} {things}" if things else measures
-        else:
-            text = f"{'different values of ' * plan.distinct}{things}"
+        apart = (ranking.value, *ranking.within) if ranking else ()
+        things = self._list(c for c in plan.columns if isinstance(c, Ref) and c not in apart)
+        measures = self._list(c for c in plan.columns if not isinstance(c, Ref))
         if plan.outer == "count":
-            return (
-                f"number of {self._tables.noun(plan.root, many=True)}"
-                if not plan.groups
-                else f"number of different values of {things}"
-            )
-        return f"{_FUNCTIONS[plan.outer]} {text}" if plan.outer else text
+            rows = self._tables.noun(plan.root, many=True)
+            return f"{_FUNCTIONS['distinct']} {things}" if plan.groups else f"number of {rows}"
+        if plan.outer:
+            return f"{_FUNCTIONS[plan.outer]} {measures.removeprefix('total ')} per {things}"
+        if ranking:
+            text = f"{things} with the {self._best(ranking)}" if things else self._best(ranking)
+            return text + f", for each {self._list(ranking.within)}" * bool(ranking.within)
+        if measures:
+            return f"{measures} by {things}" if things else measures
+        return f"{'different values of ' * plan.distinct}{things}"
 
     def reading(self) -> str:
         plan = self._plan
-        rollups = [value for value in plan.columns if isinstance(value, Rollup)]
-        inside = dict.fromkeys(c for rollup in rollups for c in rollup.conditions)
-        conditions = [
+        inside = dict.fromkeys(c for rollup in self._rollups for c in rollup.conditions)
+        tests = [
             *map(self._condition, (*plan.conditions, *inside)),
             *map(self._related, plan.related),
         ]
         used = {*places_in(*plan.conditions), *(value.place for value in plan.values)}
-        conditions += (self._related(Related((p,))) for p in plan.mentions if p not in used)
-        text = f"{self.subject()}, from {plan.root.table}"
-        if plan.outer == "count" and plan.ranking:
-            conditions.append(
-                f"{self._value(plan.ranking.value)} is the {'highest' if plan.ranking.descending else 'lowest'}"
+        tests += (self._related(Related((place,))) for place in plan.mentions if place not in used)
+        if plan.outer and plan.ranking:
+            tests.append(f"it has the {self._best(plan.ranking)}")
+        parts = [self.subject(), f"from {plan.root.table}"]
+        if tests:
+            parts.append(f"where {' and '.join(tests)}")
+        if self._rollups and plan.outer not in (None, "count"):
+            parts.append("counting those with none")
+        if plan.order and not (plan.groups or self._rollups):
+            keys = (
+                self._value(key.value) + ", highest first" * key.descending for key in plan.order
             )
-        if conditions:
-            text += f", where {' and '.join(conditions)}"
-        if rollups and plan.outer not in (None, "count"):
-            text += ", counting those with none"
-        keys = [
-            f"{self._value(key.value)}{', highest first' * key.descending}" for key in plan.order
-        ]
-        return (
-            f"{text}, sorted by {' then '.join(keys)}"
-            if keys and not plan.groups and not rollups
-            else text
-        )
+            parts.append(f"sorted by {' then '.join(keys)}")
+        return ", ".join(parts)
 
-    def _list(self, values: list[Value]) -> str:
-        """A row's name, or all of its columns, is called by what the row is."""
-        names = []
-        for value in values:
-            whole = [
-                ref
-                for ref in (self._tables.fields(value.place), self._tables.labels(value.place))
-                if ref and set(ref) <= set(self._plan.columns)
-            ]
-            is_part = whole and (value in whole[0] or value in self._tables.key(value.place))
-            names.append(self._tables.noun(value.place) if is_part else self._value(value))
-        *most, last = list(dict.fromkeys(names))[:_MAX_LISTED] or [""]
+    def _best(self, ranking: Ranking) -> str:
+        value = ranking.value.ref if isinstance(ranking.value, Measure) else ranking.value
+        words = _OF_TIMES if isinstance(value, Ref) and value.kind == "time" else _FUNCTIONS
+        end, name = words["max" if ranking.descending else "min"], self._value(ranking.value)
+        best = name.replace(end, f"{end} single", 1) if name.startswith(end) else f"{end} {name}"
+        cut = f" ({'top' if ranking.descending else 'bottom'} {ranking.count})"
+        return best + cut * (ranking.count > 1)
+
+    def _list(self, values: Iterable[Value]) -> str:
+        names = (
+            self._tables.noun(v.place) if self._is_of_a_row(v) else self._value(v) for v in values
+        )
+        *most, last = list(dict.fromkeys(names)) or [""]
         return f"{', '.join(most)} and {last}" if most else last
 
+    def _is_of_a_row(self, value: Value) -> bool:
+        """A row's whole name, or all of its columns, is called by what the row is."""
+        shown, tables, place = set(self._plan.columns), self._tables, value.place
+        labels = tables.labels(place)
+        is_name = (
+            bool(labels) and shown.issuperset(labels) and value in (*labels, *tables.key(place))
+        )
+        is_whole = len(tables.fields(place)) > 2 and shown.issuperset(tables.fields(place))
+        return isinstance(value, Ref) and (is_name or is_whole)
+
     def _value(self, value: Value) -> str:
-        if isinstance(value, Rollup):
-            return self._value(value.measure)
-        if isinstance(value, Ref):
-            noun = self._tables.noun(value.place)
-            is_clear = value.place == self._plan.root and not value.place.via
-            if not is_clear and self._tables.labels(value.place) == [value]:
-                return noun
-            return (
-                value.name if is_clear or noun.split()[-1] in value.name else f"{noun} {value.name}"
-            )
-        return self._measure(value)
+        if not isinstance(value, Ref):
+            return self._measure(value.measure if isinstance(value, Rollup) else value)
+        noun = self._tables.noun(value.place)
+        if value.place == self._plan.root and not value.place.via:
+            return value.name
+        if self._tables.labels(value.place) == [value]:
+            return noun
+        return value.name if noun.split()[-1] in value.name else f"{noun} {value.name}"
 
     def _measure(self, measure: Measure) -> str:
-        only = f" where {self._condition(measure.where)}" if measure.where else ""
-        if measure.ref is None:
-            kind = "percentage" if measure.function == "share" else "number"
-            return f"{kind} of {self._tables.noun(measure.place, many=True)}{only}"
-        name = self._value(measure.ref)
-        if measure.function == "share":
-            return f"percentage of {name}{only}"
-        if measure.function == "metric":
-            return measure.ref.name
-        words = (_FUNCTIONS | _OF_TIMES if measure.ref.kind == "time" else _FUNCTIONS)[
-            measure.function
-        ]
-        return f"sum of {name}" if words == "total" and words in name else f"{words} {name}"
+        ref, only = measure.ref, f" where {self._condition(measure.where)}" if measure.where else ""
+        if ref and measure.function == "metric":
+            return ref.name
+        name = self._value(ref) if ref else self._tables.noun(measure.place, many=True)
+        words = (_OF_TIMES if ref and ref.kind == "time" else _FUNCTIONS)[measure.function]
+        return f"{'sum of' if words == 'total' and words in name else words} {name}{only}"
 
     def _condition(self, condition: Condition) -> str:
         if isinstance(condition, Junction):
             text = f" {condition.operator.lower()} ".join(map(self._condition, condition.parts))
-            return (
-                f"not ({text})"
-                if condition.negated
-                else f"({text})"
-                if condition.operator == "OR"
-                else text
-            )
-        subject, words = self._value(condition.subject), condition.words
-        if not words:
+            is_plain = condition.operator == "AND" and not condition.negated
+            return text if is_plain else f"{'not ' * condition.negated}({text})"
+        subject = self._value(condition.subject)
+        if not condition.words:
             return f"“{subject}” {'does not hold' if condition.negated else 'holds'}"
-        verb, _, rest = words.partition(" ")
+        verb, _, rest = condition.words.partition(" ")
         return f"{subject} {_NEGATED[verb] if condition.negated else verb} {rest}"
 
     def _related(self, related: Related) -> str:
-        places = related.places or places_in(*related.conditions)
-        text = f"there is {'no' if related.negated else 'a'} related {self._tables.noun(places[0])}"
+        noun = self._tables.noun((related.places or places_in(*related.conditions))[0])
+        text = f"there is {'no' if related.negated else 'a'} related {noun}"
         conditions = " and ".join(map(self._condition, related.conditions))
         return f"{text} ({conditions})" if conditions else text

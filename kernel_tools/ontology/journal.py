@@ -62,7 +62,7 @@ class Journal:
 
     def standing(self) -> dict[str, AnyRecord]:
         """Every record but those that the builder proves afresh in each kernel."""
-        return self._records("origin != 'builder' OR type = 'Binding'")
+        return self._records("origin != 'builder' OR binding IS NULL")
 
     def built_for(self, binding: str) -> dict[str, AnyRecord]:
         return self._records("binding = ? AND origin = 'builder'", binding)

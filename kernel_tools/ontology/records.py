@@ -10,7 +10,9 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 Origin = Literal["builder", "model", "user"]
 TermKind = Literal["entity", "key", "measure", "dimension", "time", "metric", "filter"]
-ValueType = Literal["integer", "number", "text", "boolean", "date", "timestamp", "other"]
+ValueType = Literal[
+    "integer", "number", "text", "boolean", "date", "timestamp", "duration", "other"
+]
 Cardinality = Literal["many_to_one", "one_to_one"]
 
 

@@ -7,9 +7,16 @@ from typing import cast
 import pyarrow as pa
 
 from kernel_tools.errors import SourceError
+from kernel_tools.ontology.records import ValueType
 from kernel_tools.sources.base import Reads, Table
 from kernel_tools.sources.duck import DuckEngine
-from kernel_tools.sources.profile import SAMPLE_ROWS, Profile, profile_column, value_type
+from kernel_tools.sources.profile import (
+    SAMPLE_ROWS,
+    ColumnProfile,
+    Profile,
+    profile_column,
+    value_type,
+)
 from kernel_tools.sources.reading import Typed
 
 
@@ -30,14 +37,15 @@ class ArrowTable(Table):
     def _read_column(self, name: str) -> Typed: ...
 
     def _profile(self) -> Profile:
-        values = {name: self.column(name).values for name in self.columns}
-        return Profile(
-            rows=len(values[self.columns[0]]),
-            columns={
-                name: profile_column(name, column[:SAMPLE_ROWS], value_type(column.type))
-                for name, column in values.items()
-            },
-        )
+        rows = len(self.column(self.columns[0]).values)
+        return Profile(rows, {name: self._profile_column(name) for name in self.columns})
+
+    def _profile_column(self, name: str) -> ColumnProfile:
+        """A doubted column is what it is meant to be, so a question that needs it meets the doubt."""
+        column = self.column(name)
+        meant: dict[str, ValueType] = {"number": "number", "date": "date"}
+        kind = meant.get(column.meant) or value_type(column.values.type)
+        return profile_column(name, column.values[:SAMPLE_ROWS], kind)
 
 
 class MemoryEngine(DuckEngine):

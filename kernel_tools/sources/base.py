@@ -62,6 +62,8 @@ class Table(ABC):
     foreign_keys: list[ForeignKey] = field(default_factory=list)
     comment: str = ""
     column_notes: dict[str, ColumnNote] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What was set aside while reading it."""
     name: str = ""
     """Unique in the catalog, which assigns it."""
 

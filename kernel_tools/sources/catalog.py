@@ -187,7 +187,7 @@ class Catalog:
 def frames_in(namespace: Mapping[str, object]) -> Iterator[tuple[str, pd.DataFrame]]:
     for name, value in list(namespace.items()):
         # `type`, because `isinstance` would wake lazy proxies by asking for their class.
-        if issubclass(type(value), pd.DataFrame) and not name.startswith("_"):
+        if issubclass(type(value), pd.DataFrame) and name.isidentifier() and name[0] != "_":
             yield name, value  # type: ignore[misc]
 
 

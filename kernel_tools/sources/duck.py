@@ -61,9 +61,8 @@ class DuckEngine(Engine):
                     f"it open, close that one first. DuckDB says: {error}"
                 ) from error
             # Connections to one file share their settings, so another Evo may have locked them.
-            if connection.execute("SELECT current_setting('lock_configuration')").fetchone() != (
-                True,
-            ):
-                connection.execute(_LOCK)
+            locked = connection.sql("SELECT current_setting('lock_configuration')").fetchall()
+            if locked != [(True,)]:
+                connection.sql(_LOCK)
             self._open = connection
         return self._open

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
@@ -24,7 +24,6 @@ _PART_FILE = re.compile(r"(part|data)[-_.]\d.*\.parquet")
 class FileTable(ArrowTable):
     data: dict[str, Typed]
     stamp: object
-    notes: list[str]
 
     def _read_column(self, name: str) -> Typed:
         return self.data[name]
@@ -77,7 +76,8 @@ class FileSource(Source):
         except pa.ArrowException as error:
             raise SourceError(f"The parts of {home.name} do not agree: {error}") from error
         doubts = {name: doubt for part in parts for name, doubt in part.doubts.items()}
-        data = {name: Typed(whole[name], doubts.get(name)) for name in whole.column_names}
+        data = {name: Typed(whole[name]) for name in whole.column_names}
+        data |= {name: replace(doubted, values=whole[name]) for name, doubted in doubts.items()}
         partitions = [_partition(file, home) for file in files]
         for key in partitions[0].keys() - data.keys():
             runs = [

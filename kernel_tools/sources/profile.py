@@ -47,7 +47,7 @@ class Profile:
 
 def profile_column(name: str, sample: pa.ChunkedArray, kind: ValueType) -> ColumnProfile:
     filled = len(sample) - sample.null_count
-    if kind == "other":
+    if kind in ("duration", "other"):
         return ColumnProfile(name, kind, filled, 0, None, None, None)
     distinct = pc.unique(sample).drop_null()
     low = high = None
@@ -69,4 +69,6 @@ def value_type(arrow: pa.DataType) -> ValueType:
         return "boolean"
     if kinds.is_date(arrow):
         return "date"
+    if kinds.is_duration(arrow) or kinds.is_interval(arrow):
+        return "duration"
     return "timestamp" if kinds.is_timestamp(arrow) else "other"

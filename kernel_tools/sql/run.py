@@ -45,8 +45,15 @@ def _to_series(values: pa.ChunkedArray) -> object:
             values = values.cast(pa.string())
         if not pa.types.is_integer(values.type):
             values = values.cast(pa.float64())
+    if pa.types.is_interval(values.type):
+        return pd.Series([span and _timedelta(span) for span in values.to_pylist()], dtype="m8[us]")
     # As floats, large identifiers beside a missing value would lose digits.
     nullable = pa.types.is_signed_integer(values.type) and values.null_count
     types = (lambda _: pd.Int64Dtype()) if nullable else None
     # A copy, since the caller may edit it and Arrow's memory is read-only.
     return values.to_pandas(date_as_object=False, types_mapper=types).copy()
+
+
+def _timedelta(span: pa.MonthDayNano) -> pd.Timedelta:
+    """DuckDB counts a month as 30 days, when it makes one from a number of days."""
+    return pd.Timedelta(days=30 * span.months + span.days, nanoseconds=span.nanoseconds)

@@ -35,6 +35,7 @@ class Toolbox:
     build: Callable[[str | None], bool]
     """Builds the tables that a text may be about, or all for None. True if any were new."""
     trace: list[Step] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
 
     @cached_property
     def by_name(self) -> dict[str, Table]:
@@ -51,7 +52,8 @@ class Toolbox:
             step.input = query.sql
             frame = to_frame(run(query))
             step.output = f"{len(frame):,} × {len(frame.columns)} result"
-            return Result(query, frame)
+            self.results.append(Result(query, frame))
+            return self.results[-1]
 
     @contextmanager
     def step(self, tool: str, given: str = "") -> Iterator[Step]:

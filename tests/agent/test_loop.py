@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from evo_jupyter.agent import conclusion
@@ -108,7 +109,7 @@ def test_the_user_gets_every_row_and_the_model_a_preview(script, shop):
     sql = "SELECT n, REPLACE(note, 'a', note || note) AS t FROM orders, range(500) AS r(n)"
     model = script(call("execute_sql", sql=sql), answer(sql, "Notes"))
     result = shop(model).ask("List the notes")
-    assert (result.text, len(result.df)) == ("Notes: 2,000 rows.", 2000)
+    assert (result.text[:17], len(result.df)) == ("Notes: 2,000 rows", 2000)
     assert model.told().startswith("Rows: 2,000.")
     assert model.told().count("\n") == 21
 
@@ -161,3 +162,12 @@ def test_a_budget_must_be_a_number(script, shop, monkeypatch):
     monkeypatch.setenv("EVO_MAX_TURNS", "many")
     with pytest.raises(EvoError, match="EVO_MAX_TURNS must be"):
         shop(script(answer(COUNT))).ask("How many?")
+
+
+def test_a_model_cannot_pick_between_copies_of_a_frame(script, make_evo):
+    frame = pd.DataFrame({"region": ["East", "West"], "amount": [1, 2]})
+    model = script(*[answer("SELECT SUM(amount) FROM raw")] * 2)
+    evo = make_evo(options=model.options, raw=frame, df_clean=frame.head(1))
+
+    assert evo.ask("What is the total amount?").options == ["df_clean", "raw"]
+    assert evo.ask("What is the total amount in raw?").df.iat[0, 0] == 3

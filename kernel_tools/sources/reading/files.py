@@ -11,7 +11,7 @@ import pyarrow as pa
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.reading.delimited import split_cells
 from kernel_tools.sources.reading.frames import frame_column, frame_column_names
-from kernel_tools.sources.reading.text import Conventions, type_table
+from kernel_tools.sources.reading.text import Conventions, Typed, type_table
 from kernel_tools.sources.reading.totals import set_aside_summaries
 
 MAX_TEXT_BYTES = 500_000_000
@@ -20,10 +20,10 @@ MAX_PARQUET_BYTES = 2_000_000_000
 
 @dataclass(frozen=True)
 class FileData:
-    """A file's table, the doubts by column name, and notes on what was set aside."""
+    """A file's table, its doubted columns by name, and notes on what was set aside."""
 
     table: pa.Table
-    doubts: dict[str, str]
+    doubts: dict[str, Typed]
     notes: list[str]
 
 
@@ -45,7 +45,7 @@ def read_file(path: Path, conventions: Conventions) -> FileData:
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise SourceError(f"Cannot read {path.name}: {cause}.") from error
     typed = type_table(columns, conventions, english)
-    doubts = {name: column.doubt for name, column in typed.items() if column.doubt}
+    doubts = {name: column for name, column in typed.items() if column.doubt}
     return FileData(
         pa.table({name: column.values for name, column in typed.items()}), doubts, notes
     )

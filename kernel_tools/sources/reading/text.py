@@ -33,6 +33,8 @@ class Typed:
 
     values: pa.ChunkedArray
     doubt: str | None = None
+    meant: str = ""
+    """What a doubted column is meant to hold: "number" or "date"."""
 
 
 @dataclass(frozen=True)
@@ -164,11 +166,12 @@ def _study_written_forms(
         whole = {way: got for way, got in tried.items() if got.null_count == cells.null_count}
         if not whole:
             closest = min(tried.values(), key=lambda got: got.null_count)
-            return _Study(Typed(text, _stray_doubt(name, kind, cells, closest)))
+            doubt = _stray_doubt(name, kind, cells, closest)
+            return _Study(Typed(text, doubt, kind if doubt else ""))
         if kind == "number" and (units := clashing_units(cells)):
             doubt = f"Column {name!r} mixes units, as in {units[0]!r} and {units[1]!r}."
             return _Study(
-                Typed(text, f"{doubt} Convert it to one, or give the unit its own column.")
+                Typed(text, f"{doubt} Convert it to one, or give the unit its own column.", kind)
             )
         return _Study(Typed(text), whole, kind)
     return None
@@ -207,4 +210,5 @@ def _settle(name: str, study: _Study, hints: list[set[str]]) -> Typed:
         study.typed.values,
         f"Column {name!r} is ambiguous: {study.typed.values[row].as_py().strip()!r} can be "
         f"{first} or {second}. Say which: connect(...) with {_FIXES[study.kind]}.",
+        study.kind,
     )

@@ -121,7 +121,7 @@ def test_shapes(read, content, expected):
 
 def test_ambiguous_number_waits_for_the_user(read):
     content = "a;b\n1.234;x\n"
-    assert all(part in read(content).doubts["a"] for part in ["1.234 or 1234", "--decimal ,"])
+    assert all(part in read(content).doubts["a"].doubt for part in ["1.234 or 1234", "--decimal ,"])
     assert read(content, decimal=",").table["a"].to_pylist() == [1234]
 
 

@@ -1,0 +1,1 @@
+"""Step 2: linked items merge into phrases, and phrases fall into clauses."""

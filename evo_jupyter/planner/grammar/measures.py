@@ -1,0 +1,166 @@
+"""Rules for counts and aggregates."""
+
+from dataclasses import replace
+
+from evo_jupyter.planner.grammar.rules import Rewritten, Rules
+from evo_jupyter.planner.items import ATTACHES, COORDINATES, Item, Mark
+from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
+from evo_jupyter.planner.tables import Tables, is_additive, words_of
+from kernel_tools.abbreviations import readable
+from kernel_tools.words import singulars
+
+MEASURES = Rules()
+
+
+def aggregate(function: str, ref: Ref) -> Measure:
+    is_ordered = function in ("min", "max") and ref.kind == "time"
+    if not is_ordered and (ref.kind == "key" or not (ref.numeric or ref.type == "boolean")):
+        held = "identifiers" if ref.numeric else "dates" if ref.kind == "time" else "text"
+        raise NoPlanError(f"{ref.place.table}.{ref.name} holds {held}, not quantities.")
+    if ref.type == "boolean":
+        ref = replace(ref, sql=f"CAST({ref.sql} AS INTEGER)", type="integer", column=None)
+    return Measure(function, ref.place, ref)
+
+
+def count_of(noun: Item) -> Measure:
+    if noun.tag == "entity":
+        return Measure("count", noun.where)
+    return Measure("distinct", noun.where, noun.ref)
+
+
+_OPERATORS = "count|aggregate|extreme|most|common|top|distinct|number"
+
+
+@MEASURES.on(f"{_OPERATORS} condition|period condition entity|field|measure")
+@MEASURES.on(f"{_OPERATORS} condition|period entity|field|measure")
+def adjectives_inside(tables: Tables, operator: Item, *rest: Item) -> Rewritten:
+    """how many late parcels -> how many parcels, late"""
+    *adjectives, noun = rest
+    if adjectives[0].lead - {"of"} or any(item.lead for item in rest[1:]) or noun.has(Mark.VERBAL):
+        return None
+    hoisted = [item.after().marked(Mark.ADJECTIVE) for item in adjectives]
+    return [operator, noun.but(lead=adjectives[0].lead), *hoisted]
+
+
+@MEASURES.on("count distinct entity|field")
+def count_distinct(tables: Tables, count: Item, distinct: Item, noun: Item) -> Rewritten:
+    """how many different cities"""
+    measure = count_of(noun)
+    if noun.tag == "entity" and not tables.key(noun.where) and tables.labels(noun.where):
+        measure = Measure("distinct", noun.where, tables.labels(noun.where)[-1])
+    return count.through(noun, "measure", value=measure).marked(Mark.DISTINCT)
+
+
+@MEASURES.on("count entity|field")
+def count(tables: Tables, word: Item, noun: Item) -> Rewritten:
+    """how many orders; the number of rooms, when a column holds that number"""
+    if noun.lead - {"of"} or noun.has(Mark.VERBAL):
+        return None
+    if noun.tag == "field" and noun.ref.kind == "measure":
+        said = readable(noun.ref.column or noun.ref.name)
+        holds_counts = is_additive(noun.ref) or "number" in said[:-1] or singulars(said) != said
+        if is_additive(noun.ref) is False or not holds_counts:
+            return None
+        return noun.from_start_of(word).marked(Mark.SUMMED)
+    return word.through(noun, "measure", value=count_of(noun))
+
+
+@MEASURES.on("entity count")
+def count_after(tables: Tables, entity: Item, word: Item) -> Rewritten:
+    """order count"""
+    is_compound = not word.lead and not entity.has(Mark.PLURAL | Mark.VERBAL)
+    if is_compound and word.end - word.start == 1:
+        return entity.through(word, "measure", value=count_of(entity), place=None)
+    return None
+
+
+@MEASURES.on("aggregate|extreme grain field|measure")
+def over_periods(tables: Tables, word: Item, grain: Item, noun: Item) -> Rewritten:
+    """average monthly revenue: the average of each month's total"""
+    if noun.lead or word.value:
+        return None
+    if noun.tag == "field":
+        if is_additive(noun.ref) is False:
+            return None
+        noun = noun.but(tag="measure", value=aggregate("sum", noun.ref))
+    return [word, noun, grain.after("per")]
+
+
+@MEASURES.on("aggregate field")
+def aggregate_of_field(tables: Tables, word: Item, field: Item) -> Rewritten:
+    """average price"""
+    if field.lead - {"of", "their"}:
+        return None
+    if word.meaning == "sum" and field.has(Mark.PLURAL) and not field.ref.numeric:
+        return word.through(field, "measure", value=count_of(field))
+    return word.through(field, "measure", value=aggregate(word.meaning, field.ref))
+
+
+@MEASURES.on("aggregate entity")
+def aggregate_of_entity(tables: Tables, word: Item, entity: Item) -> Rewritten:
+    """total payments adds their amounts, but total customers counts them"""
+    amount = tables.amount(entity.where)
+    if entity.lead - {"of"} or entity.has(Mark.VERBAL):
+        return None
+    says_amount = word.end - word.start > 1 or (amount and entity.lead)
+    if word.meaning == "sum" and not (tables.is_money(entity.where) or says_amount):
+        is_many = entity.has(Mark.PLURAL)
+        return word.through(entity, "measure", value=count_of(entity)) if is_many else None
+    return (
+        word.through(entity, "measure", value=aggregate(word.meaning, amount)) if amount else None
+    )
+
+
+@MEASURES.on("aggregate measure")
+def aggregate_of_measure(tables: Tables, word: Item, inner: Item) -> Rewritten:
+    """total revenue is just revenue; the average number of orders is taken over groups"""
+    if inner.lead - {"of"}:
+        return None
+    if word.meaning == "sum":
+        return inner.from_start_of(word)
+    return [inner.from_start_of(word), word.but(tag="outer", lead=frozenset())]
+
+
+@MEASURES.on("extreme field")
+def extreme_of_field(tables: Tables, word: Item, field: Item) -> Rewritten:
+    """the highest price, as a value; "with the highest price" is left to the ranking rules"""
+    if word.value or word.lead & (ATTACHES | {"by"}) or field.lead - {"of"} or word.number:
+        return None
+    check_quality(word, field.ref)
+    measure = aggregate(word.meaning, field.ref)
+    return word.through(field, "measure", value=measure).marked(Mark.EXTREME)
+
+
+@MEASURES.on("aggregate|extreme &measure")
+def shared_field(tables: Tables, word: Item, measure: Item) -> Rewritten:
+    """the minimum and maximum price"""
+    ref = measure.measure.ref
+    if measure.lead & COORDINATES and ref and not word.value and ref.kind != "metric":
+        return [word.but(tag="measure", value=aggregate(word.meaning, ref)), measure]
+    return None
+
+
+@MEASURES.on("measure &entity")
+def shared_count(tables: Tables, measure: Item, entity: Item) -> Rewritten:
+    """how many students and teachers"""
+    is_list = entity.lead and entity.lead <= COORDINATES and entity.has(Mark.PLURAL)
+    if is_list and measure.measure.function == "count" and not measure.lead & ATTACHES:
+        return [measure, entity.but(tag="measure", value=count_of(entity), place=None)]
+    return None
+
+
+@MEASURES.on("measure &field")
+def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
+    """the average height and weight"""
+    function = measure.measure.function
+    is_list = field.lead and field.lead <= COORDINATES and field.ref.kind == "measure"
+    if is_list and function not in ("count", "distinct", "metric") and not measure.lead & ATTACHES:
+        return [measure, field.but(tag="measure", value=aggregate(function, field.ref))]
+    return None
+
+
+def check_quality(adjective: Item, ref: Ref) -> None:
+    """ "Latest" describes a time and "longest" a quantity, but "cheapest" needs no noun."""
+    suits = {"time"} if ref.kind == "time" else {"length", "size", "height", *words_of(ref.name)}
+    if adjective.about and not adjective.about & suits:
+        raise NoPlanError(f"that word does not describe {ref.name}.")

@@ -1,0 +1,120 @@
+"""Rules for noun phrases: which table a field belongs to, and which noun is the head."""
+
+from evo_jupyter.planner.grammar.rules import Rewritten, Rules
+from evo_jupyter.planner.items import COORDINATES, Item, Mark
+from evo_jupyter.planner.plan import Junction, moved, places_in
+from evo_jupyter.planner.tables import Tables
+
+NOUNS = Rules()
+
+
+@NOUNS.on("name_of field|entity|distinct|grain")
+def name_of_a_thing(tables: Tables, words: Item, noun: Item) -> Rewritten:
+    """the names of the cities"""
+    is_named = noun.tag != "field" or noun.ref.type == "text"
+    if (
+        is_named
+        and not words.lead & COORDINATES
+        and (noun.tag != "entity" or tables.labels(noun.where))
+    ):
+        return noun.but(start=words.start, lead=words.lead | noun.lead)
+    return None
+
+
+@NOUNS.on("name_of condition entity")
+def name_of_a_described_thing(tables: Tables, words: Item, value: Item, noun: Item) -> Rewritten:
+    """the names of late parcels"""
+    named = None if noun.lead else name_of_a_thing(tables, words, noun)
+    return [named, value.after()] if isinstance(named, Item) else None
+
+
+@NOUNS.on("entity rows")
+def rows_of_a_table(tables: Tables, entity: Item, rows: Item) -> Rewritten:
+    """order records"""
+    return entity.through(rows).marked(Mark.PLURAL)
+
+
+@NOUNS.on("rows entity")
+def rows_in_a_table(tables: Tables, rows: Item, entity: Item) -> Rewritten:
+    """rows in df"""
+    return entity.from_start_of(rows).marked(Mark.PLURAL)
+
+
+@NOUNS.on("everything entity")
+def all_about(tables: Tables, everything: Item, entity: Item) -> Rewritten:
+    """information about customers"""
+    return entity.from_start_of(everything).marked(Mark.WHOLE)
+
+
+@NOUNS.on("entity everything")
+def all_details(tables: Tables, entity: Item, everything: Item) -> Rewritten:
+    """customer details"""
+    return entity.through(everything).marked(Mark.WHOLE)
+
+
+@NOUNS.on("entity|field entity|field")
+def the_same_thing_twice(tables: Tables, first: Item, second: Item) -> Rewritten:
+    """the superpower name, where either word would do"""
+    same = (first.place, first.value) == (second.place, second.value)
+    return first.through(second, marks=second.marks) if same and not second.lead else None
+
+
+@NOUNS.on("entity entity|field|measure")
+def qualifier(tables: Tables, entity: Item, head: Item) -> Rewritten:
+    """customer country: the customer only says which country is meant"""
+    if head.lead or entity.has(Mark.VERBAL | Mark.WHO) or head.has(Mark.VERBAL | Mark.ACTION):
+        return None
+    if entity.has(Mark.PLURAL) and (
+        head.tag == "entity" or head.where in tables.pointing_at(entity.where)
+    ):
+        return None
+    if head.tag == "field" and head.where.table == entity.where.table:
+        head = head.but(value=head.ref.at(entity.where))
+        if entity.has(Mark.PLURAL) or tables.is_identifying(head.ref):
+            head = head.marked(Mark.OWNED)
+        return head.from_start_of(entity)
+    return [head.from_start_of(entity), entity.after("of").marked(Mark.QUALIFIER)]
+
+
+@NOUNS.on("field entity")
+def field_of_a_role(tables: Tables, field: Item, role: Item) -> Rewritten:
+    """the name of the manager"""
+    if role.where.via and role.led_by("of") and field.where.table == role.where.table:
+        return [field.but(value=field.ref.at(role.where)), role]
+    return None
+
+
+@NOUNS.on("condition condition")
+def full_name(tables: Tables, first: Item, last: Item) -> Rewritten:
+    """Ada Lovelace, from a first name and a last name"""
+    if first.test and last.test and not last.lead and first.test.subject != last.test.subject:
+        labels = tables.labels(first.test.subject.place)
+        if first.test.subject in labels and last.test.subject in labels:
+            both = Junction("AND", (first.test, last.test))
+            return first.through(last, condition=both, marks=Mark.FULL_NAME)
+    return None
+
+
+@NOUNS.on("entity condition")
+def role_then_value(tables: Tables, role: Item, value: Item) -> Rewritten:
+    """eye colour is blue; reports to Ada"""
+    if value.lead <= {"is", "named", "of", "by", "to"} and (placed := _in_role(value, role)):
+        # A role that opens the question is what is asked for: "the manager of Ada".
+        return None if value.led_by("of") and role.led_by("ask") else placed.from_start_of(role)
+    return None
+
+
+@NOUNS.on("condition entity")
+def value_then_role(tables: Tables, value: Item, role: Item) -> Rewritten:
+    """blue eyes"""
+    is_self_join = role.where.via and role.where.via.table == role.where.table
+    placed = None if role.lead or is_self_join else _in_role(value, role)
+    return placed and placed.through(role)
+
+
+def _in_role(value: Item, role: Item) -> Item | None:
+    assert value.condition is not None
+    place, *others = places_in(value.condition)
+    if not role.where.via or others or place.via or place.table != role.where.table:
+        return None
+    return value.but(condition=moved(value.condition, role.where), marks=Mark.NONE)

@@ -1,0 +1,145 @@
+"""Rules for ranking and sorting."""
+
+from evo_jupyter.planner.grammar.measures import aggregate, check_quality, count_of
+from evo_jupyter.planner.grammar.rules import Rewritten, Rules
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.plan import Measure
+from evo_jupyter.planner.tables import Tables
+
+RANKING = Rules()
+
+
+@RANKING.on("extreme|most measure")
+def by_a_measure(tables: Tables, word: Item, measure: Item) -> Rewritten:
+    """the highest total amount"""
+    if word.value or measure.lead - {"of", "in"} or "time" in word.about:
+        return None
+    return word.through(measure, "rank", value=measure.value)
+
+
+@RANKING.on("extreme|most field")
+def by_a_field(tables: Tables, word: Item, field: Item) -> Rewritten:
+    """with the highest price; with the most cities"""
+    if word.value or field.lead - {"of", "in"}:
+        return None
+    if word.tag == "most" and field.ref.kind != "measure":
+        return word.through(field, "rank", value=count_of(field))
+    check_quality(word, field.ref)
+    aggregate(word.meaning, field.ref)
+    rank = word.through(field, "rank", value=field.ref)
+    return rank.marked(Mark.SUMMED, word.tag == "most" or field.has(Mark.SUMMED))
+
+
+@RANKING.on("field most")
+def does_the_most(tables: Tables, field: Item, word: Item) -> Rewritten:
+    """spent the most"""
+    if field.ref.kind == "measure" and not word.lead and not field.led_by("ask"):
+        ranked = word.from_start_of(field, tag="rank", value=field.ref, marks=field.marks)
+        return ranked.but(lead=field.lead | {"verb"})
+    return None
+
+
+@RANKING.on("field extreme")
+def did_so_last(tables: Tables, field: Item, word: Item) -> Rewritten:
+    """was hired most recently"""
+    is_action = field.ref.kind == "time" and field.has(Mark.VERBAL)
+    if is_action and "time" in word.about and not word.lead:
+        return field.through(word, "rank", meaning=word.meaning, marks=Mark.NONE)
+    return None
+
+
+@RANKING.on("extreme|most entity")
+def by_related_rows(tables: Tables, word: Item, entity: Item) -> Rewritten:
+    """with the most orders; with the highest sales"""
+    if word.value or entity.lead - {"of"} or entity.has(Mark.VERBAL):
+        return None
+    if word.tag == "most":
+        return word.through(entity, "rank", value=count_of(entity))
+    amount = tables.amount(entity.where)
+    if amount and tables.is_money(entity.where) and entity.has(Mark.PLURAL) and not word.about:
+        return word.through(entity, "rank", value=Measure("sum", entity.where, amount))
+    return None
+
+
+@RANKING.on("common entity|field|grain")
+def by_frequency(tables: Tables, word: Item, noun: Item) -> Rewritten:
+    """the most common status"""
+    if noun.lead:
+        return None
+    return [noun.but(lead=word.lead), word.but(tag="rank").after("with").marked(Mark.IMPLIED)]
+
+
+@RANKING.on("extreme|most|common")
+def by_what_is_implied(tables: Tables, word: Item) -> Rewritten:
+    """the cheapest; which status is the most common"""
+    is_frequency = word.tag == "common" or (
+        word.tag == "most" and (word.end - word.start > 1 or word.led_by("made"))
+    )
+    is_implied = word.value or (is_frequency and word.led_by("is", "made", "verb"))
+    if not is_implied and word.tag == "extreme" and not word.about:
+        return word.but(tag="top")
+    return word.but(tag="rank").marked(Mark.IMPLIED) if is_implied else None
+
+
+@RANKING.on("measure entity")
+def extreme_as_adjective(tables: Tables, measure: Item, entity: Item) -> Rewritten:
+    """the highest price track"""
+    if measure.has(Mark.EXTREME) and not entity.lead and not entity.has(Mark.VERBAL):
+        return [as_rank(measure), entity]
+    return None
+
+
+def as_rank(extreme: Item) -> Item:
+    return extreme.but(tag="rank", value=extreme.measure.ref, meaning=extreme.measure.function)
+
+
+@RANKING.on("sort entity|field &*")
+def sort_as_a_command(tables: Tables, word: Item, noun: Item, rest: Item) -> Rewritten:
+    """sort the customers by age"""
+    if word.lead - {"stop", "and", "comma"} or noun.lead or (word.start and not word.lead):
+        return None
+    asked = noun.after("ask")
+    if rest.led_by("by") or rest.tag == "direction":
+        return [asked, word.after("comma"), rest]
+    return None
+
+
+@RANKING.on("sort &direction")
+@RANKING.on("direction sort")
+def sort_with_direction(tables: Tables, first: Item, second: Item) -> Rewritten:
+    """sorted in descending order"""
+    return first.through(
+        second,
+        "direction",
+        meaning=first.meaning or second.meaning,
+        marks=first.marks | second.marks,
+    )
+
+
+@RANKING.on("sort|direction field|measure|entity|grain|count")
+def sort_key(tables: Tables, word: Item, key: Item) -> Rewritten:
+    """ordered by age"""
+    if not key.led_by("by", "of", "in") and (key.lead or word.tag == "sort"):
+        return None
+    if key.tag == "entity":
+        labels = tables.labels(key.where)
+        is_name = len(labels) == 1 and not key.has(Mark.PLURAL | Mark.VERBAL)
+        return word.through(key, "order", value=labels[0]) if is_name else None
+    about = frozenset({"time"} if key.tag == "grain" else ())
+    order = word.through(key, "order", value=key.value, about=about)
+    return order.marked(Mark.UNNAMED, key.tag == "count")
+
+
+@RANKING.on("order &direction")
+def direction_after(tables: Tables, order: Item, direction: Item) -> Rewritten:
+    """by age, descending"""
+    return None if order.meaning else order.through(direction, meaning=direction.meaning)
+
+
+@RANKING.on("field|measure &direction")
+def key_before_direction(tables: Tables, key: Item, direction: Item) -> Rewritten:
+    """by age in descending order"""
+    is_key = key.led_by("by") and not direction.led_by("stop")
+    if is_key and (key.tag == "measure" or key.ref.kind in ("measure", "time")):
+        return key.through(direction, "order", meaning=direction.meaning)
+    return None

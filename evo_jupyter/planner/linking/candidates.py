@@ -1,0 +1,47 @@
+"""Every meaning that each stretch of a question could have."""
+
+from collections.abc import Iterator
+
+from evo_jupyter.planner import lexicon
+from evo_jupyter.planner.items import Item
+from evo_jupyter.planner.linking.implied import link_implied
+from evo_jupyter.planner.linking.keywords import link_keywords, link_numbers
+from evo_jupyter.planner.linking.terms import TermLinker
+from evo_jupyter.planner.linking.values import ValueLinker
+from evo_jupyter.planner.periods import periods_at
+from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.tokens import Sentence
+
+_ANNOUNCES_TEXT = frozenset({"word", "letter", "substring", "string", "text", "phrase"})
+_SURE = 1.5
+
+
+def link(sentence: Sentence, tables: Tables) -> list[Item]:
+    items: list[Item] = []
+    terms, positions = TermLinker(sentence, tables), range(len(sentence.tokens))
+    for at in positions:
+        items += terms.items_at(at)
+        items += link_keywords(sentence, at, tables)
+        items += link_numbers(sentence, at)
+        items += link_implied(sentence, at, tables)
+        periods = periods_at(sentence, at, tables.box.today)
+        items += (Item("period", at, end, 0.9, period=period) for end, period in periods)
+    known = {at for item in items if item.cost < _SURE for at in range(item.start, item.end)}
+    items += ValueLinker(sentence, tables).items(set(positions) - known)
+    likes = [item for item in items if item.tag == "like"]
+    return items + [text for like in likes for text in _texts(sentence, like.end, known)]
+
+
+def _texts(sentence: Sentence, start: int, known: set[int]) -> Iterator[Item]:
+    """What follows "contains" is text to look for, whether or not it is a whole value."""
+    at = start + (
+        sentence.word(start) in ("the", "a") and sentence.word(start + 1) in _ANNOUNCES_TEXT
+    )
+    is_announced = sentence.word(at) in _ANNOUNCES_TEXT
+    at += is_announced
+    for token in sentence.tokens[at : at + 1]:
+        is_plain_word = token.text.islower() and (at in known or (token.word,) in lexicon.KEYWORDS)
+        if token.kind == "quoted":
+            yield Item("text", start, at + 1, 0.8, meaning=token.text)
+        elif token.kind != "mark" and (is_announced or not is_plain_word):
+            yield Item("text", start, at + 1, 1.1, meaning=token.text)

@@ -1,0 +1,95 @@
+"""Links words that point at a column or table without naming it: "tallest", "who", "sold"."""
+
+from collections.abc import Iterator
+
+from evo_jupyter.builder.naming import PERSON_WORDS
+from evo_jupyter.planner import lexicon
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.plan import Measure, Place, Ref
+from evo_jupyter.planner.tables import Tables, words_of
+from evo_jupyter.planner.tokens import Sentence
+
+_IMPLIED = 1.8
+_OPPOSITE = {"max": "min", "min": "max"}
+_MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
+
+
+def link_adjective(span: Item, word: str, quality: str, tables: Tables) -> Iterator[Item]:
+    """The tallest is the highest in each column that holds a height."""
+    for ref in _holding(quality, tables):
+        item = _about(span, ref, tables)
+        if quality == "units":
+            yield item.but(value=Measure("sum", ref.place, ref))
+        elif not (quality == "time" and word == "oldest" and _has_an_age(ref.place, tables)):
+            yield item
+    for ref in _fields(tables) if quality == "age" and span.tag == "extreme" else ():
+        if ref.kind == "time" and "birth" in words_of(ref.name):
+            yield _about(span, ref, tables).but(meaning=_OPPOSITE[span.meaning])
+
+
+def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
+    word, span = sentence.word(at), Item("field", at, at + 1)
+    for phrase in ((word,), (word, sentence.word(at + 1))):
+        quality = lexicon.ASKS_FOR.get(phrase)
+        for ref in _holding(quality, tables) if quality else ():
+            field = _about(span.but(end=at + len(phrase)), ref, tables)
+            yield field.marked(_MARKS.get(quality or "", Mark.NONE))
+    if word in lexicon.SALE_VERBS:
+        verb = span.marked(Mark.VERBAL | Mark.SALE).marked(Mark.SOLD, word.startswith("s"))
+        yield from (_entity(verb, place, tables, _IMPLIED - 0.2) for place in sale_tables(tables))
+    if word in ("rows", "records", "entries", "observations", "people", "persons"):
+        places = (p for p in tables.places if not word.startswith("p") or tables.is_person(p))
+        yield from (_entity(span.marked(Mark.PLURAL), p, tables, _IMPLIED) for p in places)
+    if sentence.opens_sentence(at):
+        yield from _question_words(word, span, tables)
+
+
+def sale_tables(tables: Tables) -> list[Place]:
+    return [p for p in tables.places if lexicon.SALE_TABLES & tables.words_for(p.table)]
+
+
+def _question_words(word: str, span: Item, tables: Tables) -> Iterator[Item]:
+    if word in ("who", "when"):
+        # A verb may say what is asked for: "who directed", "when was she hired".
+        yield span.but(tag=word)
+    if word in ("when", "where"):
+        refs = _holding("time" if word == "when" else "location", tables)
+        yield from (_about(span, ref, tables) for ref in refs)
+    elif word == "who":
+        who = span.marked(Mark.WHO)
+        for place in tables.places:
+            if tables.is_person(place) or tables.labels(place):
+                yield _entity(who, place, tables, 2.0 if tables.is_person(place) else 2.8)
+        for ref in _fields(tables):
+            if ref.type == "text" and PERSON_WORDS.intersection(words_of(ref.name)[-1:]):
+                yield _about(who, ref, tables).but(cost=2.0)
+
+
+def _holding(quality: str, tables: Tables) -> list[Ref]:
+    if quality == "time":
+        return [ref for place in tables.places for ref in tables.event_times(place)]
+    if quality == "money":
+        return [ref for place in tables.places if (ref := tables.amount(place))]
+    kind, telling = "dimension" if quality == "location" else "measure", lexicon.QUALITIES[quality]
+    ignored = {*lexicon.UNITS, "in", "sold", "ordered"} - telling
+    heads = {
+        ref: [w for w in words_of(ref.name) if w not in ignored][-1:] for ref in _fields(tables)
+    }
+    return [ref for ref, head in heads.items() if ref.kind == kind and telling.intersection(head)]
+
+
+def _has_an_age(place: Place, tables: Tables) -> bool:
+    said = {word for ref in tables.fields(place) for word in words_of(ref.name)}
+    return tables.is_person(place) or bool(said & {"age", "birth"})
+
+
+def _fields(tables: Tables) -> list[Ref]:
+    return [ref for place in tables.places for ref in tables.fields(place)]
+
+
+def _about(span: Item, ref: Ref, tables: Tables) -> Item:
+    return span.but(value=ref, cost=_IMPLIED, term=tables.term_of(ref))
+
+
+def _entity(span: Item, place: Place, tables: Tables, cost: float) -> Item:
+    return span.but(tag="entity", place=place, cost=cost, term=tables.entity(place.table).id)

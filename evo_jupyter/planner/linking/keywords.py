@@ -1,0 +1,87 @@
+"""Links the words of the lexicon, and numbers."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from evo_jupyter.planner import lexicon
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.linking.implied import link_adjective, sale_tables
+from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.words import Words
+
+# A word is taken for mere glue, or for one of these, only when it names nothing in the data.
+_COSTS = {"filler": 0.6, "verb": 2.3, "made": 0.9, "grain": 1.5, "everything": 1.5, "name_of": 2.6}
+_ALSO_NOUNS = frozenset(
+    {"value", "values", "table", "dataset", "share", "issue", "release", "places"}
+)
+_MAX_DIGITS = 30
+
+
+def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[Item]:
+    for end in range(start + 1, min(start + lexicon.LONGEST_KEYWORD, len(sentence.tokens)) + 1):
+        phrase = tuple(map(sentence.word, range(start, end)))
+        entries = [
+            entry
+            for entry in lexicon.KEYWORDS.get(phrase, ())
+            if _fits_here(entry.tag, phrase, sentence, start)
+            # Where sales are recorded, "sold" is about them and is never mere glue.
+            and not (
+                entry.tag == "verb" and phrase[0] in lexicon.SALE_VERBS and sale_tables(tables)
+            )
+        ]
+        for tag, meaning in dict.fromkeys((entry.tag, entry.meaning) for entry in entries):
+            cost = _COSTS.get(tag, 1.0) + 1.5 * (phrase[0] in _ALSO_NOUNS)
+            item = Item(tag, start, end, cost, meaning=meaning)
+            item = item.marked(Mark.ALPHABETICAL, "alphabet" in "".join(phrase))
+            item = item.marked(Mark.BEST_FIRST, phrase[0].startswith("rank"))
+            qualities = {e.about for e in entries if (e.tag, e.meaning) == (tag, meaning)}
+            for quality in sorted(qualities - {""}):
+                yield from link_adjective(item, phrase[0], quality, tables)
+            # An adjective may also leave the quality to its noun: "longest duration".
+            yield item.but(about=frozenset(() if "" in qualities else qualities))
+
+
+def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
+    word, before, after = phrase[0], sentence.word(at - 1), sentence.word(at + 1)
+    if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):
+        return False
+    opens = sentence.opens_sentence(at) or before in ("please", "you", "also", ",", "and", ":")
+    if word in ("which", "who"):
+        # It opens either a question or a clause.
+        is_question = opens or (at == 1 and before in ("in", "on", "for", "from", "to", "at"))
+        return is_question == (tag == "ask") or (before in (",", "me") and at > 1)
+    if tag == "ask" and word in ("name", "state", "report", "return"):
+        return opens and (word == "return" or after in ("the", "all", "every"))
+    if tag == "ask" and word not in ("what", "whats"):
+        return opens or before in ("to", "then", "me", "just")
+    if word in ("when", "where"):
+        return not sentence.opens_sentence(at)
+    if phrase == ("one",):
+        return after in ("with", "that", "who", "which", "has")
+    return phrase != ("s",) or sentence.question[sentence.tokens[at].start - 1] in "'’"
+
+
+def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:
+    word = sentence.word(at)
+    if word in lexicon.UNITS and at and _number(sentence, at - 1) is not None:
+        yield Item("unit", at, at + 1, 1.3, meaning=word)
+    if word in ("old", "of") and sentence.word(at - 1) == "years":
+        yield Item("unit", at - 1, at + 1 + (sentence.word(at + 1) == "age"), meaning="old")
+    if (number := _number(sentence, at)) is not None:
+        scale = lexicon.MAGNITUDES.get(sentence.word(at + 1), 1)
+        number *= scale
+        exact = int(number) if number == int(number) else float(number)
+        yield Item("number", at, at + 1 + (scale > 1), number=exact)
+
+
+def _number(sentence: Sentence, at: int) -> Decimal | None:
+    token = sentence.tokens[at]
+    if token.word in lexicon.NUMBER_WORDS:
+        return Decimal(lexicon.NUMBER_WORDS[token.word])
+    is_quoted = token.kind == "quoted" and re.fullmatch(r"-?\d+(\.\d+)?", token.text)
+    if not (token.kind == "number" or is_quoted) or len(token.text) > _MAX_DIGITS:
+        return None
+    digits = re.sub(r"[^\d.-]", "", token.text.replace("−", "-"))
+    return Decimal(digits) * {"k": 10**3, "m": 10**6}.get(token.word[-1], 1)

@@ -1,0 +1,87 @@
+"""How well a phrase names a term. The looser the match, the more it costs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evo_jupyter.planner import lexicon
+from kernel_tools.ontology.search import TermIndex
+from kernel_tools.words import Words, stem
+
+EXACT, ALIAS, SHORTENED, LOOSE = 1.0, 1.1, 1.4, 1.9
+AS_VERB = 0.6
+_REORDERED, _REPHRASED, _SYNONYM, _TYPO = 0.2, 0.8, 0.9, 1.2
+_NOUN_ENDINGS = ("er", "or", "ee", "ment", "y")
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A phrase to look up, and what it cost to get it from the words that were typed."""
+
+    words: Words
+    penalty: float = 0.0
+    columns_only: bool = False
+
+
+@dataclass(frozen=True)
+class Names:
+    """The names of one sense of a term, and the words of them that may go unsaid."""
+
+    forms: tuple[Words, ...]
+    unsaid: frozenset[str] = frozenset()
+
+    def cost(self, phrase: Words) -> float | None:
+        costs = (self._cost(phrase, form, is_alias=at > 0) for at, form in enumerate(self.forms))
+        return min(filter(None, costs), default=None)
+
+    def cost_as_verb(self, phrase: Words) -> float | None:
+        """By roots alone: "hired" for `hire_date`."""
+        roots = Names(tuple(map(_roots, self.forms)), frozenset(map(stem, self.unsaid)))
+        cost = roots.cost(_roots(phrase))
+        return cost and cost + AS_VERB
+
+    def _cost(self, phrase: Words, name: Words, is_alias: bool) -> float | None:
+        said, left_out = set(phrase), set(name) - set(phrase)
+        if not said <= set(name) or len(phrase) > len(name):
+            return None
+        if not left_out:
+            return (ALIAS if is_alias else EXACT) + _REORDERED * (phrase != name)
+        says_enough = said - self.unsaid or name[-1] in said or not left_out & lexicon.UNSAID
+        if left_out <= self.unsaid and says_enough:
+            return SHORTENED
+        # "Price" may be the unit price, but "sales" is not the sales tax.
+        head = next((word for word in reversed(name) if word not in self.unsaid), name[-1])
+        return LOOSE if said & {head, name[-1]} else None
+
+
+def wordings(phrase: Words, index: TermIndex) -> Iterator[Wording]:
+    """The phrase itself, and the phrase with one word swapped for a synonym or respelt."""
+    yield Wording(phrase)
+    if phrase in lexicon.REPHRASINGS:
+        yield Wording(lexicon.REPHRASINGS[phrase], _REPHRASED, columns_only=True)
+    for at, word in enumerate(phrase):
+        for other, penalty in _swaps(word, index):
+            yield Wording((*phrase[:at], other, *phrase[at + 1 :]), penalty)
+
+
+def _swaps(word: str, index: TermIndex) -> Iterator[tuple[str, float]]:
+    for group in lexicon.SYNONYMS:
+        if word in group:
+            yield from ((other, _SYNONYM) for other in sorted(group - {word}))
+    if word.endswith("ed") and len(word) > 4:
+        # "Directed" points at `director`, and "shipped" at `shipment`.
+        roots = dict.fromkeys((word[:-2], word[:-1], stem(word)))
+        yield from ((root + ending, AS_VERB) for root in roots for ending in _NOUN_ENDINGS)
+    elif (word,) not in lexicon.KEYWORDS and not index.named_with([word]):
+        yield from ((known, _TYPO) for known in index.respell(word) if _is_slip(word, known))
+
+
+def _is_slip(typed: str, known: str) -> bool:
+    """One letter changed often makes another real word: prize and price, county and country."""
+    if sorted(typed) == sorted(known):
+        return True
+    same_ends = typed[:2] == known[:2] and typed[-1] == known[-1]
+    return same_ends and (len(known) > 7 or set(typed) == set(known))
+
+
+def _roots(phrase: Words) -> Words:
+    return tuple(map(stem, phrase))

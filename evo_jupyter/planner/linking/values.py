@@ -1,0 +1,130 @@
+"""Links phrases to the text values that columns really hold."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from evo_jupyter.planner import lexicon, predicates
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.plan import Place, Ref
+from evo_jupyter.planner.tables import Tables, ref_of, words_of
+from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.ontology.records import Mapping, Term
+from kernel_tools.sources.values import ValueMatch, values_of
+from kernel_tools.words import Words, fold, words
+
+_EXACT, _REWORDED, _WEAK = 1.2, 1.7, 2.4
+_CLUE = 0.3
+_LONGEST_VALUE = 16
+_MANY_VALUES = 100
+_SIGNS = re.compile(r"[+#<>%]|(?<!\w)-(?=\d)|-$")
+_STANDS_FOR = {"male": "m", "female": "f", "men": "male", "women": "female"}
+
+
+class ValueLinker:
+    def __init__(self, sentence: Sentence, tables: Tables) -> None:
+        self._sentence = sentence
+        self._tables = tables
+
+    def items(self, unknown: set[int]) -> Iterator[Item]:
+        """Only the `unknown` tokens, which no keyword or term explains, warrant a full scan."""
+        sentence, count = self._sentence, len(self._sentence.tokens)
+        spans = (
+            (a, b) for a in range(count) for b in range(a + 1, min(a + _LONGEST_VALUE, count) + 1)
+        )
+        phrases = {span: phrase for span in spans if (phrase := words(sentence.text(*span)))}
+        sought = [sentence.text(*span) for span in phrases if unknown.intersection(range(*span))]
+        for name in self._tables.names:
+            table = self._tables.box.by_name[name]
+            index = values_of(table)
+            if sought:
+                index.look_beyond_sample(table, sought)
+            for (start, end), phrase in phrases.items():
+                for match in index.find(phrase):
+                    if ref := self._tables.column(Place(name), match.column):
+                        many = len(index.of_column(match.column)) > _MANY_VALUES
+                        yield from self._matched(start, end, ref, match, many)
+            for at in range(count):
+                yield from self._sexes(at, name)
+        yield from self._defined_labels(phrases)
+
+    def _defined_labels(self, phrases: dict[tuple[int, int], Words]) -> Iterator[Item]:
+        """The values of a defined dimension are in no column, so its mapping lists them."""
+        ontology = self._tables.ontology
+        for mapping in ontology.authored(Mapping):
+            term = ontology.get(mapping.term, Term)
+            if term and mapping.table in self._tables.names:
+                labels = {words(value): value for value in mapping.values}
+                for (start, end), phrase in phrases.items():
+                    if phrase in labels:
+                        item = self._item(
+                            start, end, ref_of(term, mapping), [labels[phrase]], _EXACT
+                        )
+                        yield item.but(term=term.id)
+
+    def _matched(
+        self, start: int, end: int, ref: Ref, match: ValueMatch, many: bool
+    ) -> Iterator[Item]:
+        text, tokens = self._sentence.text(start, end), self._sentence.tokens[start:end]
+        marks = [token.text for token in (tokens[0], tokens[-1]) if token.kind == "mark"]
+        is_phrase = len(tokens) > 1 and text.startswith("the ") and text.islower()
+        if is_phrase or not all(any(mark in value for value in match.values) for mark in marks):
+            return
+        for spellings in _meant(text, match.values):
+            item = self._item(start, end, ref, spellings, _EXACT if match.exact else _REWORDED)
+            if tokens[0].kind == "quoted":
+                item = item.but(cost=item.cost - _CLUE)
+            else:
+                item = self._doubted(item, ref, spellings, many)
+            # A row's own name is likelier than a mention of it in some other column.
+            is_label = ref in self._tables.labels(ref.place) and not item.has(Mark.WEAK)
+            yield item.but(cost=item.cost - _CLUE * is_label + self._direction_cost(start, ref))
+
+    def _doubted(self, item: Item, ref: Ref, spellings: list[str], many: bool) -> Item:
+        """Among thousands of titles and codes, nearly any everyday word is some row's."""
+        sentence = self._sentence
+        text, tokens = sentence.text(item.start, item.end), sentence.tokens[item.start : item.end]
+        if len(tokens) == 1 and tokens[0].kind in ("number", "date"):
+            return item.marked(Mark.WEAK | Mark.NEEDS_FIELD)
+        if not text.islower() and not sentence.opens_sentence(item.start):
+            return item.but(cost=item.cost - _CLUE * (text in spellings))
+        entries = [lexicon.KEYWORDS.get((token.word,), []) for token in tokens]
+        tags = {entry.tag for each in entries for entry in each} if all(entries) else set()
+        by_chance = many and text not in spellings
+        is_code = many and len(text) <= 3 and spellings[0].isupper()
+        if tags - {"verb", "made"} or is_code or (by_chance and tags):
+            return item.but(cost=_WEAK).marked(Mark.WEAK | Mark.NEEDS_FIELD)
+        if by_chance and len(tokens) == 1:
+            return item.but(cost=_WEAK).marked(Mark.WEAK)
+        # "Orders placed in May" are all orders, unless the word stands beside "status".
+        nearby = {sentence.word(at) for at in (item.start - 2, item.start - 1, item.end)}
+        return item.but(cost=item.cost + ("made" in tags and nearby.isdisjoint(words_of(ref.name))))
+
+    def _direction_cost(self, start: int, ref: Ref) -> float:
+        """A place after "from" is the origin, and not the destination."""
+        opposites = {"from": lexicon.DESTINATIONS, "to": lexicon.ORIGINS}
+        opposite = opposites.get(self._sentence.word(start - 1), frozenset())
+        return float(bool(opposite.intersection(words_of(ref.name))))
+
+    def _sexes(self, at: int, table: str) -> Iterator[Item]:
+        """People say "women" for `sex = 'F'`."""
+        word = self._sentence.word(at).removesuffix("s")
+        while word := _STANDS_FOR.get(word, ""):
+            for match in values_of(self._tables.box.by_name[table]).find((word,)):
+                ref = self._tables.column(Place(table), match.column)
+                if ref and {"sex", "gender"}.intersection(words_of(ref.name)):
+                    yield self._item(at, at + 1, ref, list(match.values), _REWORDED)
+
+    def _item(self, start: int, end: int, ref: Ref, values: list[str], cost: float) -> Item:
+        condition, term = predicates.equals(ref, values), self._tables.term_of(ref)
+        return Item("condition", start, end, cost, condition=condition, term=term)
+
+
+def _meant(text: str, values: tuple[str, ...]) -> list[list[str]]:
+    """Spellings that differ only in case or spacing are one value. A+ and A- are two."""
+    same: dict[str, list[str]] = defaultdict(list)
+    for value in values:
+        if _SIGNS.findall(value.strip()) == _SIGNS.findall(text.strip()):
+            same[" ".join(fold(value).split())].append(value)
+    typed = " ".join(fold(text).split())
+    return [same[typed]] if typed in same else list(same.values())

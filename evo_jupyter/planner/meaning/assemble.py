@@ -1,0 +1,209 @@
+"""Chooses a plan's shape: a list, totals by group, a ranking, or a count of one of those."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from evo_jupyter.planner.grammar.clauses import Clauses
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.joins import is_single
+from evo_jupyter.planner.meaning.filters import Filters
+from evo_jupyter.planner.meaning.ordering import ordering
+from evo_jupyter.planner.meaning.rollups import rolled_up
+from evo_jupyter.planner.meaning.subject import ranked_values, stands_for_a_row, subject_of
+from evo_jupyter.planner.plan import (
+    Measure,
+    NoPlanError,
+    Ordering,
+    Place,
+    Plan,
+    Ranking,
+    Ref,
+    Value,
+    is_aggregate,
+    tests_in,
+)
+from evo_jupyter.planner.tables import Tables, is_additive
+
+_TWO_TABLES = "the question measures two tables at once. Ask for each in turn."
+
+
+class Assembler:
+    def __init__(self, clauses: Clauses, tables: Tables) -> None:
+        self.clauses = clauses
+        self.tables = tables
+        self.measures = list(dict.fromkeys(item.measure for item in clauses.measures))
+
+    def plans(self) -> Iterator[Plan]:
+        clauses, totals = self.clauses, self.clauses.tested_totals
+        if clauses.measures and (clauses.rank or totals) and not clauses.nouns:
+            yield from self._over_a_selection()
+        elif clauses.rank:
+            yield from self._ranked(clauses.rank)
+        elif totals and not clauses.groups:
+            yield self._per(subject_of(totals[0], clauses, self.tables), self.measures)
+        elif clauses.measures:
+            yield self._aggregated()
+        else:
+            yield from self._listed()
+
+    def _listed(self) -> Iterator[Plan]:
+        """ "The statuses" are the different ones. "The statuses of the orders" are one an order."""
+        clauses, first = self.clauses, self.clauses.shown[0]
+        columns = [ref for noun in clauses.shown for ref in self._shown(noun)]
+        owners = (m for m in clauses.mentions if m.led_by("of", "in"))
+        is_of_rows = stands_for_a_row(first) or not all(
+            m.has(Mark.QUALIFIER | Mark.VERBAL) for m in owners
+        )
+        is_category = len(columns) == 1 and columns[0].kind in ("dimension", "key")
+        by_value = is_category and not is_of_rows and not self.tables.is_unique(first.ref)
+        plan = self._plan(first.where, columns, by_value=by_value)
+        if any(map(is_aggregate, plan.conditions)):
+            yield replace(plan, groups=tuple(columns))
+        else:
+            yield replace(plan, distinct=by_value or "distinct" in clauses.words)
+        if is_category or first.tag == "entity":
+            yield from self._tested_as_totals(first.where, by_value)
+
+    def _tested_as_totals(self, root: Place, by_value: bool) -> Iterator[Plan]:
+        """ "Regions with revenue above 100" may be about one row or about each region's total."""
+        named = {item.where for item in self.clauses.mentions}
+        for item in self.clauses.conditions:
+            test = item.test
+            if test and isinstance(ref := test.subject, Ref) and test.is_bound and not item.marks:
+                repeats = by_value or not is_single(root, ref.place, self.tables)
+                if repeats and is_additive(ref) and ref.place not in named:
+                    total = replace(test, subject=Measure("sum", ref.place, ref))
+                    clauses = self.clauses.swapped({item: item.but(condition=total)})
+                    yield from Assembler(clauses, self.tables).plans()
+
+    def _aggregated(self) -> Plan:
+        nouns, first, outer = self.clauses.nouns, self.measures[0], self.clauses.words.get("outer")
+        entities = [noun for noun in nouns if noun.tag == "entity"]
+        if outer and (len(nouns) != 1 or len(self.measures) > 1):
+            raise NoPlanError("an average of totals must say per what: per customer, per month.")
+        if entities and (outer or any(measure.place != first.place for measure in self.measures)):
+            plan = self._per(entities[0], self.measures, counting_none=True)
+        else:
+            counts_values = not nouns and self.measures == [first] and first.function == "distinct"
+            plan = self._grouped(self.measures, by_value=counts_values)
+            if first.ref and counts_values and any(map(is_aggregate, plan.conditions)):
+                plan = replace(plan, columns=(first.ref,), groups=(first.ref,), outer="count")
+        return replace(plan, outer=outer.meaning, order=()) if outer else plan
+
+    def _over_a_selection(self) -> Iterator[Plan]:
+        """How many customers have more than 5 orders; the average age of those who do."""
+        clauses, item, measure = self.clauses, self.clauses.measures[0], self.measures[0]
+        if self.measures == [measure] and measure.function in ("count", "distinct"):
+            noun = item.but(tag="field" if measure.ref else "entity", value=measure.ref)
+            noun = noun if measure.ref else noun.but(place=measure.place)
+            for plan in Assembler(clauses.but(shown=[noun], measures=[]), self.tables).plans():
+                if plan.ranking and plan.ranking.value == measure:
+                    raise NoPlanError("I cannot tell what is to be ranked.")
+                yield replace(plan, outer="count", order=())
+        elif clauses.rank or not clauses.mentions:
+            raise NoPlanError("a total over a ranked selection is beyond the built-in planner.")
+        else:
+            subject = subject_of(clauses.tested_totals[0], clauses, self.tables)
+            if any(each.place != subject.where for each in self.measures):
+                raise NoPlanError(_TWO_TABLES)
+            yield replace(self._per(subject, []), columns=tuple(self.measures), order=())
+
+    def _ranked(self, rank: Item) -> Iterator[Plan]:
+        clauses, count = self.clauses, 1 if rank.number is None else rank.number
+        if count < 1 or count != int(count):
+            raise NoPlanError(f"{count} is not a number of rows to pick.")
+        subject, descending = subject_of(rank, clauses, self.tables), rank.meaning != "min"
+        within = tuple(ref for group in clauses.groups for ref in self._grouping(group))
+        for value in ranked_values(rank, subject, self.tables):
+            if isinstance(value, Measure):
+                fewest = value.function in ("count", "distinct") and not descending
+                plan = self._per(subject, [*self.measures, value], counting_none=fewest)
+            elif self.measures or clauses.tested_totals:
+                raise NoPlanError("the question both picks rows and adds them up.")
+            else:
+                columns = [
+                    ref for noun in (*clauses.groups, *clauses.shown) for ref in self._shown(noun)
+                ]
+                plan = self._plan(subject.where, [*columns, value])
+            if count > 1 or isinstance(value, Measure):
+                self._check_one_row_each(subject)
+            shown = next(c for c in plan.columns if value in (c, getattr(c, "measure", None)))
+            if clauses.order and rank.number is None and not within:
+                # One winner needs no sorting, so the whole ranking is wanted.
+                yield replace(plan, order=(Ordering(shown, descending),))
+                continue
+            ranking = Ranking(shown, descending, int(count), within)
+            yield replace(plan, ranking=ranking, order=ordering(clauses.order, plan.columns))
+
+    def _check_one_row_each(self, subject: Item) -> None:
+        others = self.clauses.shown if stands_for_a_row(subject) else []
+        if not all(is_single(subject.where, noun.where, self.tables) for noun in others):
+            raise NoPlanError("the question ranks one thing and lists another.")
+
+    def _per(self, subject: Item, measures: list[Measure], counting_none: bool = False) -> Plan:
+        """One row for each subject, with its measures."""
+        clauses = self.clauses
+        conditions = (item.condition for item in clauses.tested_totals if item.condition)
+        tested = [t.subject for t in tests_in(*conditions) if isinstance(t.subject, Measure)]
+        if not stands_for_a_row(subject):
+            return self._grouped([*measures, *tested])
+        if not (counting_none or tested) or (clauses.rank and clauses.groups):
+            return self._grouped(measures, self.tables.distinguishing(subject.where))
+        plan = self._plan(
+            subject.where, [ref for noun in clauses.nouns for ref in self._heading(noun)]
+        )
+        return rolled_up(plan, [*measures, *tested], self.tables)
+
+    def _grouped(
+        self, measures: list[Measure], key: Sequence[Ref] = (), by_value: bool = False
+    ) -> Plan:
+        root, nouns = measures[0].place, self.clauses.nouns
+        columns = [ref for noun in nouns for ref in self._heading(noun)]
+        groups = tuple(dict.fromkeys([*key, *(r for noun in nouns for r in self._grouping(noun))]))
+        own_key = set(self.tables.key(root))
+        for measure in measures:
+            if measure.place != root:
+                raise NoPlanError(_TWO_TABLES)
+            if measure.ref in groups or (not measure.ref and own_key and own_key <= set(groups)):
+                raise NoPlanError("the question groups something by itself.")
+        plan = replace(self._plan(root, [*columns, *measures], by_value), groups=groups)
+        if plan.order and not columns:
+            raise NoPlanError("a single total cannot be sorted.")
+        times = [Ordering(ref, descending=False) for ref in columns if ref.kind == "time"]
+        usual = (*times, Ordering(measures[0], descending=True)) if columns else ()
+        return replace(plan, order=plan.order or usual)
+
+    def _plan(self, root: Place, columns: Sequence[Value], by_value: bool = False) -> Plan:
+        filters = Filters(self.clauses, root, by_value, self.tables)
+        shown = tuple(dict.fromkeys(columns))
+        mentioned = (item.where for item in self.clauses.mentions if item.where != root)
+        return Plan(
+            root,
+            shown,
+            conditions=tuple(filters.conditions),
+            mentions=tuple(dict.fromkeys(mentioned)),
+            related=tuple(filters.related),
+            order=ordering(self.clauses.order, shown),
+        )
+
+    def _shown(self, noun: Item) -> list[Ref]:
+        """The columns that list a noun."""
+        tables, place = self.tables, noun.where
+        if noun.tag == "field":
+            return [noun.ref]
+        is_one_of_several = len(self.clauses.shown) > 1 or "distinct" in self.clauses.words
+        brief = tables.labels(place) or tables.key(place) if is_one_of_several else []
+        return tables.fields(place) if noun.has(Mark.WHOLE) else brief or tables.identity(place)
+
+    def _heading(self, noun: Item) -> list[Ref]:
+        """The columns that name a group."""
+        if noun.tag == "field":
+            return [noun.ref]
+        has_name = self.tables.labels(noun.where)
+        return (self.tables.identity if has_name else self.tables.distinguishing)(noun.where)
+
+    def _grouping(self, noun: Item) -> list[Ref]:
+        """Two customers may share a name, so an entity is grouped by its key too."""
+        heading = self._heading(noun)
+        is_enough = noun.tag == "field" or self.tables.is_lookup(noun.where)
+        return heading if is_enough else [*self.tables.distinguishing(noun.where), *heading]

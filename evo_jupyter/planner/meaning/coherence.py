@@ -1,0 +1,86 @@
+"""Rejects readings that are grammatical but that nobody would mean."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from evo_jupyter.planner.grammar.clauses import Clauses
+from evo_jupyter.planner.items import COORDINATES, Item, Mark
+from evo_jupyter.planner.joins import JoinTree
+from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref, tests_in
+from evo_jupyter.planner.tables import Tables
+
+
+def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    _fields_belong_to_their_owner(clauses, tables)
+    _roles_are_clear(clauses)
+    _nothing_is_asked_twice(clauses)
+    _the_answer_is_not_given(clauses, tables)
+    yield clauses
+
+
+def _fields_belong_to_their_owner(clauses: Clauses, tables: Tables) -> None:
+    """In "the names and ids of the albums", both are the albums' own, or of what they point at."""
+    nouns = sorted(
+        [*clauses.shown, *clauses.mentions, *clauses.groups],
+        key=lambda i: i.start + (i.has(Mark.QUALIFIER)) / 2,
+    )
+    listed: list[Item] = []
+    for noun in nouns:
+        if noun.tag == "field" and noun in clauses.shown:
+            listed = [*listed, noun] if noun.lead & COORDINATES else [noun]
+            continue
+        if noun.tag == "entity" and noun.led_by("of"):
+            for field in listed:
+                if field.where != noun.where and _is_generic(field, noun, tables):
+                    raise NoPlanError(
+                        f"{tables.noun(noun.where, many=True)} have no {field.ref.name}."
+                    )
+        listed = []
+
+
+def _is_generic(field: Item, owner: Item, tables: Tables) -> bool:
+    """A bare "name" or "id" means the owner's. Other fields may be found further away."""
+    if not field.has(Mark.GENERIC) or field.ref.kind == "measure":
+        return False
+    path = JoinTree(owner.where, [field.where], tables).path_to(field.where)
+    if tables.is_identifying(field.ref) or field.ref.kind == "key":
+        return any(edge.join.cardinality != "one_to_one" for edge in path)
+    return any(edge.multiplies for edge in path)
+
+
+def _roles_are_clear(clauses: Clauses) -> None:
+    """ "Teams that have home games" could be the home team or either team."""
+    asked = {item.where for item in (*clauses.shown, *clauses.measures)}
+    for role in (item.where for item in clauses.mentions):
+        if role.via and role.via.table != role.table and Place(role.table) in asked:
+            raise NoPlanError(f"I cannot tell in which role {role.table} is meant.")
+
+
+def _nothing_is_asked_twice(clauses: Clauses) -> None:
+    for first, second in combinations([*clauses.shown, *clauses.measures], 2):
+        is_same = first.value and first.value == second.value
+        if is_same and second.lead & COORDINATES and not second.led_by("ask", "stop", "each"):
+            raise NoPlanError("two words of the question would stand for the same column.")
+
+
+def _the_answer_is_not_given(clauses: Clauses, tables: Tables) -> None:
+    """Nobody asks for the name of the product whose name is X."""
+    fixed = {
+        test.subject
+        for item in clauses.conditions
+        if item.condition and not item.has(Mark.NEGATED | Mark.EITHER)
+        for test in tests_in(item.condition)
+        if test.equals and not test.negated and not item.members
+    }
+    asked: list[Ref] = []
+    for item in (*clauses.shown, *clauses.measures):
+        if isinstance(item.value, Measure) and item.value.function != "distinct":
+            return
+        value = item.value.ref if isinstance(item.value, Measure) else item.value
+        asked += [value] if isinstance(value, Ref) else []
+        if item.tag == "entity" and not item.has(Mark.NAMED) and item.where.via:
+            asked += tables.labels(item.where)
+        elif item.tag == "entity":
+            return
+    if asked and fixed.issuperset(asked):
+        raise NoPlanError(f"the question would ask for the {asked[0].name} that it states.")

@@ -1,0 +1,131 @@
+"""Which time column "last month" or "by quarter" is about."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from evo_jupyter.planner import predicates
+from evo_jupyter.planner.grammar.clauses import Clauses
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.periods import Period
+from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, places_in, tests_in
+from evo_jupyter.planner.tables import Tables
+from kernel_tools.signals.span import time_span
+
+_MAX_YEARS_OFFERED = 4
+_WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+_GRAIN_SQL = {
+    "year": "YEAR({0})",
+    "quarter": "CAST(YEAR({0}) AS TEXT) || '-Q' || CAST(QUARTER({0}) AS TEXT)",
+    "month": "STRFTIME({0}, '%Y-%m')",
+    "week": "CAST(DATE_TRUNC('week', {0}) AS DATE)",
+    "day": "CAST({0} AS DATE)",
+    "hour": "HOUR({0})",
+    "weekday": "CASE DAYOFWEEK({0}) "
+    + " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumerate(_WEEKDAYS))
+    + " END",
+}
+
+
+def date_grains(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    grains = [item for item in clauses.nouns if item.tag == "grain"]
+    if not grains:
+        yield clauses
+        return
+    unit = next((item.meaning for item in grains if item.meaning != "any"), "")
+    if unit == "day" and not (clauses.measures or clauses.rank or clauses.tested_totals):
+        raise NoPlanError("I cannot tell which date is asked for.")
+    said = [item.ref for item in clauses.conditions if item.tag == "period" and item.value]
+    mentioned = [item.where for item in clauses.mentions]
+    for time in said[:1] or _time_columns([*_focus(clauses), *mentioned], tables):
+        usual = unit or ("year" if time.numeric else "month")
+        refs = {item: _truncated(time, item.meaning.replace("any", usual)) for item in grains}
+        yield clauses.swapped({item: item.but(tag="field", value=refs[item]) for item in grains})
+
+
+def date_periods(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """Turns each period into a condition, once for each way of reading them."""
+    absent = [item for scope in clauses.absences for item in scope]
+    periods = [item for item in (*clauses.conditions, *absent) if item.tag == "period"]
+    nouns = [
+        item for item in (*clauses.mentions, *absent) if item.place and not item.has(Mark.NAMED)
+    ]
+    readings = (_dated(period, nouns, _focus(clauses), tables) for period in periods)
+    for chosen in product(*readings):
+        dated = clauses.swapped(dict(zip(periods, chosen, strict=True))) if periods else clauses
+        yield dated.but(conditions=_joined_periods(dated.conditions))
+
+
+def _focus(clauses: Clauses) -> list[Place]:
+    """The places that the question is about, those that it measures first."""
+    tested = places_in(*(item.condition for item in clauses.tested_totals if item.condition))
+    ranked, *rest = [clauses.rank, *clauses.measures, *clauses.shown]
+    places = [item.where for item in rest if item and (item.value or item.place)]
+    return [*([ranked.where] if ranked else []), *tested, *places]
+
+
+def _time_columns(near: list[Place], tables: Tables) -> list[Ref]:
+    """The event times of the first of these places with any, or of the nearest they point at."""
+    for place in near:
+        if times := tables.event_times(place):
+            return times
+    level = near
+    for _ in range(3):
+        level = list(
+            dict.fromkeys(parent for place in level for parent in tables.pointed_at(place))
+        )
+        if times := [ref for place in level for ref in tables.event_times(place)]:
+            return times
+    raise NoPlanError(f"{near[0].table} has no date to go by." if near else "no table is named.")
+
+
+def _truncated(time: Ref, grain: str) -> Ref:
+    if time.numeric and grain != "year":
+        raise NoPlanError(f"{time.name} holds whole years, so it has no {grain}s.")
+    if grain == "hour" and time.type == "date":
+        raise NoPlanError(f"{time.name} holds no time of day.")
+    sql, name = _GRAIN_SQL[grain].format(time.sql), f"{grain} of {time.name}"
+    truncated = Ref(
+        time.place, sql, name, "dimension" if grain == "weekday" else "time", "text", heading=grain
+    )
+    return time if time.numeric else truncated
+
+
+def _dated(item: Item, nouns: list[Item], focus: list[Place], tables: Tables) -> Iterator[Item]:
+    assert item.period is not None
+    before = [noun.where for noun in nouns if noun.start < item.start]
+    for ref in [item.ref] if item.value else _time_columns([*before[-1:], *focus], tables):
+        if not item.value and item.led_by("verb") and not tables.is_plain_time(ref):
+            raise NoPlanError(f"nothing says that {ref.name} is the date which the question means.")
+        for period in _in_which_years(item.period, ref, tables):
+            test = predicates.during(ref, period, item.meaning)
+            yield item.but(tag="condition", condition=test, value=None)
+
+
+def _in_which_years(period: Period, ref: Ref, tables: Tables) -> list[Period]:
+    """A month with no year is each such month that the data reaches."""
+    table = tables.box.by_name[ref.place.table]
+    span = time_span(table, ref.column) if period.any_year and ref.column else None
+    if span is None:
+        return [period]
+    dated = (period.in_year(year) for year in range(span.last.year, span.first.year - 1, -1))
+    reached = [each for each in dated if each.start <= span.last and each.end > span.first]
+    return reached[:_MAX_YEARS_OFFERED] or [period]
+
+
+def _joined_periods(conditions: list[Item]) -> list[Item]:
+    """One row cannot be "in 2023 and 2024" at once, so either will do."""
+    joined: list[Item] = []
+    for item in conditions:
+        last = joined[-1] if joined and joined[-1].period and item.period else None
+        if last and last.end == item.start:
+            raise NoPlanError("two periods stand side by side.")
+        is_list = last and item.led_by("and", "comma") and not (item.meaning or last.meaning)
+        if last and last.condition and item.test and (is_list or item.led_by("or")):
+            members = (*tests_in(last.condition), item.test)
+            either = last.but(condition=Junction("OR", members), members=members)
+            joined[-1] = either.marked(Mark.ALL_OF, item.led_by("and"))
+        elif item.led_by("or"):
+            raise NoPlanError("I cannot tell how far the “or” reaches.")
+        else:
+            joined.append(item)
+    return joined

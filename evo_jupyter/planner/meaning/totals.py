@@ -1,0 +1,91 @@
+"""Totals that a question implies: "revenue by region", "how much was paid"."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from evo_jupyter.planner.grammar.clauses import Clauses
+from evo_jupyter.planner.grammar.measures import aggregate
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.joins import is_single
+from evo_jupyter.planner.plan import NoPlanError
+from evo_jupyter.planner.tables import Tables, is_additive
+
+
+def bare_quantities(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """Amounts are added and rates averaged. Where the name does not tell, both are readings."""
+    quantities = [item for item in clauses.shown if item.is_quantity]
+    if "much" in clauses.words and not (quantities or clauses.measures):
+        raise NoPlanError("the question does not say how much of what.")
+    clauses = clauses.without(clauses.words.get("much"))
+    if not quantities or not _are_aggregated(quantities, clauses, tables):
+        yield clauses
+        return
+    for functions in product(*map(_functions, quantities)):
+        measures = [
+            q.as_measure(aggregate(f, q.ref)) for q, f in zip(quantities, functions, strict=True)
+        ]
+        yield clauses.without(*quantities).but(measures=[*measures, *clauses.measures])
+
+
+def _are_aggregated(quantities: list[Item], clauses: Clauses, tables: Tables) -> bool:
+    others = [item for item in clauses.shown if not item.is_quantity]
+    if any(_is_its_row(noun, q, tables) for noun in (*others, *clauses.groups) for q in quantities):
+        return False
+    are_totals = all(_is_a_total(quantity, clauses) for quantity in quantities)
+    if clauses.rank and not (are_totals and others):
+        return False
+    if any(group.tag == "grain" or group.led_by("by", "per") for group in clauses.groups):
+        return True
+    are_counts = all(quantity.has(Mark.SUMMED) for quantity in quantities)
+    return are_totals and bool(clauses.groups or clauses.measures or are_counts or not others)
+
+
+def _is_a_total(quantity: Item, clauses: Clauses) -> bool:
+    """ "The revenue" is one number. "The amounts of the payments" are a list."""
+    if clauses.order and not clauses.groups:
+        return False
+    owners = (m for m in clauses.mentions if m.led_by("of") and m.has(Mark.PLURAL))
+    is_listed = any(owner.where == quantity.where for owner in owners) or (
+        quantity.has(Mark.PLURAL) and not quantity.ref.name.endswith("s")
+    )
+    return quantity.has(Mark.SUMMED) or bool(is_additive(quantity.ref) and not is_listed)
+
+
+def _is_its_row(noun: Item, quantity: Item, tables: Tables) -> bool:
+    if noun.tag == "grain" or noun.where != quantity.where:
+        return False
+    if noun.tag == "entity" or noun.has(Mark.OWNED):
+        return True
+    return (
+        noun.ref.kind != "time" and tables.is_identifying(noun.ref) and tables.is_unique(noun.ref)
+    )
+
+
+def _functions(quantity: Item) -> list[str]:
+    additive = quantity.has(Mark.SUMMED) or is_additive(quantity.ref)
+    return ["sum", "avg"] if additive is None else ["sum" if additive else "avg"]
+
+
+def totals_per_owner(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """The "average order value" adds up each order's payments before it takes the average."""
+    owners = [item for item in clauses.mentions if item.has(Mark.QUALIFIER)]
+    for item, owner in product(clauses.measures, owners):
+        ref, function = item.measure.ref, item.measure.function
+        is_its_part = ref and owner.start == item.end - 2 and is_additive(ref) and function != "sum"
+        if ref and is_its_part and not is_single(owner.where, ref.place, tables):
+            if len(clauses.measures) > 1 or clauses.nouns:
+                reason = f"each {tables.noun(owner.where)} has several {ref.name} values."
+                raise NoPlanError(reason, final=True)
+            outer = item.but(tag="outer", meaning=function, value=None)
+            clauses = clauses.swapped({item: item.as_measure(aggregate("sum", ref)), owner: None})
+            clauses = clauses.plus("groups", owner).plus("words", outer)
+    yield clauses
+
+
+def side_by_side(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """Both "male and female students" and "north vs south" ask for a figure for each."""
+    for item in clauses.conditions if clauses.measures else ():
+        if item.test and (Mark.ADJECTIVE | Mark.ALL_OF in item.marks or item.has(Mark.VERSUS)):
+            field = item.but(tag="field", value=item.test.subject, condition=None, marks=Mark.NONE)
+            clauses = clauses.swapped({item: item.unmarked(Mark.ALL_OF)}).plus("groups", field)
+    yield clauses

@@ -1,0 +1,1 @@
+"""Step 4: a plan becomes SQL."""

@@ -1,0 +1,116 @@
+"""From a plan to one SQL statement."""
+
+from evo_jupyter.planner.plan import (
+    Measure,
+    NoPlanError,
+    Ordering,
+    Plan,
+    Ranking,
+    Ref,
+    Rollup,
+    Value,
+    is_aggregate,
+)
+from evo_jupyter.planner.sql import naming
+from evo_jupyter.planner.sql.expressions import clause
+from evo_jupyter.planner.sql.rows import Rows
+from evo_jupyter.planner.tables import Tables
+from kernel_tools.sql.names import quoted
+
+
+class Statement:
+    """A plan's SQL, the joins that it walks, and what should be said about its result."""
+
+    def __init__(self, plan: Plan, tables: Tables) -> None:
+        self._plan, self._tables, self._rows = plan, tables, Rows(plan, tables)
+        self._value = self._rows.sql.value
+        self._names = naming.headings(plan.columns, tables)
+        if self._rows.measures and any(
+            isinstance(v, Ref) and v not in plan.groups for v in plan.values
+        ):
+            raise NoPlanError("the question mixes single rows with totals.")
+        self.edges = list(self._rows.edges)
+        self.notes = self._rows.notes
+        self.sql = self._summed_up(self._select())
+
+    def _select(self) -> str:
+        plan, body = self._plan, self._body()
+        pairs = zip(plan.columns, self._names, strict=True)
+        outputs = ", ".join(naming.aliased(self._value(value), name) for value, name in pairs)
+        if plan.ranking:
+            return self._ranked(plan.ranking, outputs, body)
+        order = clause("ORDER BY", map(self._sort_key, plan.order))
+        return f"SELECT {'DISTINCT ' * plan.distinct}{outputs} {body}{order}"
+
+    def _summed_up(self, sql: str) -> str:
+        function, last = self._plan.outer, self._names[-1]
+        if function == "count":
+            return f"SELECT COUNT(*) AS count FROM ({sql})"
+        name = quoted(naming.prefixed(function or "", last))
+        return (
+            f"SELECT {function.upper()}({quoted(last)}) AS {name} FROM ({sql})" if function else sql
+        )
+
+    def _body(self) -> str:
+        plan, rows = self._plan, self._rows
+        sources = [*rows.sources(), *map(self._rollup_join, rows.rollups)]
+        where = rows.where()
+        if plan.ranking:
+            # "No region" is not a region that can win.
+            missable = filter(self._tables.may_be_missing, plan.groups[:1])
+            where += (f"{self._value(ref)} IS NOT NULL" for ref in missable)
+        having = (rows.sql.condition(c) for c in plan.conditions if is_aggregate(c))
+        grouping = clause("GROUP BY", map(self._value, plan.groups)) + clause(
+            "HAVING", having, " AND "
+        )
+        return f"FROM {' '.join(sources)}{clause('WHERE', where, ' AND ')}{grouping}"
+
+    def _rollup_join(self, rollup: Rollup) -> str:
+        key, measure = tuple(self._tables.distinguishing(rollup.place)), rollup.measure
+        plan = Plan(measure.place, (*key, measure), key, rollup.conditions, rollup.mentions)
+        inner = Statement(plan, self._tables)
+        self.edges += inner.edges
+        *links, column = map(quoted, inner._names)
+        alias = quoted(f"{inner._names[-1]}_{self._rows.rollups.index(rollup) + 1}")
+        self._rows.sql.exposed[rollup] = f"{alias}.{column}"
+        on = (f"{alias}.{link} = {self._value(ref)}" for link, ref in zip(links, key, strict=True))
+        return f"LEFT JOIN ({inner.sql}) AS {alias} ON {' AND '.join(on)}"
+
+    def _ranked(self, ranking: Ranking, outputs: str, body: str) -> str:
+        """RANK, so that everyone who is tied at the cut is shown."""
+        value, place = self._value(ranking.value), naming.distinct([*self._names, "place"])[-1]
+        if self._sums_fractions(ranking.value):
+            # Equal sums of floats can differ in their last digits.
+            value = f"ROUND({value}, 6)"
+        partition = clause("PARTITION BY", map(self._value, ranking.within))
+        window = f"RANK() OVER ({partition} ORDER BY {value}{' DESC' * ranking.descending})"
+        shown = dict(zip(self._plan.columns, map(quoted, self._names), strict=True))
+        if any(key.value not in shown for key in self._plan.order):
+            raise NoPlanError("the question ranks by one thing and sorts by another.")
+        keys = [f"{shown[key.value]}{' DESC' * key.descending}" for key in self._plan.order]
+        keys += [
+            *(shown[ref] for ref in ranking.within if ref in shown),
+            place,
+            quoted(self._names[0]),
+        ]
+        return (
+            f"WITH ranked AS (SELECT {outputs}, {window} AS {place} {body}) "
+            f"SELECT {', '.join(shown.values())} FROM ranked WHERE {place} <= {ranking.count} "
+            f"AND {shown[ranking.value]} IS NOT NULL ORDER BY {', '.join(keys)}"
+        )
+
+    def _sort_key(self, key: Ordering) -> str:
+        columns, is_column = self._plan.columns, isinstance(key.value, Ref) and key.value.column
+        is_computed = key.value in columns and not is_column
+        sql = (
+            quoted(self._names[columns.index(key.value)]) if is_computed else self._value(key.value)
+        )
+        return f"{sql}{' DESC' * key.descending}"
+
+    def _sums_fractions(self, value: Value) -> bool:
+        measure = value.measure if isinstance(value, Rollup) else value
+        if not isinstance(measure, Measure) or not measure.ref or measure.ref.type != "number":
+            return False
+        profile = self._tables.box.by_name[measure.place.table].profile
+        largest = profile.columns[measure.ref.column].high if measure.ref.column else 1
+        return measure.function in ("sum", "avg", "metric") and abs(largest or 0) >= 0.1
