@@ -6,6 +6,7 @@ uv run python benchmarks/speed.py [--rounds 5]
 import argparse
 import os
 import statistics
+import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,10 +23,10 @@ customers = pd.DataFrame({{
 orders = pd.DataFrame({{
     "order_id": range({rows}),
     "customer_id": _random.integers(0, 200, {rows}),
-    "order_date": pd.Timestamp("2024-01-01") + pd.to_timedelta(_random.integers(0, 700, {rows}), "D"),
+    "order_date": pd.to_datetime(_random.integers(19_700, 20_400, {rows}), unit="D"),
     "amount": _random.uniform(1, 99, {rows}).round(2)}})
 for _n in range({tables} - 2):
-    globals()[f"other_{{_n}}"] = pd.DataFrame({{f"field_{{_n}}_{{c}}": range(50) for c in "abcdefgh"}})
+    globals()[f"other_{{_n}}"] = pd.DataFrame({{f"{{c}}{{_n}}": range(50) for c in "abcdefgh"}})
 """
 QUESTION = "%%evo -o _answer\nWhat is the total amount by country for orders with amount above {0}?"
 BARE_QUERY = (
@@ -50,7 +51,9 @@ SIZES = {"5 tables": (5_000, 5), "200 tables": (5_000, 200), "5M rows": (5_000_0
 def timings(contender: Contender, rows: int, tables: int) -> Iterator[tuple[str, float]]:
     with tempfile.TemporaryDirectory() as folder:
         started = perf_counter()
-        manager, client = start_new_kernel(cwd=folder, env=os.environ | {"EVO_MODEL": "builtin"})
+        manager, client = start_new_kernel(
+            cwd=folder, env=os.environ | {"EVO_MODEL": "builtin"}, stderr=subprocess.DEVNULL
+        )
 
         def seconds(code: str) -> float:
             before = perf_counter()

@@ -29,10 +29,12 @@ class Relevance:
 
     def about(self, text: str) -> list[Table]:
         scores: dict[Table, float] = defaultdict(float)
-        for word in {stem(word) for word in normal(name_words(text))}:
+        # Numbers come last: they only tell apart tables that words have already found.
+        for word in sorted({stem(word) for word in normal(name_words(text))}, key=str.isdigit):
             for index, weight in ((self._in_name, _TABLE_NAME_WEIGHT), (self._in_columns, 1)):
                 for table in (holders := index.get(word, set())):
-                    scores[table] += weight / len(holders)
+                    if table in scores or not word.isdigit():
+                        scores[table] += weight / len(holders)
         ranked = sorted(scores, key=lambda table: (-scores[table], self._place[table]))
         # Far weaker matches share only a common word with the question.
         named = [t for t in ranked[:_MAX_NAMED] if scores[t] * 10 >= scores[ranked[0]]]

@@ -41,7 +41,7 @@ class ArrowTable(Table):
         return Profile(rows, {name: self._profile_column(name) for name in self.columns})
 
     def _profile_column(self, name: str) -> ColumnProfile:
-        """A doubted column is what it is meant to be, so a question that needs it meets the doubt."""
+        """A doubted column has its meant type, so that a question which needs it meets the doubt."""
         column = self.column(name)
         meant: dict[str, ValueType] = {"number": "number", "date": "date"}
         kind = meant.get(column.meant) or value_type(column.values.type)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from kernel_tools.sources.base import Table
@@ -92,6 +93,7 @@ def values_of(table: Table) -> ValueIndex:
     return _indexes[table]
 
 
+@lru_cache(maxsize=1024)
 def _bag(phrase: Words) -> frozenset[str]:
     # Order matters among numbers: "1-2" is not "2-1".
     ordered = any(word.isdigit() for word in phrase) or len(set(phrase)) < len(phrase)

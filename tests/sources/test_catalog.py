@@ -73,7 +73,7 @@ def test_rows_set_aside_are_noted_with_the_answer(make_evo, tmp_path):
     answer = make_evo(tmp_path / "costs.csv").ask("total cost")
 
     assert answer.df.iat[0, 0] == 7
-    assert "costs.csv" in answer.notes[0]
+    assert "total row" in answer.notes[0]
 
 
 def test_sqlite_writes_by_others_are_seen(make_evo, make_sqlite):
