@@ -5,6 +5,8 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
+from kernel_tools.signals.results import Activity, Freshness
+from kernel_tools.signals.superseded import Superseded
 from kernel_tools.tools.results import Hop, Resolution, Step
 
 Status = Literal["answered", "unknown", "ambiguous"]
@@ -47,6 +49,9 @@ class Answer(BaseModel):
     """What to do about a refusal. Commands stand in backticks."""
 
     resolved: list[Resolution] = []
+    freshness: Freshness = Field(default_factory=Freshness)
+    activity: list[Activity] = []
+    superseded: list[Superseded] = []
     path: list[Hop] = []
     trace: list[Step] = []
     usage: Usage = Field(default_factory=Usage)

@@ -15,8 +15,8 @@ from pydantic import BaseModel
 from evo_jupyter import editing
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
+from evo_jupyter.answering import answer_question
 from evo_jupyter.builder.build import Builder, BuildReport
-from evo_jupyter.planner.backbone import plan_and_answer
 from evo_jupyter.trajectory import Trajectory, without_payloads
 from kernel_tools.errors import EvoError, SourceError
 from kernel_tools.ontology.journal import Journal
@@ -184,6 +184,13 @@ class Evo:
             aliases = [aliases] if isinstance(aliases, str) else aliases
             return editing.define(box, name, sql, table, aliases)
 
+    def supersede(self, old: str, by: str, reason: str | None = None) -> Version:
+        """Record that `by` replaces `old`: a table, a document or a term."""
+        from evo_jupyter.superseding import supersede
+
+        with self._toolbox() as box:
+            return supersede(box, old, by, reason)
+
     def forget(self, name: str) -> Version:
         """Remove a definition or an alias, or a term or join that the builder got wrong."""
         with self._toolbox() as box:
@@ -247,25 +254,12 @@ class Evo:
             self._catalog.release()
 
     def _answer(self, question: str, box: Toolbox, settings: ModelSettings) -> Answer:
-        box.build(question)
-        if not box.tables:
-            reason = "No data is connected."
-            step = "Make a DataFrame, or connect a file with `%evo connect FILE`."
-            answer = Answer(
-                question=question, status="unknown", text=reason, reason=reason, next_steps=[step]
-            )
-        elif settings.name == BUILTIN:
-            answer = plan_and_answer(question, box)
-        else:
-            from evo_jupyter.agent.loop import ask_model
-
-            answer = ask_model(question, box, settings)
+        answer = answer_question(question, box, settings)
         # The answer may lie in a source that cannot be read, and that is no "I don't know".
         problems = self._catalog.problems + self._builder.problems
         if problems and answer.status == "unknown":
             raise SourceError(" ".join([*problems, f"Without it: {answer.reason}"]))
-        used = (table for r in box.results if r.frame is answer.df for table in r.query.reads)
-        answer.notes += [*problems, *(note for table in used for note in table.notes)]
+        answer.notes += problems
         return answer
 
     def _record_failure(self, question: str, model: str, box: Toolbox, error: EvoError) -> None:

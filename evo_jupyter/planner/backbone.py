@@ -9,6 +9,8 @@ import pandas as pd
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.grammar.parse import parse
+from evo_jupyter.planner.inquiries.documents import answer_documents
+from evo_jupyter.planner.inquiries.replacement import answer_replacement
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import readings, unplaced, with_glue_folded
@@ -32,6 +34,7 @@ _AS_LIKELY = 0.25
 _FAR_FETCHED = 2.6
 """A reading that costs this much more than the likeliest is a guess."""
 _MAX_OPTIONS = 6
+_INQUIRIES = (answer_replacement,)
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,17 @@ def plan_and_answer(question: str, box: Toolbox) -> Answer:
     if not 0 < len(sentence.tokens) <= _MAX_TOKENS:
         reason = f"The built-in planner reads questions of 1 to {_MAX_TOKENS} words."
         return refusal.unknown(question, reason, [refusal.NAME_A_MODEL])
-    with box.step("plan", question) as step:
-        tables = Tables(box)
+    tables = Tables(box)
+    for inquiry in _INQUIRIES:
+        if answer := inquiry(sentence, tables):
+            return answer
+    answer = _compile_and_run(sentence, tables)
+    return (answer.status == "unknown" and answer_documents(sentence, Tables(box))) or answer
+
+
+def _compile_and_run(sentence: Sentence, tables: Tables) -> Answer:
+    box = tables.box
+    with box.step("plan", sentence.question) as step:
         items = link(sentence, tables)
         # The missing word may be a value in a table that no word of the question names.
         if unplaced(items, len(sentence.tokens)) and box.build(None):

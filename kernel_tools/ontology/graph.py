@@ -1,7 +1,6 @@
-"""The ontology as an embedded, in-memory Kùzu graph. Only this module imports Kùzu."""
+"""The ontology as an embedded, in-memory Kùzu graph."""
 
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -10,14 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from kernel_tools.errors import OntologyError
+from kernel_tools.ontology.database import GraphDatabase
 from kernel_tools.ontology.records import Content, Relation
 from kernel_tools.ontology.schema import FieldType, NodeType, Schema, terms_of
 from kernel_tools.sources.deadline import run_with_deadline
-
-if sys.version_info >= (3, 14):
-    import ladybug as kuzu
-else:
-    import kuzu
 
 _TYPES: dict[FieldType, tuple[str, pa.DataType]] = {
     "text": ("STRING", pa.string()),
@@ -44,9 +39,8 @@ _TIMEOUT_SECONDS = 30
 class Graph:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        # Kùzu's defaults reserve 8 TB of address space for each database.
-        self._database = kuzu.Database(":memory:", buffer_pool_size=1 << 30, max_db_size=1 << 32)
-        self._connection = kuzu.Connection(self._database, num_threads=1)
+        self._database = GraphDatabase()
+        self._run = self._database.run
         self._answers: dict[tuple[object, ...], list[Any]] = {}
         for node in schema.nodes.values():
             fields = (f"`{_property(f)}` {_TYPES[kind][0]}" for f, kind in node.fields.items())
@@ -105,7 +99,7 @@ class Graph:
         bare = _QUOTED_OR_COMMENT.sub(" ", query)
         if not _READING_START.match(bare) or _NOT_READING.search(bare):
             raise OntologyError("`cypher` runs one query that reads the graph, such as MATCH.")
-        connection = kuzu.Connection(self._database)
+        connection = self._database.connect()
 
         def read() -> pd.DataFrame:
             connection.execute("BEGIN TRANSACTION READ ONLY")
@@ -121,7 +115,6 @@ class Graph:
             raise OntologyError(f"{error}{hint}") from error
 
     def close(self) -> None:
-        self._connection.close()
         self._database.close()
 
     def _remembered(self, query: str, **parameters: str) -> list[Any]:
@@ -129,9 +122,6 @@ class Graph:
         if key not in self._answers:
             self._answers[key] = self._run(query, **parameters).get_all()
         return self._answers[key]
-
-    def _run(self, query: str, **parameters: object) -> Any:
-        return self._connection.execute(query, parameters)
 
 
 def _property(field: str) -> str:

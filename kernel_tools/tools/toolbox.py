@@ -55,6 +55,9 @@ class Toolbox:
             self.results.append(Result(query, frame))
             return self.results[-1]
 
+    def result_of(self, frame: pd.DataFrame | None) -> Result | None:
+        return next((result for result in self.results if result.frame is frame), None)
+
     @contextmanager
     def step(self, tool: str, given: str = "") -> Iterator[Step]:
         step, started = Step(tool=tool, input=given), perf_counter()

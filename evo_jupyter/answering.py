@@ -1,0 +1,31 @@
+"""A question's one way through: backbone, tools, checks, signals, Answer."""
+
+from functools import partial
+
+from evo_jupyter.agent.settings import BUILTIN, ModelSettings
+from evo_jupyter.answer import Answer
+from evo_jupyter.in_force import answer_from_what_is_in_force
+from evo_jupyter.planner.backbone import plan_and_answer
+from evo_jupyter.planner.refusal import unknown
+from evo_jupyter.signals import with_signals
+from kernel_tools.tools.toolbox import Toolbox
+
+
+def answer_question(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
+    box.build(question)
+    if not box.tables:
+        step = "Make a DataFrame, or connect a file with `%evo connect FILE`."
+        return unknown(question, "No data is connected.", [step])
+    answer = answer_from_what_is_in_force(question, box, partial(_backbone, question, settings))
+    if result := box.result_of(answer.df):
+        answer.notes += (note for table in result.query.reads for note in table.notes)
+        return with_signals(answer, result, box)
+    return answer
+
+
+def _backbone(question: str, settings: ModelSettings, box: Toolbox) -> Answer:
+    if settings.name == BUILTIN:
+        return plan_and_answer(question, box)
+    from evo_jupyter.agent.loop import ask_model
+
+    return ask_model(question, box, settings)
