@@ -4,16 +4,15 @@ To add one, subclass `Lookup`, list it in `TOOLS` and describe it in `BUILT_IN_T
 """
 
 import re
-from abc import abstractmethod
-from typing import Annotated, Any, ClassVar
+from typing import Annotated
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, AliasChoices, Field
 
-from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.browse import browse
 from kernel_tools.tools.explanation import explain
 from kernel_tools.tools.preview import preview, run_for_model
+from kernel_tools.tools.tool import Lookup, Text, Texts, Tool
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import term_line
 
@@ -24,36 +23,7 @@ def _unfenced(sql: str) -> str:
     return fenced[1] if (fenced := _FENCED.fullmatch(sql)) else sql
 
 
-def _listed(given: object) -> object:
-    return [given] if isinstance(given, str) and given else given or []
-
-
 Sql = Annotated[str, AfterValidator(_unfenced)]
-Text = Annotated[str, BeforeValidator(lambda given: "" if given is None else given)]
-Texts = Annotated[list[str], BeforeValidator(_listed)]
-
-
-class Tool(BaseModel):
-    """An instance is one call, with its arguments."""
-
-    tool_name: ClassVar[str]
-
-    @classmethod
-    def declaration(cls, ontology: Ontology) -> dict[str, Any]:
-        schema = cls.model_json_schema()
-        return {
-            "name": cls.tool_name,
-            "description": ontology.tool(cls.tool_name).description,
-            "parameters": _plain(schema, schema.get("$defs", {})),
-        }
-
-
-class Lookup(Tool):
-    """A tool whose output goes back to the model."""
-
-    @abstractmethod
-    def run(self, box: Toolbox, question: str = "") -> str:
-        """Bounded text that holds no private value, other than those in `question`."""
 
 
 class Browse(Lookup):
@@ -105,15 +75,3 @@ class Decline(Tool):
 
 
 TOOLS: tuple[type[Tool], ...] = (Browse, Resolve, ExecuteSql, GiveAnswer, Decline)
-
-
-def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Without references, titles or defaults: they cost tokens, and some providers refuse them."""
-    if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]]
-    plain = {key: value for key, value in schema.items() if key in ("type", "enum", "required")}
-    if "items" in schema:
-        plain["items"] = _plain(schema["items"], definitions)
-    if "properties" in schema:
-        plain["properties"] = {k: _plain(v, definitions) for k, v in schema["properties"].items()}
-    return plain

@@ -1,0 +1,52 @@
+"""What every tool of a model has in common."""
+
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, BeforeValidator
+
+from kernel_tools.ontology.store import Ontology
+from kernel_tools.tools.toolbox import Toolbox
+
+
+def _listed(given: object) -> object:
+    return [given] if isinstance(given, str) and given else given or []
+
+
+Text = Annotated[str, BeforeValidator(lambda given: "" if given is None else given)]
+Texts = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class Tool(BaseModel):
+    """An instance is one call, with its arguments."""
+
+    tool_name: ClassVar[str]
+
+    @classmethod
+    def declaration(cls, ontology: Ontology) -> dict[str, Any]:
+        schema = cls.model_json_schema()
+        return {
+            "name": cls.tool_name,
+            "description": ontology.tool(cls.tool_name).description,
+            "parameters": _plain(schema, schema.get("$defs", {})),
+        }
+
+
+class Lookup(Tool):
+    """A tool whose output goes back to the model."""
+
+    @abstractmethod
+    def run(self, box: Toolbox, question: str = "") -> str:
+        """Bounded text that holds no private value, other than those in `question`."""
+
+
+def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Without references, titles or defaults: they cost tokens, and some providers refuse them."""
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    plain = {key: value for key, value in schema.items() if key in ("type", "enum", "required")}
+    if "items" in schema:
+        plain["items"] = _plain(schema["items"], definitions)
+    if "properties" in schema:
+        plain["properties"] = {k: _plain(v, definitions) for k, v in schema["properties"].items()}
+    return plain
