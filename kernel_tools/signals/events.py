@@ -1,0 +1,129 @@
+"""Which tables record events, and which column says when each happened."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from kernel_tools.ontology.records import Join
+from kernel_tools.signals import vocabulary
+from kernel_tools.signals.timeline import time_storage
+from kernel_tools.signals.vocabulary import thing_named, words_in
+from kernel_tools.sources.base import Table
+from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.words import stem
+
+_MOSTLY_FILLED = 0.5
+
+
+@dataclass(frozen=True)
+class Dating:
+    """The column that dates a table's rows: its own, or its parent's through `join`."""
+
+    table: Table
+    column: str
+    join: Join | None = None
+
+
+_past_times: WeakKeyDictionary[Table, list[str]] = WeakKeyDictionary()
+
+
+def event_time(box: Toolbox, table: Table) -> str | None:
+    """The table's own column that says when its rows happened. A lookup table has none."""
+    times = past_times(table)
+    return times[0] if times and not is_lookup(box, table) else None
+
+
+def dating_of(box: Toolbox, table: Table) -> Dating | None:
+    """Like `event_time`, but the lines of an order are dated by their order."""
+    if column := event_time(box, table):
+        return Dating(table, column)
+    parents = [
+        Dating(parent, column, join)
+        for join in _joins(box, table)
+        if join.table == table.name
+        and (parent := box.by_name.get(join.to_table))
+        and (column := event_time(box, parent))
+    ]
+    if not parents or is_lookup(box, table):
+        return None
+    own = set(words_in(table.stored_name))
+    return max(parents, key=lambda p: (thing_named(p.table.name) in own, p.table.profile.rows))
+
+
+def past_times(table: Table) -> list[str]:
+    """The columns that record something which took place, the likeliest event time first."""
+    if table not in _past_times:
+        times = [
+            name
+            for name, column in table.profile.columns.items()
+            if column.filled
+            and time_storage(column)
+            and vocabulary.NEVER_EVENTS.isdisjoint(words_in(name))
+            and not any(word in name for word in vocabulary.NEVER_EVENTS if not word.isascii())
+        ]
+        fullest = max((table.profile.columns[name].filled for name in times), default=0)
+        _past_times[table] = sorted(times, key=lambda name: _unlikeliness(table, name, fullest))
+    return _past_times[table]
+
+
+def is_lookup(box: Toolbox, table: Table) -> bool:
+    """It lists things, such as customers, rather than what happened to them."""
+    thing = thing_named(table.stored_name)
+    if thing in vocabulary.HAPPENINGS:
+        return False
+    if words_in(table.stored_name)[:1] == ("dim",):
+        return True
+    times, labels = past_times(table), labels_of(box, table)
+    if times and _is_a_beginning(table, times[0]):
+        return True
+    is_pointed_at = any(j.to_table == table.name != j.table for j in _joins(box, table))
+    if labels and is_pointed_at:
+        return True
+    # `sales_by_region` and `daily_users` are named for listed things, but hold many rows of each.
+    first = table.profile.columns[table.columns[0]]
+    keys = [
+        column
+        for name, column in table.profile.columns.items()
+        if column.looks_unique and not time_storage(column)
+        if name in labels or (column is first and words_in(name)[-1:] in (("id",), ("key",)))
+    ]
+    things = {thing, *(thing_named(key.name) for key in keys if not labels or key is first)}
+    if thing in vocabulary.LISTED_THINGS:
+        return bool(keys or labels or is_pointed_at)
+    return bool(labels) and not vocabulary.LISTED_THINGS.isdisjoint(things)
+
+
+def labels_of(box: Toolbox, table: Table) -> tuple[str, ...]:
+    """The columns that name one of its rows."""
+    entity = box.ontology.entity_of(table.name)
+    return box.ontology.meaning(entity.id)[1].columns if entity else ()
+
+
+def _joins(box: Toolbox, table: Table) -> list[Join]:
+    return [relation.join for relation in box.ontology.joins_of(table.name) if relation.join]
+
+
+def _unlikeliness(table: Table, name: str, fullest: int) -> tuple[bool, ...]:
+    column, said = table.profile.columns[name], _said_beyond_the_table(table, name)
+    return (
+        column.filled < _MOSTLY_FILLED * fullest,
+        _is_a_beginning(table, name),
+        not vocabulary.AFTERMATH.isdisjoint(said),
+        not column.temporal,
+        not said <= vocabulary.PLAIN_TIMES,
+        # `order_date` is when it happened, and `created_at` is when it was written down.
+        "created" in said,
+    )
+
+
+def _is_a_beginning(table: Table, column: str) -> bool:
+    return not vocabulary.BEGINNINGS.isdisjoint(_said_beyond_the_table(table, column))
+
+
+def _said_beyond_the_table(table: Table, column: str) -> set[str]:
+    """In `shipments`, `shipped_at` says no more than `at`."""
+    own = [stem(word) for word in words_in(table.stored_name)]
+    return {
+        word
+        for word in words_in(column)
+        if not any(noun.startswith(stem(word)[:6]) for noun in own)
+    }

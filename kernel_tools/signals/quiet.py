@@ -1,0 +1,31 @@
+"""Who has gone quiet, judged by the rest of the same data and never by today's date."""
+
+from datetime import date
+
+import pandas as pd
+
+from kernel_tools.signals.timeline import Timeline
+
+_SHORTEST_DAYS, _LONGEST_DAYS = 14, 90
+_SHARE_OF_HISTORY = 0.1
+_MISSED_BEATS = 3
+_OWN_GAPS = 5
+_ALWAYS_QUIET_DAYS = 365
+
+
+def lately_days(timeline: Timeline, today: date) -> int:
+    """The last stretch of the data. Nobody who was seen in it is quiet."""
+    history = ((timeline.latest(today) or timeline.days[0]) - timeline.days[0]).days
+    stretch = min(max(int(history * _SHARE_OF_HISTORY), _SHORTEST_DAYS), _LONGEST_DAYS)
+    beats = _MISSED_BEATS * timeline.rhythm(today).typical
+    return max(stretch, min(beats, history // 2))
+
+
+def gone_quiet(first: pd.Series, last: pd.Series, events: pd.Series, lately: int) -> pd.Series:
+    """Someone who orders twice a year is not quiet after four months; a daily committer is."""
+    end = last.max()
+    silence = (end - last).dt.days
+    own_gap = (last - first).dt.days / (events - 1).where(events > 1)
+    longest = min(_ALWAYS_QUIET_DAYS, (end - first.min()).days / 2)
+    patience = (_OWN_GAPS * own_gap).fillna(longest).clip(upper=longest)
+    return (silence > lately) & (silence > patience)
