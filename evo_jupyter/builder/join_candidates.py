@@ -5,21 +5,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+import pyarrow as pa
+
 from evo_jupyter.builder.keys import row_key
 from evo_jupyter.builder.naming import (
     CODE_WORDS,
     PERSON_WORDS,
     entity_words,
     is_id,
+    is_initialled_id,
     label_columns,
     without_id,
 )
 from kernel_tools.abbreviations import readable
 from kernel_tools.sources.base import Table
-from kernel_tools.words import Words, singulars
+from kernel_tools.words import Words, singulars, word_set
 
 _CUSTOMERS = frozenset({"customer", "user", "client", "buyer", "member", "subscriber"})
 _STAFF = frozenset({"employee", "person", "staff", "user", "worker", "engineer", "salesperson"})
+_LINK_WORDS = word_set(
+    "depend dependency dependent on upstream downstream require required callee caller"
+)
 _SUPERIORS = frozenset({"manager", "parent", "supervisor", "boss", "report"})
 # A key that more tables than this share says nothing about which of them is meant.
 _MAX_RIVALS = 6
@@ -52,9 +58,13 @@ class JoinSuggester:
         self._by_stored_name = {(t.source, t.schema, t.stored_name.lower()): t for t in tables}
         self._by_last_word: dict[str, list[Table]] = defaultdict(list)
         self._by_first_column: dict[Words, list[Table]] = defaultdict(list)
+        self._by_initialled_id: dict[str, list[Table]] = defaultdict(list)
         for table in tables:
             self._by_last_word[entity_words(table)[-1]].append(table)
             self._by_first_column[_words(table.columns[0])].append(table)
+            for column in table.columns:
+                if is_initialled_id(table, column):
+                    self._by_initialled_id[column.lower()].append(table)
 
     def parents(self, table: Table) -> set[Table]:
         named = {other for c in table.columns for other, _ in self._named_by(table, c)}
@@ -90,12 +100,16 @@ class JoinSuggester:
             thing = thing[:-1]
         said = readable(column)
         # `number_of_loans` and `orders` count those things, and do not point at one.
-        if not thing or "of" in said or singulars(said)[-1] != said[-1] != "ids":
+        if (
+            not thing
+            or "of" in said
+            or (singulars(said)[-1] != said[-1] != "ids" and not _LINK_WORDS.issuperset(thing))
+        ):
             return
         found: dict[Table, Grounds] = {}
-        if is_id(column) or thing[-1] in PERSON_WORDS:
-            is_customer = thing[-1] in _CUSTOMERS
-            similar = _CUSTOMERS if is_customer else _STAFF if thing[-1] in PERSON_WORDS else ()
+        is_person = thing[-1] in PERSON_WORDS or thing[-1] in ("by", "assigned")
+        if is_id(column) or is_person:
+            similar = _CUSTOMERS if thing[-1] in _CUSTOMERS else _STAFF if is_person else ()
             found |= {t: Grounds.SYNONYM for w in similar for t in self._by_last_word.get(w, ())}
             # `hero_id` for `superhero`.
             ends = (w for w in self._by_last_word if len(thing[-1]) > 3 and w.endswith(thing[-1]))
@@ -106,9 +120,22 @@ class JoinSuggester:
         alike = self._by_first_column.get(_words(column), [])
         for other in alike if len(alike) <= _MAX_RIVALS else ():
             found.setdefault(other, Grounds.PART_OF_NAME)
+        if not is_initialled_id(table, column):
+            found |= dict.fromkeys(self._by_initialled_id.get(column.lower(), ()), Grounds.NAME)
         found.pop(table, None)
         if thing[-1] in _SUPERIORS or thing[0] == "parent":
             found[table] = Grounds.SYNONYM
+        elif not found and _LINK_WORDS.issuperset(thing):
+            # `depends_on_id` points at the same table as the `service_id` beside it.
+            siblings = (
+                c for c in table.columns if not _LINK_WORDS.issuperset(without_id(_words(c)))
+            )
+            found = {
+                t: Grounds.SYNONYM
+                for c in siblings
+                for t, g in self._named_by(table, c)
+                if g == Grounds.NAME
+            }
         for other, grounds in found.items():
             if other.engine is table.engine and (other is table or not are_copies(table, other)):
                 yield other, grounds
@@ -116,7 +143,7 @@ class JoinSuggester:
     def _holding(self, table: Table, column: str) -> Iterator[tuple[Table, Grounds]]:
         """Small integers are found in any key, but text codes seldom match by chance."""
         texts = table.profile.columns[column].texts
-        if texts is None or len(texts) < 2 or row_key(table) == (column,):
+        if texts is None or not _are_distinctive(texts) or row_key(table) == (column,):
             return
         first = texts[0]
         for other in self._tables:
@@ -125,6 +152,12 @@ class JoinSuggester:
                     held = other.profile.columns[name].texts
                     if held is not None and held.index(first.as_py()).as_py() >= 0:
                         yield other, Grounds.VALUES
+
+
+def _are_distinctive(texts: pa.Array) -> bool:
+    return len(texts) > 1 or any(
+        character.isdigit() for text in texts.to_pylist() for character in text
+    )
 
 
 def _keys_for(table: Table, column: str, other: Table, grounds: Grounds) -> Iterator[str]:
@@ -138,6 +171,7 @@ def _keys_for(table: Table, column: str, other: Table, grounds: Grounds) -> Iter
             continue
         # A quantity that happens to share a name or small values with a key is no reference.
         refers = is_code or (grounds != Grounds.PART_OF_NAME and row_key(other) == (name,))
+        refers = refers or (name.lower() == column.lower() and is_initialled_id(other, name))
         if own.type == key.type == "text" or (own.numeric and key.numeric and refers):
             yield name
 

@@ -11,10 +11,12 @@ from kernel_tools.words import Words, name_words, singular, singulars, spoken, w
 ID_WORDS = frozenset({"id", "key", "uuid", "guid", "pk", "fk", "sk"})
 CODE_WORDS = ID_WORDS | {"code", "number", "no", "ref"}
 PERSON_WORDS = word_set(
-    "actor agent applicant assignee author buyer caller candidate client contact customer"
-    " doctor donor driver employee engineer faculty guest instructor manager member nurse owner"
-    " passenger patient person player professor recipient representative reviewer salesperson"
-    " seller sender staff student subscriber teacher tenant user worker"
+    "actor agent applicant approver assignee author buyer caller candidate client commander"
+    " committer contact contributor creator customer decider developer doctor donor driver"
+    " employee engineer faculty guest instructor lead leader maintainer manager member nurse"
+    " owner passenger patient person player professor recipient reporter representative"
+    " requester resolver responder reviewer salesperson seller sender staff student subscriber"
+    " supervisor teacher tenant user worker"
 )
 _LAYER_WORDS = word_set("raw stg staging src dim fct fact tbl table df ref data vw")
 _UNITS = word_set("cm mm km kg g lb lbs usd eur gbp cny ms sec mb gb m2 kwh")
@@ -64,6 +66,11 @@ def distinct_names(names: Sequence[str]) -> tuple[str, tuple[str, ...]]:
 def is_id(column: str) -> bool:
     parts = readable(column)
     return bool(parts) and (parts[-1] in ID_WORDS or (parts[0] == "id" and len(parts) > 1))
+
+
+def is_initialled_id(table: Table, column: str) -> bool:
+    """`aid` in `author`."""
+    return column.lower() == f"{_initials(entity_words(table))}id"
 
 
 def without_id(parts: Words) -> Words:

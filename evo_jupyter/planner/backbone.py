@@ -10,6 +10,7 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.grammar.parse import parse
 from evo_jupyter.planner.inquiries.documents import answer_documents
+from evo_jupyter.planner.inquiries.expertise import answer_expertise
 from evo_jupyter.planner.inquiries.replacement import answer_replacement
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
@@ -24,7 +25,7 @@ from evo_jupyter.sentences import describe_result
 from kernel_tools.ontology.records import Term
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.tools.resolve import describe
-from kernel_tools.tools.results import Hop, Resolution
+from kernel_tools.tools.results import Resolution
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 _MAX_TOKENS = 80
@@ -34,7 +35,7 @@ _AS_LIKELY = 0.25
 _FAR_FETCHED = 2.6
 """A reading that costs this much more than the likeliest is a guess."""
 _MAX_OPTIONS = 6
-_INQUIRIES = (answer_replacement,)
+_INQUIRIES = (answer_replacement, answer_expertise)
 
 
 @dataclass(frozen=True)
@@ -161,10 +162,7 @@ def _answer(sentence: Sentence, chosen: _Candidate, result: Result, tables: Tabl
         sql=result.query.sql,
         notes=notes,
         resolved=_resolved(sentence, chosen.items, tables),
-        path=[
-            Hop(source=e.near.table, relation="association", target=e.far.table, detail=str(e.join))
-            for e in chosen.statement.edges
-        ],
+        path=chosen.statement.path,
     )
 
 

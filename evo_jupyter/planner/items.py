@@ -24,6 +24,7 @@ class Mark(Flag):
     SALE = auto()  # A verb of buying or selling.
     SOLD = auto()
     WHO = auto()
+    AGENT = auto()  # Named for what they do: "committer".
     GENERIC = auto()  # A word that many tables have a column for: "name", "id".
     QUALIFIER = auto()  # "customer" in "customer country".
     OWNED = auto()  # Stands for its row: "customer name".
@@ -40,6 +41,7 @@ class Mark(Flag):
     EITHER = auto()
     NEGATED = auto()
     NEVER = auto()  # The negation is of a verb: "did not buy".
+    WALKED = auto()  # Holds for the rows that a walk reached.
     OVERALL = auto()  # A comparison with an average.
     # Of measures, rankings and sort keys.
     DISTINCT = auto()

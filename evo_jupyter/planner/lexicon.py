@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from kernel_tools.words import Words, word_set
+from kernel_tools.words import Words, stem, word_set
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,11 @@ GLUE = {
         associated, related, in the database, in the data, in the dataset, in the table, table,
         dataframe, dataset, on record, listed, exist, exists, down, out, about, value, values,
         either, been, being, one, ones, all time, of all time,
-        together, then, s, such""",
+        together, list of, combinations of, up, respectively, case insensitive,
+        then, s, such""",
     "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
         identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state,
-        see, compare, list of, who, look up""",
+        see, compare, showing, who, look up""",
     "does": "do, does, did",
     "is": "is, are, was, were, be, as, equal, equals, equal to, =, ==, exactly",
     "named": "named, called, titled, known as, entitled",
@@ -36,7 +37,7 @@ GLUE = {
     "to": "to",
     "with": "with, has, have, had, having, whose, where, contain, contains, include, includes",
     "that": "that, which, who, whom, when",
-    "by": "by",
+    "by": "by, in terms of, based on, according to, as measured by",
     "each": """each, every, for each, for every, in each, by each, grouped by, group by, split by,
         broken down by, breakdown by, for different, in different, across different, of different,
         with different, from different""",
@@ -50,7 +51,7 @@ GLUE = {
     "stop": ". , ? , ! , ; , :",
     # These say only that something came to be, so they add nothing to a question.
     "made": """make, makes, made, place, places, placed, occur, occurs, occurred, happen, happened,
-        recorded, generate, generated, generates, took place, logged, got, bring in, brought in""",
+        recorded, posted, submitted, generate, generated, generates, took place, logged, got, bring in, brought in""",
     # These join two things, so each needs something to join.
     "verb": """live, lives, lived, living, reside, resides, residing, located, based, situated,
         belong, belongs, belonged, belonging, come, comes, came, coming, work, works, worked,
@@ -68,7 +69,7 @@ GLUE = {
 
 _OPERATORS = {
     Entry("count"): "how many, number of, count, count of, total number of, total count of, # of,"
-    " count the number of, total count, no of, num of, total number, numbers of",
+    " count the number of, total count, no of, num of, counts, total number, numbers of",
     Entry("much"): "how much",
     Entry("share"): "percentage, percent, share, proportion, fraction, %, how many percent",
     Entry("spread"): "distribution, breakdown, frequency",
@@ -80,9 +81,13 @@ _OPERATORS = {
     Entry("extreme", "min"): "lowest, smallest, minimum, min, minimal",
     Entry("most", "max"): "most, most often, most frequently",
     Entry("most", "min"): "least, fewest, least often, least frequently",
-    Entry("common", "max"): "most common, most frequent, most popular, most used, commonest,"
+    Entry(
+        "common", "max"
+    ): "most common, most frequent, most popular, most used, commonest, most active,"
     " most commonly used, most frequently used, busiest",
-    Entry("common", "min"): "least common, least frequent, least popular, least used, rarest",
+    Entry(
+        "common", "min"
+    ): "least common, least frequent, least popular, least used, rarest, least active",
     Entry("top", "max"): "top",
     Entry("top", "min"): "bottom",
     Entry("compare", ">"): "more than, greater than, higher than, larger than, bigger than, over,"
@@ -217,6 +222,18 @@ REPHRASINGS = {
     ("value",): ("revenue",),
 }
 """Other names for a column, never for a table."""
+DOERS = {
+    stem(verb): tuple(nouns.split())
+    for verbs, nouns in {
+        "write wrote written": "author writer",
+        "lead led": "lead leader head",
+        "leave left quit": "left leave departure termination",
+        "responsible": "owner",
+        "join sign register": "join signup registration registered",
+    }.items()
+    for verb in verbs.split()
+}
+"""Columns that a verb points at, where its ending does not give them."""
 SALE_VERBS = word_set(
     "sell sells sold buy buys bought purchase purchased purchases order ordered invoiced billed"
 )

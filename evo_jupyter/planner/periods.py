@@ -17,6 +17,11 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for spelling in (name, name[:3], name[:4])
 }
+WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+_DAYS: dict[str, tuple[int, ...]] = {
+    f"{name.lower()}s": (number,) for number, name in enumerate(WEEKDAYS)
+}
+_DAYS |= {"weekends": (6, 0), "weekdays": (1, 2, 3, 4, 5)}
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)"
@@ -54,6 +59,9 @@ class Period:
     any_year: bool = False
     """No year was given, so the dates are this year's only for the time being."""
 
+    weekdays: tuple[int, ...] = ()
+    """When given, it is these days of every week, with Sunday as 0."""
+
     def in_year(self, year: int) -> "Period":
         shift = 12 * (year - self.start.year)
         last = _add_months(self.end - timedelta(1), shift)
@@ -62,6 +70,8 @@ class Period:
         return Period(_add_months(self.start, shift), end)
 
     def __str__(self) -> str:
+        if self.weekdays:
+            return " or ".join(WEEKDAYS[day] for day in self.weekdays)
         last = self.end - timedelta(1)
         if self.start.day == 1 and self.end == _add_months(self.start, 1):
             return f"{self.start:%B %Y}"
@@ -75,6 +85,9 @@ def periods_at(sentence: Sentence, start: int, today: date) -> Iterator[tuple[in
     first = sentence.tokens[start]
     if first.word in ("may", "mar") and first.text.islower() and sentence.word(start - 1) != "in":
         return
+    # Only in the plural: "on Monday" may be the latest one.
+    if first.word in _DAYS and sentence.word(start - 1) in ("on", "at", "or", "and"):
+        yield start + 1, Period(date.min, date.max, weekdays=_DAYS[first.word])
     for end in range(start + 1, min(start + _LONGEST, len(sentence.tokens)) + 1):
         phrase = " ".join(token.word for token in sentence.tokens[start:end])
         for pattern in _PATTERNS:

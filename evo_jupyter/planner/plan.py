@@ -87,6 +87,8 @@ class Test:
     low: float = -math.inf
     high: float = math.inf
     """Numbers outside these fail the test."""
+    path: tuple[tuple[str, str, str, str], ...] | None = None
+    """For rows that a walk reached: each edge's source, relation, target and detail."""
 
     @property
     def is_bound(self) -> bool:

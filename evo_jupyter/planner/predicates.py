@@ -56,6 +56,11 @@ def resembles(ref: Ref, how: str, text: str) -> Test:
 
 def during(ref: Ref, period: Period, operator: str = "") -> Test:
     """Inside the period or, with an operator, on one side of it."""
+    if period.weekdays:
+        if operator or ref.numeric:
+            raise NoPlanError(f"{ref.name} cannot be compared with a day of the week.")
+        day = replace(ref, sql=f"DAYOFWEEK({ref.sql})", column=None)
+        return replace(equals(day, period.weekdays), words=f"is a {period}", equals=())
     last = period.end - timedelta(1)
     start = {">": period.end, "<": None, "<=": None}.get(operator, period.start)
     end = {"<": period.start, ">": None, ">=": None}.get(operator, period.end)

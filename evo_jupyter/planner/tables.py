@@ -97,6 +97,10 @@ class Tables:
     def pointed_at(self, place: Place) -> list[Place]:
         return [Place(j.to_table) for j in self.joins(place.table) if j.to_table != place.table]
 
+    def is_reference(self, ref: Ref) -> bool:
+        own = (ref.place.table, (ref.column,))
+        return any((join.table, join.columns) == own for join in self.joins(ref.place.table))
+
     def is_lookup(self, place: Place) -> bool:
         """It only gives names to the codes that other tables hold."""
         labels = self.labels(place)

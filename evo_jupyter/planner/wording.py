@@ -135,7 +135,9 @@ class Wording:
         if not condition.words:
             return f"“{subject}” {'does not hold' if condition.negated else 'holds'}"
         verb, _, rest = condition.words.partition(" ")
-        return f"{subject} {_NEGATED[verb] if condition.negated else verb} {rest}"
+        return (
+            f"{subject} {_NEGATED.get(verb, 'never ' + verb) if condition.negated else verb} {rest}"
+        )
 
     def _related(self, related: Related) -> str:
         noun = self._tables.noun((related.places or places_in(*related.conditions))[0])

@@ -59,6 +59,8 @@ def count(tables: Tables, word: Item, noun: Item) -> Rewritten:
     if noun.tag == "field" and noun.ref.kind == "measure":
         said = readable(noun.ref.column or noun.ref.name)
         holds_counts = is_additive(noun.ref) or "number" in said[:-1] or singulars(said) != said
+        # `citation_num` counts citations, where `room_number` names a room.
+        holds_counts = holds_counts or (noun.ref.column or "").lower().endswith("num")
         if is_additive(noun.ref) is False or not holds_counts:
             return None
         return noun.from_start_of(word).marked(Mark.SUMMED)

@@ -98,6 +98,9 @@ def full_name(tables: Tables, first: Item, last: Item) -> Rewritten:
 @NOUNS.on("entity condition")
 def role_then_value(tables: Tables, role: Item, value: Item) -> Rewritten:
     """eye colour is blue; reports to Ada"""
+    # In "who manages Ada", Ada is the one who is managed.
+    if role.has(Mark.VERBAL) and not value.lead:
+        return None
     if value.lead <= {"is", "named", "of", "by", "to"} and (placed := _in_role(value, role)):
         # A role that opens the question is what is asked for: "the manager of Ada".
         return None if value.led_by("of") and role.led_by("ask") else placed.from_start_of(role)
@@ -108,7 +111,9 @@ def role_then_value(tables: Tables, role: Item, value: Item) -> Rewritten:
 def value_then_role(tables: Tables, value: Item, role: Item) -> Rewritten:
     """blue eyes"""
     is_self_join = role.where.via and role.where.via.table == role.where.table
-    placed = None if role.lead or is_self_join else _in_role(value, role)
+    placed = (
+        None if role.lead or (is_self_join and not role.has(Mark.VERBAL)) else _in_role(value, role)
+    )
     return placed and placed.through(role)
 
 

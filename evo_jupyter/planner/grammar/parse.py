@@ -103,8 +103,10 @@ class _Sorter:
         clauses = self._clauses
         is_listed = bool(noun.lead & COORDINATES) and not noun.lead & (ATTACHES | {"ask"})
         continued = self._latest if is_listed else None
-        if noun.has(Mark.SALE | Mark.QUALIFIER) or (
-            noun.has(Mark.VERBAL) and continued is not clauses.shown
+        if (
+            noun.has(Mark.SALE | Mark.QUALIFIER)
+            or (noun.has(Mark.VERBAL) and continued is not clauses.shown)
+            or ("who" in clauses.words and noun.place and noun.place.via and following.tag == "end")
         ):
             self._verb(noun)
         elif noun.led_by("per") and noun.is_quantity:

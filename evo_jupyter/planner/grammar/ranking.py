@@ -39,6 +39,17 @@ def does_the_most(tables: Tables, field: Item, word: Item) -> Rewritten:
     return None
 
 
+@RANKING.on("entity most")
+def does_it_most(tables: Tables, verb: Item, word: Item) -> Rewritten:
+    """committed the most"""
+    is_event = verb.has(Mark.VERBAL) and not verb.has(Mark.SALE) and not verb.where.via
+    return (
+        word.from_start_of(verb, tag="rank", value=count_of(verb))
+        if is_event and not word.lead
+        else None
+    )
+
+
 @RANKING.on("field extreme")
 def did_so_last(tables: Tables, field: Item, word: Item) -> Rewritten:
     """was hired most recently"""

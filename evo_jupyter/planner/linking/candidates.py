@@ -6,6 +6,7 @@ from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.implied import link_implied
 from evo_jupyter.planner.linking.keywords import link_keywords, link_numbers
+from evo_jupyter.planner.linking.paths import link_paths
 from evo_jupyter.planner.linking.terms import TermLinker
 from evo_jupyter.planner.linking.values import ValueLinker
 from evo_jupyter.planner.periods import periods_at
@@ -28,6 +29,7 @@ def link(sentence: Sentence, tables: Tables) -> list[Item]:
         items += (Item("period", at, end, 0.9, period=period) for end, period in periods)
     known = {at for item in items if item.cost < _SURE for at in range(item.start, item.end)}
     items += ValueLinker(sentence, tables).items(set(positions) - known)
+    items += list(link_paths(sentence, items, tables))
     likes = [item for item in items if item.tag == "like"]
     return items + [text for like in likes for text in _texts(sentence, like.end, known)]
 

@@ -1,5 +1,6 @@
 """Links words that point at a column or table without naming it: "tallest", "who", "sold"."""
 
+import re
 from collections.abc import Iterator
 
 from evo_jupyter.builder.naming import PERSON_WORDS
@@ -40,6 +41,7 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     if word in ("rows", "records", "entries", "observations", "people", "persons"):
         places = (p for p in tables.places if not word.startswith("p") or tables.is_person(p))
         yield from (_entity(span.marked(Mark.PLURAL), p, tables, _IMPLIED) for p in places)
+    yield from _agents(word, span, tables)
     if sentence.opens_sentence(at):
         yield from _question_words(word, span, tables)
 
@@ -57,12 +59,34 @@ def _question_words(word: str, span: Item, tables: Tables) -> Iterator[Item]:
         yield from (_about(span, ref, tables) for ref in refs)
     elif word == "who":
         who = span.marked(Mark.WHO)
-        for place in tables.places:
-            if tables.is_person(place) or tables.labels(place):
-                yield _entity(who, place, tables, 2.0 if tables.is_person(place) else 2.8)
-        for ref in _fields(tables):
-            if ref.type == "text" and PERSON_WORDS.intersection(words_of(ref.name)[-1:]):
-                yield _about(who, ref, tables).but(cost=2.0)
+        people = [_entity(who, p, tables, 2.0) for p in tables.places if tables.is_person(p)]
+        people += (_about(who, ref, tables).but(cost=2.0) for ref in _person_fields(tables))
+        # Where nothing is known to be a person, it is whatever has a name.
+        yield from people or (
+            _entity(who, p, tables, 2.8) for p in tables.places if tables.labels(p)
+        )
+
+
+def _person_fields(tables: Tables) -> list[Ref]:
+    texts = (ref for ref in _fields(tables) if ref.type == "text" and not tables.is_reference(ref))
+    return [ref for ref in texts if PERSON_WORDS.intersection(words_of(ref.name)[-1:])]
+
+
+def _agents(word: str, span: Item, tables: Tables) -> Iterator[Item]:
+    """A committer is whoever the commits name."""
+    agent = span.marked(Mark.AGENT).marked(Mark.PLURAL, word.endswith("s"))
+    root = re.fullmatch(r"(\w{4,}?)(.)\2?[eo]rs?", word)
+    for place in tables.places if root else ():
+        is_events = root and root[1] + root[2] in tables.words_for(place.table)
+        if is_events or (
+            word.startswith("contributor") and "commit" in tables.words_for(place.table)
+        ):
+            yield from (
+                _about(agent, r, tables) for r in _person_fields(tables) if r.place == place
+            )
+            for join in tables.joins(place.table):
+                if join.table == place.table and tables.is_person(Place(join.to_table)):
+                    yield _entity(agent, Place(join.to_table, join), tables, _IMPLIED)
 
 
 def _holding(quality: str, tables: Tables) -> list[Ref]:

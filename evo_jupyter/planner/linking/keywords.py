@@ -48,6 +48,9 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):
         return False
     opens = sentence.opens_sentence(at) or before in ("please", "you", "also", ",", "and", ":")
+    if (word, tag) == ("who", "ask"):
+        # In "who owns it", the word stands for a person and is no mere glue.
+        return opens and after in ("is", "are", "was", "were", "s")
     if word in ("which", "who"):
         # It opens either a question or a clause.
         is_question = opens or (at == 1 and before in ("in", "on", "for", "from", "to", "at"))
@@ -58,6 +61,8 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
         return opens or before in ("to", "then", "me", "just")
     if word in ("when", "where"):
         return not sentence.opens_sentence(at)
+    if phrase == ("up",):
+        return before.startswith("sign")
     if phrase == ("one",):
         return after in ("with", "that", "who", "which", "has")
     return phrase != ("s",) or sentence.question[sentence.tokens[at].start - 1] in "'’"

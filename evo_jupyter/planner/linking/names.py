@@ -10,7 +10,7 @@ from kernel_tools.words import Words, stem
 EXACT, ALIAS, SHORTENED, LOOSE = 1.0, 1.1, 1.4, 1.9
 AS_VERB = 0.6
 _REORDERED, _REPHRASED, _SYNONYM, _TYPO = 0.2, 0.8, 0.9, 1.2
-_NOUN_ENDINGS = ("er", "or", "ee", "ment", "y")
+_NOUN_ENDINGS = ("er", "r", "or", "ee", "ment", "y")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Wording:
     words: Words
     penalty: float = 0.0
     columns_only: bool = False
+    is_verb: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,21 @@ class Names:
         return LOOSE if said & {head, name[-1]} else None
 
 
+def verb_wordings(verb: str) -> Iterator[Wording]:
+    """What a verb may point at: "directed" at `director`, "ships" at `shipment`, "leave" at `left`."""
+    roots = dict.fromkeys(
+        (verb.removesuffix("ed"), verb.removesuffix("d"), stem(verb), verb.removesuffix("s"))
+    )
+    nouns = [root + ending for root in roots for ending in _NOUN_ENDINGS if len(root) > 2]
+    for noun in dict.fromkeys([*nouns, *lexicon.DOERS.get(stem(verb), ())]):
+        yield Wording((noun,), AS_VERB, is_verb=True)
+
+
 def wordings(phrase: Words, index: TermIndex) -> Iterator[Wording]:
     """The phrase itself, and the phrase with one word swapped for a synonym or respelt."""
     yield Wording(phrase)
+    if "in" in phrase[1:-1]:
+        yield Wording(tuple(word for word in phrase if word != "in"), _REORDERED)
     if phrase in lexicon.REPHRASINGS:
         yield Wording(lexicon.REPHRASINGS[phrase], _REPHRASED, columns_only=True)
     for at, word in enumerate(phrase):
@@ -67,11 +80,7 @@ def _swaps(word: str, index: TermIndex) -> Iterator[tuple[str, float]]:
     for group in lexicon.SYNONYMS:
         if word in group:
             yield from ((other, _SYNONYM) for other in sorted(group - {word}))
-    if word.endswith("ed") and len(word) > 4:
-        # "Directed" points at `director`, and "shipped" at `shipment`.
-        roots = dict.fromkeys((word[:-2], word[:-1], stem(word)))
-        yield from ((root + ending, AS_VERB) for root in roots for ending in _NOUN_ENDINGS)
-    elif (word,) not in lexicon.KEYWORDS and not index.named_with([word]):
+    if (word,) not in lexicon.KEYWORDS and not index.named_with([word]):
         yield from ((known, _TYPO) for known in index.respell(word) if _is_slip(word, known))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.lexicon import Entry
 from evo_jupyter.planner.linking.names import (
     ALIAS,
     AS_VERB,
@@ -12,17 +13,19 @@ from evo_jupyter.planner.linking.names import (
     SHORTENED,
     Names,
     Wording,
+    verb_wordings,
     wordings,
 )
 from evo_jupyter.planner.linking.senses import senses
 from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.ontology.search import normal
-from kernel_tools.words import name_words, singular, words
+from kernel_tools.words import name_words, singular, stem, words
 
 _LONGEST_NAME = 12
 _TOO_LOOSE = LOOSE + AS_VERB
 _OWN_DEFINITION = 0.5
+_LIGHT_VERBS = {phrase for phrase, found in lexicon.KEYWORDS.items() if Entry("verb") in found}
 _JOINING = ("of", "the", "a", "an", "s")
 _MARKS_IN_NAMES = ("%", "#", "€", "$")
 _CLASSIFIERS = ("number", "title", "name", "year")
@@ -42,12 +45,17 @@ class TermLinker:
             phrases = sorted({normal(split(text)) for split in (name_words, words)} - {()})
             tried = (wording for phrase in phrases for wording in wordings(phrase, self._index))
             known = [wording for wording in tried if self._index.named_with(wording.words)]
-            if sentence.word(end - 1) in (",", "?", ";") or (end > start + 1 and not known):
+            if sentence.word(end - 1) in (",", "?", ";") or (
+                end > start + 1 and not known and sentence.word(end - 1) != "in"
+            ):
                 break
             if end == start + 1 or not self._is_loose_end(end - 1) or sentence.word(end - 1) == "a":
                 items = [item for wording in known for item in self._items(start, end, wording)]
                 yield from _without_outclassed_tables(items, text, self._tables)
                 yield from _with_classifier(items, singular(sentence.word(end)))
+        if self._may_be_a_verb(start):
+            for wording in verb_wordings(sentence.word(start)):
+                yield from self._items(start, start + 1, wording)
         yield from self._sharing_a_head(start)
         yield from self._run_together(start)
 
@@ -97,7 +105,8 @@ class TermLinker:
         is_verb = (
             is_inflected and len(wording.words) == 1 and (cost or LOOSE) + wording.penalty > ALIAS
         )
-        if cost is None and (is_inflected or self._follows_auxiliary(item.start)):
+        is_verb = is_verb or wording.is_verb
+        if cost is None and not wording.is_verb and self._may_be_a_verb(item.end - 1):
             cost, is_verb = names.cost_as_verb(wording.words), True
         if (
             not cost
@@ -112,9 +121,14 @@ class TermLinker:
             cost += 0.6 * (cost >= LOOSE) + 0.8 * (wording.words == ("total",))
         return item.but(cost=item.cost + cost).marked(Mark.VERBAL, is_verb)
 
-    def _follows_auxiliary(self, at: int) -> bool:
-        """After "did", a verb has no ending to know it by: "did Acme publish"."""
-        return any(self._sentence.word(before) in ("do", "does", "did") for before in range(at))
+    def _may_be_a_verb(self, at: int) -> bool:
+        """By its ending, or by its place after "who" or "did": "who owns", "did Acme publish"."""
+        word, before = self._sentence.word(at), list(map(self._sentence.word, range(at)))
+        is_inflected = word.endswith(("ed", "ing")) or word == "born" or stem(word) in lexicon.DOERS
+        is_placed = before[-1:] in (["who"], ["that"]) or not {"do", "does", "did"}.isdisjoint(
+            before
+        )
+        return word.isalpha() and (is_inflected or is_placed or (word,) in _LIGHT_VERBS)
 
 
 def _without_outclassed_tables(items: list[Item], text: str, tables: Tables) -> Iterator[Item]:

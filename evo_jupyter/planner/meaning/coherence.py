@@ -6,7 +6,7 @@ from itertools import combinations
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
 from evo_jupyter.planner.joins import JoinTree
-from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref, tests_in
+from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref, places_in, tests_in
 from evo_jupyter.planner.tables import Tables
 
 
@@ -51,7 +51,15 @@ def _is_generic(field: Item, owner: Item, tables: Tables) -> bool:
 def _roles_are_clear(clauses: Clauses) -> None:
     """ "Teams that have home games" could be the home team or either team."""
     asked = {item.where for item in (*clauses.shown, *clauses.measures)}
-    for role in (item.where for item in clauses.mentions):
+    used = {
+        *asked,
+        *(item.where for item in clauses.groups),
+        *places_in(*(i.condition for i in clauses.conditions if i.condition)),
+    }
+    for item in clauses.mentions:
+        role = item.where
+        if role.via and item.has(Mark.VERBAL) and role not in used:
+            raise NoPlanError("I cannot tell of whom that is said.")
         if role.via and role.via.table != role.table and Place(role.table) in asked:
             raise NoPlanError(f"I cannot tell in which role {role.table} is meant.")
 
@@ -78,7 +86,11 @@ def _the_answer_is_not_given(clauses: Clauses, tables: Tables) -> None:
             return
         value = item.value.ref if isinstance(item.value, Measure) else item.value
         asked += [value] if isinstance(value, Ref) else []
-        if item.tag == "entity" and not item.has(Mark.NAMED) and item.where.via:
+        if (
+            item.tag == "entity"
+            and not item.has(Mark.NAMED)
+            and (item.where.via or item.has(Mark.WHO))
+        ):
             asked += tables.labels(item.where)
         elif item.tag == "entity":
             return

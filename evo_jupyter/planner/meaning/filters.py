@@ -49,7 +49,8 @@ class Filters:
         assert item.condition is not None
         condition, places = item.condition, places_in(item.condition)
         is_many = not all(map(JoinTree(self._root, places, self._tables).is_single, places))
-        if is_many and item.test and item.test.checks == ("IS NULL",) and not item.test.negated:
+        is_missing = item.test and item.test.checks == ("IS NULL",) and not item.test.negated
+        if is_many and is_missing and not item.has(Mark.WALKED):
             raise NoPlanError("I cannot tell whether the value or the related row is missing.")
         if item.has(Mark.NEGATED):
             self._add_negated(item, condition, is_many)

@@ -9,8 +9,13 @@ from evo_jupyter.planner.tables import Tables
 
 
 def settle_request(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
-    if "when" in clauses.words or ("who" in clauses.words and not clauses.shown):
+    if clauses.words.keys() & {"who", "when"}:
         raise NoPlanError("I cannot tell which column “who” or “when” asks for.")
+    walked = [item for item in clauses.conditions if item.has(Mark.WALKED) and item.test]
+    if walked and walked[0].test and not (clauses.shown or clauses.measures):
+        # "What depends on it?" asks for more things of its kind.
+        kind = walked[0].but(tag="entity", place=walked[0].test.subject.place, condition=None)
+        clauses = clauses.plus("shown", kind.unmarked(Mark.WALKED))
     if "outer" in clauses.words and not clauses.measures:
         raise NoPlanError("I cannot tell what is to be averaged.")
     if clauses.measures:

@@ -6,13 +6,12 @@ from itertools import product
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.periods import Period
+from evo_jupyter.planner.periods import WEEKDAYS, Period
 from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, places_in, tests_in
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.signals.span import time_span
 
 _MAX_YEARS_OFFERED = 4
-_WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 _GRAIN_SQL = {
     "year": "YEAR({0})",
     "quarter": "CAST(YEAR({0}) AS TEXT) || '-Q' || CAST(QUARTER({0}) AS TEXT)",
@@ -21,7 +20,7 @@ _GRAIN_SQL = {
     "day": "CAST({0} AS DATE)",
     "hour": "HOUR({0})",
     "weekday": "CASE DAYOFWEEK({0}) "
-    + " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumerate(_WEEKDAYS))
+    + " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumerate(WEEKDAYS))
     + " END",
 }
 

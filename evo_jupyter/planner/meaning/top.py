@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.plan import NoPlanError
+from evo_jupyter.planner.plan import Measure, NoPlanError
 from evo_jupyter.planner.tables import Tables
 
 DEFAULT_TOP = 10
@@ -20,7 +20,10 @@ def gather_ranking(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if top is None:
         yield clauses
         return
-    if rank is None:
+    if rank is None and not by and any(item.has(Mark.AGENT) for item in clauses.shown):
+        # The top committer is the one with the most commits.
+        rank = top.but(tag="rank")
+    elif rank is None:
         key = _ranking_key(clauses, by, tables)
         rank, clauses = (
             _ranked_by(key, top, tables),
@@ -34,10 +37,14 @@ def gather_ranking(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 
 
 def _ranking_key(clauses: Clauses, by: list[Item], tables: Tables) -> Item:
-    amounts = [g for g in clauses.groups if g.tag == "entity" and tables.is_money(g.where)]
+    things = [
+        i
+        for i in (*clauses.groups, *clauses.mentions)
+        if i.tag == "entity" and i.led_by("by") and i.has(Mark.PLURAL)
+    ]
     shown = [item for item in (*clauses.shown, *clauses.measures) if item.is_quantity]
-    for key in (*by[-1:], *clauses.order[:1], *amounts[-1:], *shown[-1:]):
-        if key.value or (key.place and tables.amount(key.place)):
+    for key in (*by[-1:], *clauses.order[:1], *things[-1:], *shown[-1:]):
+        if key.value or key.place:
             return key
     raise NoPlanError("the question does not say what to rank by. Add “by …”.")
 
@@ -46,6 +53,7 @@ def _ranked_by(key: Item, top: Item, tables: Tables) -> Item:
     direction = (key.meaning if key.tag == "order" else "") or top.meaning
     if not direction:
         raise NoPlanError("the question does not say whether the highest or lowest are meant.")
-    value = key.value or tables.amount(key.where)
+    amount = tables.amount(key.where) if tables.is_money(key.where) else None
+    value = key.value or amount or Measure("count", key.where)
     rank = key.but(tag="rank", value=value, place=None, meaning=direction, number=None)
     return rank.marked(Mark.SUMMED, key.tag == "entity")

@@ -10,12 +10,14 @@ from evo_jupyter.planner.plan import (
     Rollup,
     Value,
     is_aggregate,
+    tests_in,
 )
 from evo_jupyter.planner.sql import naming
 from evo_jupyter.planner.sql.expressions import clause
 from evo_jupyter.planner.sql.rows import Rows
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.sql.names import quoted
+from kernel_tools.tools.results import Hop
 
 
 class Statement:
@@ -24,7 +26,7 @@ class Statement:
     def __init__(self, plan: Plan, tables: Tables) -> None:
         self._plan, self._tables, self._rows = plan, tables, Rows(plan, tables)
         self._value = self._rows.sql.value
-        self._names = naming.headings(plan.columns, tables)
+        self.names = naming.headings(plan.columns, tables)
         if self._rows.measures and any(
             isinstance(v, Ref) and v not in plan.groups for v in plan.values
         ):
@@ -33,9 +35,21 @@ class Statement:
         self.notes = self._rows.notes
         self.sql = self._summed_up(self._select())
 
+    @property
+    def path(self) -> list[Hop]:
+        """The links between rows that were walked to find some of them, then the joins."""
+        walks = (test.path for test in tests_in(*self._plan.conditions) if test.path)
+        links = [
+            Hop(source=a, relation=role, target=b, detail=d) for w in walks for a, role, b, d in w
+        ]
+        return links + [
+            Hop(source=e.near.table, relation="association", target=e.far.table, detail=str(e.join))
+            for e in self.edges
+        ]
+
     def _select(self) -> str:
         plan, body = self._plan, self._body()
-        pairs = zip(plan.columns, self._names, strict=True)
+        pairs = zip(plan.columns, self.names, strict=True)
         outputs = ", ".join(naming.aliased(self._value(value), name) for value, name in pairs)
         if plan.ranking:
             return self._ranked(plan.ranking, outputs, body)
@@ -43,7 +57,7 @@ class Statement:
         return f"SELECT {'DISTINCT ' * plan.distinct}{outputs} {body}{order}"
 
     def _summed_up(self, sql: str) -> str:
-        function, last = self._plan.outer, self._names[-1]
+        function, last = self._plan.outer, self.names[-1]
         if function == "count":
             return f"SELECT COUNT(*) AS count FROM ({sql})"
         name = quoted(naming.prefixed(function or "", last))
@@ -70,28 +84,28 @@ class Statement:
         plan = Plan(measure.place, (*key, measure), key, rollup.conditions, rollup.mentions)
         inner = Statement(plan, self._tables)
         self.edges += inner.edges
-        *links, column = map(quoted, inner._names)
-        alias = quoted(f"{inner._names[-1]}_{self._rows.rollups.index(rollup) + 1}")
+        *links, column = map(quoted, inner.names)
+        alias = quoted(f"{inner.names[-1]}_{self._rows.rollups.index(rollup) + 1}")
         self._rows.sql.exposed[rollup] = f"{alias}.{column}"
         on = (f"{alias}.{link} = {self._value(ref)}" for link, ref in zip(links, key, strict=True))
         return f"LEFT JOIN ({inner.sql}) AS {alias} ON {' AND '.join(on)}"
 
     def _ranked(self, ranking: Ranking, outputs: str, body: str) -> str:
         """RANK, so that everyone who is tied at the cut is shown."""
-        value, place = self._value(ranking.value), naming.distinct([*self._names, "place"])[-1]
+        value, place = self._value(ranking.value), naming.distinct([*self.names, "place"])[-1]
         if self._sums_fractions(ranking.value):
             # Equal sums of floats can differ in their last digits.
             value = f"ROUND({value}, 6)"
         partition = clause("PARTITION BY", map(self._value, ranking.within))
         window = f"RANK() OVER ({partition} ORDER BY {value}{' DESC' * ranking.descending})"
-        shown = dict(zip(self._plan.columns, map(quoted, self._names), strict=True))
+        shown = dict(zip(self._plan.columns, map(quoted, self.names), strict=True))
         if any(key.value not in shown for key in self._plan.order):
             raise NoPlanError("the question ranks by one thing and sorts by another.")
         keys = [f"{shown[key.value]}{' DESC' * key.descending}" for key in self._plan.order]
         keys += [
             *(shown[ref] for ref in ranking.within if ref in shown),
             place,
-            quoted(self._names[0]),
+            quoted(self.names[0]),
         ]
         return (
             f"WITH ranked AS (SELECT {outputs}, {window} AS {place} {body}) "
@@ -103,7 +117,7 @@ class Statement:
         columns, is_column = self._plan.columns, isinstance(key.value, Ref) and key.value.column
         is_computed = key.value in columns and not is_column
         sql = (
-            quoted(self._names[columns.index(key.value)]) if is_computed else self._value(key.value)
+            quoted(self.names[columns.index(key.value)]) if is_computed else self._value(key.value)
         )
         return f"{sql}{' DESC' * key.descending}"
 

@@ -1,0 +1,90 @@
+"""A look-up that finds its row, but not the fact asked of it: no owner is recorded."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from kernel_tools.abbreviations import readable
+from kernel_tools.sources.base import Table
+from kernel_tools.sql.lineage import Origin
+from kernel_tools.sql.names import quoted
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query
+from kernel_tools.sql.run import probe
+from kernel_tools.tools.needed_tables import joins_of
+from kernel_tools.tools.toolbox import Result, Toolbox
+from kernel_tools.words import spoken, words
+
+_ASKS_FOR_A_FACT = ("who", "whom", "when", "where")
+
+
+def missing_fact(box: Toolbox, result: Result, question: str) -> str | None:
+    """Why a result with no values in it is no answer. None when it is one: nothing matches."""
+    query, frame = result.query, result.frame
+    if len(frame) > 1 or frame.notna().any(axis=None) or query.tree.find(exp.Count, exp.Not):
+        return None
+    shown = [
+        origin
+        for output in query.tree.selects
+        for column in output.find_all(exp.Column)
+        if (origin := query.lineage.origin_of(column))
+    ]
+    for table, tests in _named_rows(query).items():
+        name = " ".join(test.expression.name for _, test in tests)
+        where = " AND ".join(
+            f"{quoted(o.column)} = {t.expression.sql(ONTOLOGY_DIALECT)}" for o, t in tests
+        )
+        used = [o.column for _, o in query.lineage.columns if o.through is tests[0][0].through]
+        counts = ", ".join(["COUNT(*)", *(f"COUNT({quoted(column)})" for column in used)])
+        rows, *filled = probe(f"SELECT {counts} FROM {quoted(table.name)} WHERE {where}", [table])
+        if rows != 1:
+            continue
+        if empty := [column for column, count in zip(used, filled, strict=True) if not count]:
+            return f"No {_spoken(empty[0])} is recorded for {name}."
+        asks_for_a_fact = words(question)[:1] in [(word,) for word in _ASKS_FOR_A_FACT]
+        if shown and (len(frame) or (asks_for_a_fact and not _are_members(box, shown[0], table))):
+            return f"No {_what_is_shown(box, shown[0])} is recorded for {name}."
+    return None
+
+
+def _named_rows(query: Query) -> dict[Table, list[tuple[Origin, exp.EQ]]]:
+    """Each table's tests of the form `column = literal`, if no other kind of filter is at work."""
+    named: dict[Table, list[tuple[Origin, exp.EQ]]] = {}
+    for test in _filters(query):
+        origin = query.lineage.origin_of(test.this)
+        if not (origin and isinstance(test, exp.EQ) and isinstance(test.expression, exp.Literal)):
+            return {}
+        named.setdefault(origin.table, []).append((origin, test))
+    return named if len(named) == 1 else {}
+
+
+def _filters(query: Query) -> Iterator[exp.Expr]:
+    for where in query.tree.find_all(exp.Where):
+        for test in where.this.flatten() if isinstance(where.this, exp.And) else [where.this]:
+            is_join = isinstance(test, exp.EQ) and isinstance(test.expression, exp.Column)
+            if not (is_join or test.args.get("query")):
+                yield test
+
+
+def _is_label(box: Toolbox, origin: Origin) -> bool:
+    entity = box.ontology.entity_of(origin.table.name)
+    return entity is not None and origin.column in box.ontology.meaning(entity.id)[1].columns
+
+
+def _are_members(box: Toolbox, shown: Origin, table: Table) -> bool:
+    """People who point at a team or a manager are all on record, so "nobody" is an answer."""
+    joins = joins_of(box, [table.name])
+    return _is_label(box, shown) and any(
+        (j.table, j.to_table) == (shown.table.name, table.name) for j in joins
+    )
+
+
+def _what_is_shown(box: Toolbox, shown: Origin) -> str:
+    entity = box.ontology.entity_of(shown.table.name)
+    if entity and _is_label(box, shown):
+        alias = shown.through.alias
+        return _spoken(alias) if len(alias) > 3 else entity.name
+    return _spoken(shown.column)
+
+
+def _spoken(column: str) -> str:
+    return spoken(tuple(word for word in readable(column) if word != "id")) or column

@@ -1,0 +1,125 @@
+"""Walking from a row along the references that the ontology maps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kernel_tools.errors import QueryError
+from kernel_tools.ontology.instances import EdgeType, End, Reached, edge_types, walk
+from kernel_tools.ontology.records import Constraint
+from kernel_tools.sql.names import literal, quoted
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
+from kernel_tools.sql.run import run
+from kernel_tools.tools.bounds import clipped, fitting
+from kernel_tools.tools.exposure import is_private
+from kernel_tools.tools.needed_tables import joins_of
+from kernel_tools.tools.results import Hop
+from kernel_tools.tools.tool import Lookup, Text
+from kernel_tools.tools.toolbox import Toolbox
+
+_MAX_CHARACTERS = 4000
+_MAX_NAME_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class Row:
+    key: str | int | float
+    name: str
+
+
+@dataclass(frozen=True)
+class Walk:
+    rows: list[Row]
+    """Those reached, nearest first."""
+    path: list[Hop]
+
+
+def edges_of(box: Toolbox) -> list[EdgeType]:
+    keys = {}
+    for table in box.built:
+        entity = box.ontology.entity_of(table.name)
+        for rule in box.ontology.attached(entity.id, Constraint) if entity else ():
+            if rule.kind == "unique" and len(rule.columns) == 1:
+                keys[table.name] = rule.columns[0]
+    return edge_types(joins_of(box, [table.name for table in box.built]), keys)
+
+
+def traverse(
+    box: Toolbox, edge: EdgeType, where: str, reverse: bool, repeat: bool, hide: bool = False
+) -> Walk:
+    """`where` picks the rows to start from. With `hide`, a private name gives way to its key."""
+    near, far = (edge.target, edge.source) if reverse else (edge.source, edge.target)
+    with box.step("traverse", f"{edge.name} from {near.table}") as step:
+        starts = _rows(box, near, where, hide)
+        if not starts:
+            raise QueryError(f"No row of {near.table} has that name or key.")
+        limit = box.ontology.tool("traverse").limits["pairs"]
+        reached = walk(edge, box.by_name, list(starts), reverse, repeat, limit)
+        keys = ", ".join(literal(each.key) for each in reached) or "NULL"
+        rows = _rows(box, far, f"CAST({quoted(far.key)} AS TEXT) IN ({keys})", hide)
+        step.output = f"{len(reached):,} reached"
+        path = [
+            _hop(edge, each, starts if each.hops == 1 else rows, rows, reverse) for each in reached
+        ]
+        return Walk([rows[each.key] for each in reached], path)
+
+
+def _hop(
+    edge: EdgeType, reached: Reached, before: dict[str, Row], rows: dict[str, Row], reverse: bool
+) -> Hop:
+    """It points the way the edge does, whichever way it was walked."""
+    ends = [before[reached.previous].name, rows[reached.key].name]
+    source, target = reversed(ends) if reverse else ends
+    role = edge.target.column.replace("_", " ").removesuffix(" id")
+    return Hop(source=source, relation=role, target=target, detail=edge.name)
+
+
+def _rows(box: Toolbox, end: End, where: str, hide: bool) -> dict[str, Row]:
+    table, key = box.by_name[end.table], quoted(end.key)
+    labels = [
+        c for c in _labels(box, end.table) if not (hide and is_private(box.ontology, table, c))
+    ]
+    columns = ", ".join([f"CAST({key} AS TEXT)", key, *map(quoted, labels)])
+    found = run(
+        prepare(
+            f"SELECT {columns} FROM {quoted(table.name)} WHERE {where}", [table], ONTOLOGY_DIALECT
+        )
+    )
+    return {
+        text: Row(value, " ".join(filter(None, names)) or f"{end.table} {text}")
+        for text, value, *names in zip(
+            *(column.to_pylist() for column in found.columns), strict=True
+        )
+    }
+
+
+def _labels(box: Toolbox, table: str) -> Sequence[str]:
+    entity = box.ontology.entity_of(table)
+    return box.ontology.meaning(entity.id)[1].columns if entity else ()
+
+
+class Traverse(Lookup):
+    tool_name = "traverse"
+    start: Text = ""
+    edge: Text = ""
+    reverse: bool = False
+    repeat: bool = False
+
+    def run(self, box: Toolbox, question: str = "") -> str:
+        box.build(f"{self.edge} {self.start}")
+        edges = edges_of(box)
+        edge = next((each for each in edges if each.name.lower() == self.edge.lower()), None)
+        if edge is None:
+            lines = [f"{e.name}: {e.source.table} -> {e.target.table}" for e in edges]
+            return f"Give one of these as edge:\n{fitting(lines, _MAX_CHARACTERS)}"
+        near, far = (edge.target, edge.source) if self.reverse else (edge.source, edge.target)
+        if any(is_private(box.ontology, box.by_name[e.table], e.key) for e in (near, far)):
+            return "That edge's keys are private. Answer with a join or a recursive query."
+        name = " || ' ' || ".join(map(quoted, _labels(box, near.table))) or "NULL"
+        where = f"LOWER({literal(self.start)}) IN (LOWER(CAST({quoted(near.key)} AS TEXT)), LOWER({name}))"
+        found = traverse(box, edge, where, self.reverse, self.repeat, hide=True)
+        lines = [
+            f"{clipped(str(hop), 3 * _MAX_NAME_CHARACTERS)} [{far.key} = {clipped(literal(row.key), _MAX_NAME_CHARACTERS)}]"
+            for hop, row in zip(found.path, found.rows, strict=True)
+        ]
+        limit = box.ontology.tool(self.tool_name).limits["rows"]
+        return fitting(lines, _MAX_CHARACTERS, most=limit) or "No such link is recorded."
