@@ -1,9 +1,11 @@
-"""A question's one way through: backbone, tools, checks, signals, Answer."""
+"""A question's one way through: answer key or backbone, tools, checks, signals, Answer."""
 
 from functools import partial
 
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
+from evo_jupyter.evolution.key.entries import Key
+from evo_jupyter.evolution.teaching import taught_answer
 from evo_jupyter.in_force import answer_from_what_is_in_force
 from evo_jupyter.planner.backbone import plan_and_answer
 from evo_jupyter.planner.refusal import unknown
@@ -11,15 +13,30 @@ from evo_jupyter.signals import with_signals
 from kernel_tools.tools.toolbox import Toolbox
 
 
-def answer_question(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
+def answer_question(
+    question: str, box: Toolbox, settings: ModelSettings, key: Key | None = None
+) -> Answer:
+    """With no `key`, the backbone answers even a question that was taught."""
     box.build(question)
     if not box.tables:
         step = "Make a DataFrame, or connect a file with `%evo connect FILE`."
         return unknown(question, "No data is connected.", [step])
-    answer = answer_from_what_is_in_force(question, box, partial(_backbone, question, settings))
+    respond = partial(_taught_or_worked_out, question, settings, key)
+    answer = answer_from_what_is_in_force(question, box, respond)
     if result := box.result_of(answer.df):
         answer.notes += (note for table in result.query.reads for note in table.notes)
         return with_signals(answer, result, box)
+    return answer
+
+
+def _taught_or_worked_out(
+    question: str, settings: ModelSettings, key: Key | None, box: Toolbox
+) -> Answer:
+    lapses: list[str] = []
+    if key and (taught := taught_answer(question, key, box, lapses)):
+        return taught
+    answer = _backbone(question, settings, box)
+    answer.notes += lapses
     return answer
 
 

@@ -2,11 +2,11 @@
 
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import datetime
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import click
 
@@ -16,6 +16,7 @@ from kernel_tools.errors import EvoError
 
 if TYPE_CHECKING:
     from evo_jupyter.answer import Answer
+    from evo_jupyter.evo import Evo
 
 
 class Exit(IntEnum):
@@ -24,7 +25,55 @@ class Exit(IntEnum):
     USAGE = 2
     UNKNOWN = 3
     AMBIGUOUS = 4
+    FAILED = 5
+    INCOMPLETE = 6
     INTERRUPTED = 130
+
+
+_EXIT_CODES = ", ".join(f"{code} {code.name.lower()}" for code in Exit)
+_EPILOG = f"Exit codes: {_EXIT_CODES}.".replace("answered", "answered or passed")
+
+
+class Setup(TypedDict):
+    """The options that every command takes."""
+
+    model: str | None
+    api_base: str | None
+    workspace: str
+    today: datetime | None
+    dayfirst: bool | None
+    decimal: str | None
+
+
+_SETUP_OPTIONS = (
+    click.option(
+        "--model", metavar="NAME", help="The model that answers. [default: EVO_MODEL or builtin]"
+    ),
+    click.option("--api-base", metavar="URL", help="The address of the model's server."),
+    click.option(
+        "--workspace",
+        default=".evo",
+        show_default=True,
+        metavar="DIR",
+        help="Where the ontology is kept.",
+    ),
+    click.option(
+        "--today",
+        type=click.DateTime(["%Y-%m-%d"]),
+        metavar="YYYY-MM-DD",
+        help="The date that periods count from.",
+    ),
+    click.option(
+        "--dayfirst/--monthfirst", default=None, help="How to read a date like 01/02/2024."
+    ),
+    click.option("--decimal", metavar="MARK", help="The decimal mark in text files: . or ,"),
+)
+
+
+def _with_setup(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_SETUP_OPTIONS):
+        command = option(command)
+    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -33,31 +82,12 @@ def main() -> None:
     """Ask your data a question and get an answer you can check, or an honest "I don't know"."""
 
 
-@main.command(
-    epilog="Exit codes: " + ", ".join(f"{code} {code.name.lower()}" for code in Exit) + "."
-)
+@main.command(epilog=_EPILOG)
 @click.argument("words", nargs=-1, metavar="QUESTION SOURCE...")
 @click.option("-s", "--source", "sources", multiple=True, metavar="PATH", help="A source to read.")
 @click.option("--on", multiple=True, metavar="NAME", help="Use only this source or table.")
-@click.option(
-    "--model", metavar="NAME", help="The model that answers. [default: EVO_MODEL or builtin]"
-)
-@click.option("--api-base", metavar="URL", help="The address of the model's server.")
-@click.option(
-    "--workspace",
-    default=".evo",
-    show_default=True,
-    metavar="DIR",
-    help="Where the ontology is kept.",
-)
-@click.option(
-    "--today",
-    type=click.DateTime(["%Y-%m-%d"]),
-    metavar="YYYY-MM-DD",
-    help="The date that periods count from.",
-)
-@click.option("--dayfirst/--monthfirst", default=None, help="How to read a date like 01/02/2024.")
-@click.option("--decimal", metavar="MARK", help="The decimal mark in text files: . or ,")
+@click.option("--fresh", is_flag=True, help="Work out even a question that was taught.")
+@_with_setup
 @click.option("--trace", is_flag=True, help="Also print the terms, the path and the trace.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the whole result as CSV.")
@@ -65,15 +95,11 @@ def ask(
     words: tuple[str, ...],
     sources: tuple[str, ...],
     on: tuple[str, ...],
-    model: str | None,
-    api_base: str | None,
-    workspace: str,
-    today: datetime | None,
-    dayfirst: bool | None,
-    decimal: str | None,
+    fresh: bool,
     trace: bool,
     as_json: bool,
     as_csv: bool,
+    **setup: Unpack[Setup],
 ) -> None:
     """Answer a question about files, folders or databases.
 
@@ -85,20 +111,8 @@ def ask(
     if not paths and not sources:
         raise click.UsageError("Name a source: a file, a folder or a database that exists.")
 
-    progress = Progress()
-    try:
-        with progress.shown_on(TerminalLine(sys.stderr)):
-            from evo_jupyter.evo import Evo
-
-            day = today.date() if today else None
-            with closing(Evo(workspace, model, api_base, day, progress=progress)) as evo:
-                for source in dict.fromkeys([*paths, *sources]):
-                    evo.connect(source, dayfirst=dayfirst, decimal=decimal)
-                answer = evo.ask(question, on=on)
-    except EvoError as error:
-        raise click.ClickException(printable(str(error))) from error
-    except KeyboardInterrupt:
-        sys.exit(Exit.INTERRUPTED)
+    with _connected([*paths, *sources], setup) as evo:
+        answer = evo.ask(question, fresh, on=on)
 
     from evo_jupyter.view import answer_text
     from evo_jupyter.view.export import answer_json
@@ -108,6 +122,49 @@ def ask(
     else:
         click.echo(answer_json(answer) if as_json else answer_text(answer, unfolded=trace))
     sys.exit(Exit[answer.status.upper()])
+
+
+@main.command(epilog=_EPILOG)
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--key", metavar="FILE", help="The answer key. [default: the workspace's key.yaml]")
+@click.option(
+    "--runs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How often each question is asked. [default: 1 for builtin, else 3]",
+)
+@_with_setup
+@click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
+def check(
+    sources: tuple[str, ...],
+    key: str | None,
+    runs: int | None,
+    as_json: bool,
+    **setup: Unpack[Setup],
+) -> None:
+    """Ask an answer key's questions afresh, and grade the answers."""
+    with _connected(sources, setup) as evo:
+        report = evo.check(key, runs=runs)
+    click.echo(report.model_dump_json() if as_json else report)
+    sys.exit(0 if report.status == "passed" else Exit[report.status.upper()])
+
+
+@contextmanager
+def _connected(sources: Sequence[str], setup: Setup) -> Iterator["Evo"]:
+    progress = Progress()
+    try:
+        with progress.shown_on(TerminalLine(sys.stderr)):
+            from evo_jupyter.evo import Evo
+
+            options = (setup["workspace"], setup["model"], setup["api_base"], setup["today"])
+            with closing(Evo(*options, progress=progress)) as evo:
+                for source in dict.fromkeys(sources):
+                    evo.connect(source, dayfirst=setup["dayfirst"], decimal=setup["decimal"])
+                yield evo
+    except EvoError as error:
+        raise click.ClickException(printable(str(error))) from error
+    except KeyboardInterrupt:
+        sys.exit(Exit.INTERRUPTED)
 
 
 def _question_and_paths(words: Sequence[str]) -> tuple[str, list[str]]:

@@ -17,6 +17,11 @@ from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
 from evo_jupyter.answering import answer_question
 from evo_jupyter.builder.build import Builder, BuildReport
+from evo_jupyter.evolution.checking import check_key
+from evo_jupyter.evolution.key.entries import Key
+from evo_jupyter.evolution.key.file import FILE_NAME, KeyFile, read_key
+from evo_jupyter.evolution.report import Report
+from evo_jupyter.evolution.teaching import KeyChange, Teacher
 from evo_jupyter.trajectory import Trajectory, without_payloads
 from kernel_tools.errors import EvoError, SourceError
 from kernel_tools.ontology.journal import Journal
@@ -31,6 +36,7 @@ from kernel_tools.tools.results import Hit, Resolution
 from kernel_tools.tools.toolbox import Progress, Toolbox
 
 MAX_QUESTION_CHARACTERS = 4000
+RUNS_OF_A_SAMPLED_MODEL = 3
 
 
 class Status(BaseModel):
@@ -90,6 +96,10 @@ class Evo:
         self._catalog = Catalog(namespace, timeout or _seconds("EVO_TIMEOUT", 60))
         self._ontology = Ontology(Journal(self.workspace))
         self._builder = Builder(self._catalog, self._ontology, self._progress)
+        # Named after the journal, the lock is ignored by git along with it.
+        lock = Path(f"{self._ontology.journal.path}-key.lock")
+        self._key = KeyFile(self.workspace / FILE_NAME, lock)
+        self._teacher = Teacher(self._key)
 
     def connect(
         self,
@@ -125,18 +135,17 @@ class Evo:
     ) -> Answer:
         """Answer from the sources named in `on`, or from all of them.
 
-        Every question is worked out anew, so `fresh` changes nothing.
+        A taught question is answered from the key, unless `fresh`.
         """
-        started, question = perf_counter(), question.strip()
-        if not 0 < len(question) <= MAX_QUESTION_CHARACTERS:
-            raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
-        settings = self._model.named(model)
+        started, question = perf_counter(), _as_question(question)
+        settings, key = self._model.named(model), None if fresh else self._key.read()
         with self._toolbox([on] if isinstance(on, str) else on) as box:
             try:
-                answer = self._answer(question, box, settings)
+                answer = self._answer(question, box, settings, key)
             except EvoError as error:
                 self._record_failure(question, settings.name, box, error)
                 raise
+            self._teacher.note(answer, box)
         answer.trace, answer.model, answer.version = (
             box.trace,
             settings.name,
@@ -191,10 +200,36 @@ class Evo:
         with self._toolbox() as box:
             return supersede(box, old, by, reason)
 
-    def forget(self, name: str) -> Version:
-        """Remove a definition or an alias, or a term or join that the builder got wrong."""
+    def teach(self, question: str, sql: str | None = None, unknown: bool = False) -> KeyChange:
+        """Put a question into the answer key, with SQL in the source's dialect or as `unknown`.
+
+        With neither, its latest answer is confirmed.
+        """
         with self._toolbox() as box:
-            return editing.forget(box, name)
+            return self._teacher.teach(box, _as_question(question), sql, unknown)
+
+    def check(
+        self,
+        key: str | os.PathLike[str] | None = None,
+        *,
+        runs: int | None = None,
+        model: str | None = None,
+    ) -> Report:
+        """Grade the backbone's own answers against a key file, or against this workspace's key."""
+        settings = self._model.named(model)
+        if runs is None:
+            runs = 1 if settings.name == BUILTIN else RUNS_OF_A_SAMPLED_MODEL
+        if runs < 1:
+            raise EvoError("runs must be a whole number above zero.")
+        entries = self._key.read() if key is None else read_key(Path(key).expanduser())
+        with self._toolbox() as box:
+            ask = partial(self._answer, settings=settings)
+            return check_key(entries, box, ask, runs=runs, model=settings.name)
+
+    def forget(self, name: str) -> Version | KeyChange:
+        """Remove a taught question, a definition, an alias, or a term or join that is wrong."""
+        with self._toolbox() as box:
+            return self._teacher.forget(box, name) or editing.forget(box, name)
 
     def history(self) -> list[Version]:
         """Every version of the ontology, oldest first."""
@@ -253,8 +288,10 @@ class Evo:
         finally:
             self._catalog.release()
 
-    def _answer(self, question: str, box: Toolbox, settings: ModelSettings) -> Answer:
-        answer = answer_question(question, box, settings)
+    def _answer(
+        self, question: str, box: Toolbox, settings: ModelSettings, key: Key | None = None
+    ) -> Answer:
+        answer = answer_question(question, box, settings, key)
         # The answer may lie in a source that cannot be read, and that is no "I don't know".
         problems = self._catalog.problems + self._builder.problems
         if problems and answer.status == "unknown":
@@ -276,6 +313,12 @@ class Evo:
 
 def _id(version: Version | str) -> str:
     return version.id if isinstance(version, Version) else version
+
+
+def _as_question(text: str) -> str:
+    if not 0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS:
+        raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+    return text.strip()
 
 
 def _as_date(day: date | str | None) -> date | None:

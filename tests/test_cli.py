@@ -76,3 +76,40 @@ def test_a_refusal_writes_no_csv(ask):
     result = ask("What is the total profit?", "orders.csv", "--csv")
     assert (result.exit_code, result.stdout) == (Exit.UNKNOWN, "")
     assert "profit" in result.stderr
+
+
+@pytest.fixture
+def check(tmp_path):
+    (tmp_path / "orders.csv").write_text("region,revenue\nNorth,10\nSouth,32\n")
+
+    def run(entries, *options):
+        (tmp_path / "key.yaml").write_text(f"questions: [{entries}]")
+        words = ["check", "orders.csv", "--key", "key.yaml", *options]
+        return CliRunner().invoke(main, words, catch_exceptions=False)
+
+    return run
+
+
+RIGHT = "{question: Total revenue, rows: 42}"
+
+
+@pytest.mark.parametrize(
+    ("entries", "code", "message"),
+    [
+        (RIGHT, 0, "Passed: 1 of 1"),
+        ("{question: Total revenue, rows: 43}", Exit.FAILED, "Expected: 43\n  Got: 42"),
+        ("{question: Total revenue, sql: SELECT gone FROM orders}", Exit.ERROR, "SQL fails"),
+        ("{question: Total revenue, row: 42}", Exit.ERROR, "key.yaml, line 1"),
+        ("", Exit.INCOMPLETE, "empty"),
+        (RIGHT + ", {question: Q, rows: 1, tables: {gone: [a]}}", Exit.INCOMPLETE, "Not checked"),
+    ],
+)
+def test_exit_codes_of_check(check, entries, code, message):
+    result = check(entries)
+    assert result.exit_code == code
+    assert message in result.output
+
+
+def test_check_as_json(check):
+    report = json.loads(check(RIGHT, "--json", "--runs", "2").stdout)
+    assert (report["status"], report["right"], report["wrong"]) == ("passed", 2, 0)

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evo_jupyter.notebook.arguments import QUOTED, Arguments, Option, UsageError, split, unquoted
+from evo_jupyter.notebook.arguments import (
+    QUOTED,
+    Arguments,
+    Option,
+    UsageError,
+    cut,
+    split,
+    unquoted,
+)
 from evo_jupyter.notebook.session import Session
 from evo_jupyter.printable import printable
 
@@ -23,6 +31,9 @@ DECIMAL = Option("--decimal", "MARK")
 TABLE = Option("--table", "TABLE")
 ALIAS = Option("--alias", "ALIAS", repeats=True)
 API_BASE = Option("--api-base", "URL")
+REASON = Option("--reason", "TEXT")
+UNKNOWN = Option("--unknown")
+RUNS = Option("--runs", "N")
 
 _NAMED_SOURCE = re.compile(rf"(?P<source>.+)\s+as\s+(?P<name>{QUOTED}|[\w-]+)")
 
@@ -107,8 +118,36 @@ def define(session: Session, arguments: Arguments) -> Shown:
     return _changed(session.evo.define(unquoted(name), sql, table=table, aliases=aliases))
 
 
+def supersede(session: Session, arguments: Arguments) -> Shown:
+    names = cut(arguments.text, r"\sby\s")
+    if len(names) != 2:
+        raise UsageError("Give two names with `by` between them. Quote a name that holds “by”.")
+    old, by = map(unquoted, names)
+    return _changed(session.evo.supersede(old, by, reason=arguments.value(REASON)))
+
+
+def teach(session: Session, arguments: Arguments) -> Shown:
+    question, *rest = cut(arguments.text, "=", at_most=1)
+    sql = unquoted(rest[0]) if rest else None
+    return said(session.evo.teach(unquoted(question), sql, unknown=UNKNOWN in arguments))
+
+
+def check(session: Session, arguments: Arguments) -> object:
+    runs = arguments.value(RUNS)
+    if runs is not None and not runs.isdecimal():
+        raise UsageError(f"{RUNS.flag} needs a whole number.")
+    return session.evo.check(
+        unquoted(arguments.text) or None,
+        runs=None if runs is None else int(runs),
+        model=arguments.value(MODEL),
+    )
+
+
 def forget(session: Session, arguments: Arguments) -> Shown:
-    return _changed(session.evo.forget(unquoted(arguments.text)))
+    from evo_jupyter.evolution.teaching import KeyChange
+
+    change = session.evo.forget(unquoted(arguments.text))
+    return said(change) if isinstance(change, KeyChange) else _changed(change)
 
 
 def history(session: Session, arguments: Arguments) -> Shown:

@@ -83,6 +83,14 @@ def split(text: str, separators: str) -> list[str]:
     return [unquoted(item.strip()) for item in items if item.strip()]
 
 
+def cut(text: str, separator: str, at_most: int | None = None) -> list[str]:
+    """Cut where the pattern matches outside quotes. The pieces keep their quotes."""
+    matches = re.finditer(rf"{QUOTED}|(?P<separator>{separator})", text)
+    cuts = [match.span() for match in matches if match["separator"]][:at_most]
+    starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)]
+    return [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
+
+
 def _take(option: Option, line: str, at: int, arguments: Arguments) -> int:
     """Record the option whose flag ends at `at`, and return where its value ends."""
     if option in arguments and not option.repeats:

@@ -70,6 +70,22 @@ def test_a_definition_from_start_to_end(shell, run):
     assert shell.run_cell("%evo What is the spread?").result.status == "unknown"
 
 
+def test_a_taught_question_from_start_to_end(run):
+    assert "Taught" in run(
+        "%evo teach What is the spread? = SELECT sum(revenue - unit_cost) FROM orders"
+    )
+    assert "36" in run("%evo What is the spread?")
+    assert "wrongly declined" in run("%evo check")
+    assert "Forgot “What is the spread?”" in run("%evo forget what is the spread")
+    assert "empty" in run("%evo check")
+
+
+@pytest.mark.parametrize("line", ["supersede a", "supersede a by b by c", "check --runs many"])
+def test_a_misused_verb_shows_its_usage(shell, capsys, line):
+    assert not shell.run_cell(f"%evo {line}").success
+    assert f"Usage: %evo {line.split()[0]}" in capsys.readouterr().out
+
+
 def test_reloading_keeps_the_same_evo(shell):
     evo = shell.run_cell("%evo api").result
     assert isinstance(evo, Evo)

@@ -39,6 +39,26 @@ def connected(source, name=None, dayfirst=None, decimal=None):
         ("%evo connect a.csv --monthfirst", connected("a.csv", None, False)),
         ("path = 'a.csv'\n%evo connect path", connected("a.csv")),
         ("thing = 7\n%evo connect thing", connected(7, "thing")),
+        (
+            "%evo supersede q1 sales by Ann's sales",
+            call.supersede("q1 sales", "Ann's sales", reason=None),
+        ),
+        (
+            "%evo supersede 'a by b' by \"c\" --reason 'x by y'",
+            call.supersede("a by b", "c", reason="x by y"),
+        ),
+        (
+            '%evo supersede the "old" one by new',
+            call.supersede('the "old" one', "new", reason=None),
+        ),
+        (
+            "%evo teach Who's in? = SELECT a = 'b'",
+            call.teach("Who's in?", "SELECT a = 'b'", unknown=False),
+        ),
+        ("%evo teach 'a = b?' --unknown", call.teach("a = b?", None, unknown=True)),
+        ("%evo teach How many?", call.teach("How many?", None, unknown=False)),
+        ("%evo check", call.check(None, runs=None, model=None)),
+        ("%evo check my key.yaml --runs 5 --model m", call.check("my key.yaml", runs=5, model="m")),
         ("%evo build", call.build([])),
         ("%evo build Who's best?; How many?", call.build(["Who's best?", "How many?"])),
         ("qs = ['a; b']\n%evo build qs", call.build(["a; b"])),

@@ -1,0 +1,1 @@
+"""The answer key: its entries, its file, and the data that each entry is about."""

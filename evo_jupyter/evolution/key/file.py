@@ -1,0 +1,107 @@
+"""The key on disk, which people and other kernels may change at any time."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from evo_jupyter.evolution.key.entries import AnswerKeyError, Entry, Key
+from evo_jupyter.evolution.key.reading import KeyText
+
+FILE_NAME = "key.yaml"
+
+_LOCK_WAIT_SECONDS = 30
+
+
+def read_key(path: Path) -> Key:
+    with _explained(path):
+        return _parsed(path.read_bytes(), path).key
+
+
+class KeyFile:
+    """A workspace's own key, which is empty until its file exists."""
+
+    def __init__(self, path: Path, lock: Path) -> None:
+        self.path = path
+        self._lock = lock
+
+    def read(self) -> Key:
+        with _explained(self.path):
+            return _parsed(self._bytes(), self.path).key
+
+    def replace(self, is_old: Callable[[Entry], bool], new: Entry | None) -> list[Entry]:
+        """Put `new` in the place of the old entries, and return those."""
+        # The lock makes the workspace's folder, if need be.
+        with _explained(self.path), FileLock(self._lock, _LOCK_WAIT_SECONDS):
+            before = self._bytes()
+            text = _parsed(before, self.path)
+            places = [at for at, entry in enumerate(text.key.questions) if is_old(entry)]
+            old = [text.key.questions[at] for at in places]
+            new = new and _keeping_signals(new, old)
+            if old != ([new] if new else []):
+                self._write(_rewritten(text, new, places), like=before)
+            return old
+
+    def _bytes(self) -> bytes:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return b""
+
+    def _write(self, text: str, like: bytes) -> None:
+        encoding, target = json.detect_encoding(like), self.path.resolve()
+        newline = "\r\n" if "\r\n" in like.decode(encoding) else "\n"
+        draft = target.with_name(f"{target.name}.new")
+        try:
+            draft.write_text(text, encoding, newline=newline)
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _keeping_signals(new: Entry, old: list[Entry]) -> Entry:
+    """Only people write `quiet` and `superseded`, and teaching says nothing of them."""
+    if not old or new.unknown:
+        return new
+    return new.model_copy(update=old[0].model_dump(include={"quiet", "superseded"}))
+
+
+def _rewritten(text: KeyText, new: Entry | None, places: list[int]) -> str:
+    """The new text, once it is known to read back as the key that was meant."""
+    from evo_jupyter.evolution.key.rewriting import with_entry
+
+    meant = [entry for at, entry in enumerate(text.key.questions) if at not in places]
+    if new:
+        meant.insert(places[0] if places else len(meant), new)
+    rewritten = with_entry(text, new, places)
+    with suppress(AnswerKeyError):
+        if KeyText(rewritten, text.name).key == text.key.model_copy(update={"questions": meant}):
+            return rewritten
+    raise AnswerKeyError(
+        f"{text.name} cannot take this change without harm, so it was left as it is. "
+        "Make the change in an editor."
+    )
+
+
+@lru_cache(maxsize=4)
+def _parsed(data: bytes, path: Path) -> KeyText:
+    try:
+        # YAML allows the same encodings as JSON, and marks them in the same way.
+        return KeyText(data.decode(json.detect_encoding(data)), str(path))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise AnswerKeyError(f"{path}, line {line}: save the file as UTF-8.") from error
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise AnswerKeyError(f"The key {path} cannot be used: {error.strerror or error}") from error
