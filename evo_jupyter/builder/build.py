@@ -16,6 +16,7 @@ from kernel_tools.ontology.records import Content, Mapping, Relation, Term
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.catalog import Catalog
+from kernel_tools.sources.documents.tables import PassageTable
 from kernel_tools.tools.toolbox import Progress
 from kernel_tools.words import plural
 
@@ -60,7 +61,7 @@ class Builder:
         True if the ontology changed.
         """
         self._ontology.sync()
-        present = self._catalog.tables
+        present = [t for t in self._catalog.tables if not isinstance(t, PassageTable)]
         wanted = set(scope if text is None else self._needed(scope, text))
         self._failed = {table: self._failed[table] for table in present if table in self._failed}
         self._own = {t: self._own[t] for t in present if t in self._own and self._is_current(t)}

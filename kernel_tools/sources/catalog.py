@@ -14,13 +14,18 @@ from kernel_tools.sources.arrow import MemoryEngine
 from kernel_tools.sources.base import ColumnNote, Source, Table
 from kernel_tools.sources.database import DatabaseSource
 from kernel_tools.sources.descriptions import Descriptions, descriptions_near, read_descriptions
+from kernel_tools.sources.documents.document import is_document_file
+from kernel_tools.sources.documents.tables import PassageTable, passage_tables
 from kernel_tools.sources.duckdb_file import DuckDBSource
 from kernel_tools.sources.files import FileSource, bare_name
 from kernel_tools.sources.frames import FrameSource
 from kernel_tools.sources.reading import Conventions, is_table_file
 from kernel_tools.sources.sqlite_file import SQLiteSource
 
-_SUPPORTED = "a DataFrame, a CSV or Parquet file, a folder of them, or a SQLite or DuckDB file"
+_SUPPORTED = (
+    "a DataFrame, a CSV, Parquet, Markdown or text file, a folder of them, "
+    "or a SQLite or DuckDB file"
+)
 
 
 class Connected(BaseModel):
@@ -99,7 +104,9 @@ class Catalog:
         return self.describe(self._connected.get(source.name) or self._variables[source.name])
 
     def describe(self, source: Source) -> Connected:
-        tables = [table.name for table in self._tables.values() if table.source is source]
+        tables = [
+            t.name for t in self.tables if t.source is source and not isinstance(t, PassageTable)
+        ]
         notes = [self._unreadable[source.name]] if source.name in self._unreadable else source.notes
         return Connected(name=source.name, kind=source.kind, tables=tables, notes=notes)
 
@@ -137,6 +144,7 @@ class Catalog:
                     f"No source or table is called {name}. Known: {nearest or 'none'}."
                 )
             chosen += found
+        chosen += [table for table in passage_tables(self.tables) if table.parent in chosen]
         return list(dict.fromkeys(chosen)) or self.tables
 
     def note_on(self, table: Table, column: str) -> ColumnNote:
@@ -157,7 +165,7 @@ class Catalog:
     def _open(self, path: Path, name: str | None, conventions: Conventions) -> Source:
         others = (s.name for s in self._connected.values() if getattr(s, "path", None) != path)
         name = name or _free_name(bare_name(path), others)
-        if path.is_dir() or is_table_file(path):
+        if path.is_dir() or is_table_file(path) or is_document_file(path):
             return FileSource(name, path, self._memory, conventions)
         try:
             with path.open("rb") as file:

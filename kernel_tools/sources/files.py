@@ -1,10 +1,9 @@
-"""A CSV or Parquet file, or a folder of them, as a source. A changed file is read again."""
+"""A data file, a document, or a folder of them, as a source. A changed file is read again."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,6 +13,8 @@ from kernel_tools.errors import SourceError
 from kernel_tools.sources.arrow import ArrowTable, MemoryEngine
 from kernel_tools.sources.base import Source, Table, file_stamp
 from kernel_tools.sources.descriptions import describes_columns
+from kernel_tools.sources.documents.document import is_document_file
+from kernel_tools.sources.documents.shelf import Shelf
 from kernel_tools.sources.reading import Conventions, Typed, is_table_file, read_file, type_text
 
 MAX_FILES = 10_000
@@ -39,11 +40,13 @@ class FileSource(Source):
         self._engine = engine
         self._conventions = conventions
         self._read: dict[Path, FileTable] = {}
+        self._shelf = Shelf(self, path, engine, conventions)
 
     def tables(self) -> list[Table]:
         current: dict[Path, FileTable] = {}
         unreadable: list[str] = []
-        for home, files in self._files_by_table().items():
+        data_files, documents = self._files()
+        for home, files in self._by_table(data_files).items():
             try:
                 current[home] = self._table(home, files)
             except SourceError as error:
@@ -51,18 +54,25 @@ class FileSource(Source):
                     raise
                 unreadable.append(f"Left out: {error}")
         self._read = current
-        self.notes = unreadable + [note for table in current.values() for note in table.notes]
-        return [table for table in current.values() if not describes_columns(table.columns)]
+        shelved = self._shelf.tables(documents, beside_data=bool(data_files))
+        notes = (note for table in current.values() for note in table.notes)
+        self.notes = [*unreadable, *notes, *self._shelf.notes]
+        return [*(t for t in current.values() if not describes_columns(t.columns)), *shelved]
 
-    def _files_by_table(self) -> dict[Path, list[Path]]:
-        if self.kind == "file":
-            return {self.path: [self.path]}
-        files = list(islice(_table_files(self.path), MAX_FILES + 1))
-        if len(files) > MAX_FILES:
-            raise SourceError(f"{self.path.name} holds more than {MAX_FILES:,} data files.")
+    def _files(self) -> tuple[list[Path], list[Path]]:
+        """The data files, and the documents."""
+        data_files: list[Path] = []
+        documents: list[Path] = []
+        for file in [self.path] if self.kind == "file" else _readable_files(self.path):
+            (data_files if is_table_file(file) else documents).append(file)
+            if len(data_files) > MAX_FILES:
+                raise SourceError(f"{self.path.name} holds more than {MAX_FILES:,} data files.")
+        return data_files, documents
+
+    def _by_table(self, files: list[Path]) -> dict[Path, list[Path]]:
         tables = defaultdict(list)
         for file in files:
-            tables[_dataset_of(file)].append(file)
+            tables[file if self.kind == "file" else _dataset_of(file)].append(file)
         return tables
 
     def _table(self, home: Path, files: list[Path]) -> FileTable:
@@ -100,13 +110,13 @@ def bare_name(path: Path) -> str:
     return Path(path.name.removesuffix(".gz")).stem
 
 
-def _table_files(folder: Path) -> Iterator[Path]:
+def _readable_files(folder: Path) -> Iterator[Path]:
     for entry in sorted(folder.glob("*")):
-        if entry.name.startswith((".", "~$", "__")):
+        if entry.name.startswith((".", "~$", "__", "node_modules")):
             continue
         if entry.is_dir() and not entry.is_symlink():
-            yield from _table_files(entry)
-        elif is_table_file(entry):
+            yield from _readable_files(entry)
+        elif is_table_file(entry) or (is_document_file(entry) and entry.is_file()):
             yield entry
 
 

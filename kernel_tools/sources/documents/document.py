@@ -1,0 +1,84 @@
+"""One Markdown or text file, read into its fields and passages."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from kernel_tools.errors import SourceError
+from kernel_tools.sources.documents.front_matter import front_matter
+from kernel_tools.sources.documents.passages import Passage, split_passages
+from kernel_tools.sources.reading.files import _read_text
+
+MAX_DOCUMENT_BYTES = 2_000_000
+_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst")
+# `0004-dns.md` and `ADR-12.md` are numbered, and `2024-05-01-notes.md` is dated.
+_NUMBERED = re.compile(r"(?!\d{4}-\d\d-\d\d)(?:[A-Za-z]{2,4}[-_ ]?)?(\d{1,5})(?:[-_ .]|$)")
+_NUMBER_IN_TITLE = re.compile(r"(?:[A-Za-z]{2,4}[-_ ]?#?)?(\d+)\s*[.:：–—-]\s+")
+_STATED = re.compile(
+    r"^[\s>|*_+-]*(status|date|状态|日期)[*_\s]*[:：|][*_\s]*([^|\n]+)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_IN_ENGLISH = {"状态": "status", "日期": "date"}
+_STATUS_WORDS = re.compile(
+    r"(?:[^\W\d_]+ ){0,2}?[^\W\d_]+(?= by\b| on\b| in fav|\s*[^\w\s]|\s+\d|\s*$)", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    """Relative to the connected folder."""
+    title: str
+    number: str
+    """As its file name spells it, such as 0004."""
+    fields: dict[str, str]
+    status_text: str
+    """Everything written under Status, which may go on to name a replacement."""
+    passages: list[Passage]
+    notes: list[str]
+
+
+def is_document_file(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES
+
+
+def read_document(file: Path, path: str) -> Document:
+    notes: list[str] = []
+    lines = re.split(r"\r\n?|\n", _text_of(file, notes))
+    fields, taken, is_sound = front_matter(lines)
+    if not is_sound:
+        notes.append("Its front matter is not valid YAML, so only `name: value` lines were read.")
+    heading, passages = split_passages([""] * taken + lines[taken:])
+    opening = "\n".join(passage.quote for passage in passages if not passage.headings)
+    for name, value in _STATED.findall(opening):
+        fields.setdefault(_english(name), value.strip("*_ "))
+    under_status = [p for p in passages if [_english(h) for h in p.headings[-1:]] == ["status"]]
+    status_text = "\n".join(filter(None, [fields.pop("status", ""), *_quotes(under_status)]))
+    if status := _STATUS_WORDS.match(re.sub(r"\A[\W_]+", "", status_text)):
+        fields["status"] = status[0].capitalize()
+        passages = [passage for passage in passages if passage not in under_status[:1]]
+    number = match[1] if (match := _NUMBERED.match(file.stem)) else ""
+    title = fields.pop("title", "") or heading or re.sub(r"[-_]+", " ", file.stem)
+    if number and (repeated := _NUMBER_IN_TITLE.match(title)):
+        title = title[repeated.end() :]
+    said = [p for p in passages if p.headings or _STATED.sub("", p.quote).strip()]
+    return Document(path, title, number, fields, status_text, said, [f"{path}: {n}" for n in notes])
+
+
+def _text_of(file: Path, notes: list[str]) -> str:
+    try:
+        if (size := file.stat().st_size) > MAX_DOCUMENT_BYTES:
+            raise SourceError(f"a document may hold {MAX_DOCUMENT_BYTES // 10**6} MB at most")
+        return _read_text(file, notes) if size else ""
+    except (SourceError, OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(". ")[0]
+        raise SourceError(f"Cannot read {file.name}: {cause}.") from error
+
+
+def _english(name: str) -> str:
+    name = name.strip("*_:： ").lower()
+    return _IN_ENGLISH.get(name, name)
+
+
+def _quotes(passages: list[Passage]) -> list[str]:
+    return [passage.quote for passage in passages]
