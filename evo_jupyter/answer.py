@@ -3,10 +3,11 @@
 from typing import Literal
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 from kernel_tools.signals.results import Activity, Freshness
 from kernel_tools.signals.superseded import Superseded
+from kernel_tools.signals.watch import Watch
 from kernel_tools.tools.results import Hop, Resolution, Step
 
 Status = Literal["answered", "unknown", "ambiguous"]
@@ -58,6 +59,12 @@ class Answer(BaseModel):
     model: str = "builtin"
     version: str | None = None
     """The ontology version that the answer was given under."""
+
+    _watches: list[Watch] = PrivateAttr(default_factory=list)
+
+    def changed_sources(self) -> list[str]:
+        """The sources whose data is no longer what this answer was computed from."""
+        return [watch.name for watch in self._watches if watch.has_changed()]
 
     def __repr__(self) -> str:
         from evo_jupyter.view import answer_text

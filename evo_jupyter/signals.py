@@ -1,8 +1,37 @@
-"""Adds freshness and activity to an answer, whichever backbone gave it."""
+"""Adds freshness, coverage and activity to an answer, whichever backbone gave it."""
 
 from evo_jupyter.answer import Answer
+from kernel_tools.signals.activity import activity_of
+from kernel_tools.signals.changes import changed_since_last_asked
+from kernel_tools.signals.coverage import coverage_of
+from kernel_tools.signals.freshness import freshness_of
+from kernel_tools.signals.watch import Watch
+from kernel_tools.signals.wording import activity_note, change_note
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 
 def with_signals(answer: Answer, result: Result, box: Toolbox) -> Answer:
+    query = result.query
+    answer.freshness = freshness_of(box, query)
+    answer._watches = [Watch(table, columns) for table, columns in query.reads.items()]
+    changed = changed_since_last_asked(box, answer.question, query)
+    coverage = coverage_of(box, query)
+    if coverage.refusal:
+        return _not_covered(answer, coverage.refusal)
+    answer.notes += coverage.notes
+    for table, source in zip(query.reads, answer.freshness.sources, strict=True):
+        if table.name in changed:
+            source.changed = True
+            answer.notes.append(change_note(table.name, changed[table.name], table.profile.rows))
+    answer.activity = answer.activity or activity_of(box, result)
+    if note := activity_note(answer.activity):
+        answer.notes.append(note)
+    return answer
+
+
+def _not_covered(answer: Answer, reason: str) -> Answer:
+    """The query stays, so that the reader can see how the period was read."""
+    answer.status, answer.df, answer.activity = "unknown", None, []
+    answer.text, answer.reason = f"I don't know. {reason}", reason
+    answer.next_steps = ["Ask about a period that it covers, or add data with `%evo connect FILE`."]
     return answer

@@ -3,15 +3,18 @@
 import re
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.printable import printable
 from evo_jupyter.view.folds import duration, folds
 from evo_jupyter.view.model import AnswerView, Bullets, Span
+from evo_jupyter.view.signals import signals
 from evo_jupyter.view.table import counted, preview
 
 _BADGES = {"answered": "", "unknown": "No answer", "ambiguous": "Ambiguous"}
 
 
 def answer_view(answer: Answer) -> AnswerView:
-    frame = answer.df
+    frame, raised = answer.df, signals(answer)
+    said = {signal.text for signal in raised}
     advice = {"It could mean": answer.options, "What you can do": answer.next_steps}
     return AnswerView(
         status=answer.status,
@@ -22,7 +25,8 @@ def answer_view(answer: Answer) -> AnswerView:
         reading=f"Read as: {answer.reading}" if answer.reading else "",
         # The sentence already holds a single value, or says that there are no rows.
         table=preview(frame) if frame is not None and frame.size > 1 else None,
-        notes=[_spans(note) for note in answer.notes],
+        notes=[_spans(note) for note in answer.notes if printable(note) not in said],
+        signals=raised,
         advice=[
             Bullets(title=title, items=[_spans(item) for item in items])
             for title, items in advice.items()

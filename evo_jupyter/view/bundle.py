@@ -8,7 +8,7 @@ ANSWER_MIME_TYPE = "application/vnd.evo.answer+json"
 
 
 def answer_text(answer: Answer, *, unfolded: bool = False) -> str:
-    """The answer for a terminal. Terms, path and trace are left out unless `unfolded`."""
+    """The answer for a terminal. Only the SQL fold is shown, unless `unfolded`."""
     return text.draw_answer(answer_view(answer), unfolded=unfolded)
 
 

@@ -10,7 +10,11 @@ from typing import Any
 import pandas as pd
 from inflection import underscore
 
+from evo_jupyter.printable import printable_line
+
 MAX_CELL_CHARACTERS = 200
+MAX_PROSE_CHARACTERS = 1200
+PROSE_WIDTH = 60
 _MAX_DECIMALS = 6
 _SIGNIFICANT_DIGITS = 3
 _LARGEST_EXACT_FLOAT = 2**53
@@ -26,6 +30,10 @@ def is_numeric(values: Sequence[object]) -> bool:
     return bool(present) and all(map(_is_number, present))
 
 
+def is_prose(values: Sequence[object]) -> bool:
+    return any(map(_is_a_passage, values))
+
+
 def format_cells(name: str, values: Sequence[object]) -> list[str | None]:
     present = [value for value in values if not _is_missing(value)]
     write: Callable[[Any], str] = _text
@@ -34,6 +42,13 @@ def format_cells(name: str, values: Sequence[object]) -> list[str | None]:
     elif all(isinstance(value, datetime) and value.time() == time() for value in present):
         write = _day
     return [None if _is_missing(value) else write(value) for value in values]
+
+
+def _is_a_passage(value: object) -> bool:
+    """Words that run over several lines, or would. A long token or address is none."""
+    if not isinstance(value, str) or " " not in value:
+        return False
+    return "\n" in value or len(value) > PROSE_WIDTH
 
 
 def _is_missing(value: Any) -> bool:
@@ -89,4 +104,7 @@ def _day(moment: datetime) -> str:
 
 def _text(value: Any) -> str:
     text = str(value.tolist() if hasattr(value, "tolist") else value)
-    return text if len(text) <= MAX_CELL_CHARACTERS else text[: MAX_CELL_CHARACTERS - 1] + "…"
+    is_passage = _is_a_passage(value)
+    limit = MAX_PROSE_CHARACTERS if is_passage else MAX_CELL_CHARACTERS
+    text = text if len(text) <= limit else text[: limit - 1] + "…"
+    return text.expandtabs(4) if is_passage else printable_line(text)

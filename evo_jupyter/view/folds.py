@@ -1,6 +1,7 @@
-"""The sections by which a reader checks an answer: SQL, terms, path and trace."""
+"""The sections by which a reader checks an answer: SQL, terms, sources, path and trace."""
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.view.freshness import source_entry
 from evo_jupyter.view.model import Entry, Fact, Fold
 from kernel_tools.ontology.records import Constraint, Mapping
 from kernel_tools.tools.results import Hop, Resolution, Step
@@ -11,9 +12,11 @@ MAX_TRACE_CHARACTERS = 20_000
 
 def folds(answer: Answer) -> list[Fold]:
     sql = [Entry(facts=[Fact(text=answer.sql, style="block")])] if answer.sql else []
+    sources = [source_entry(source) for source in answer.freshness.sources]
     every = [
         Fold(id="sql", title="SQL", entries=sql),
         Fold(id="terms", title="Terms", entries=[term_entry(found) for found in answer.resolved]),
+        Fold(id="freshness", title="Freshness", entries=sources),
         Fold(id="path", title="Path", entries=[_hop_entry(hop) for hop in answer.path]),
         Fold(id="trace", title="Trace", entries=[_step_entry(step) for step in answer.trace]),
     ]

@@ -6,7 +6,17 @@ colours are translucent or mid-toned, which suits a light page and a dark one.
 
 from html import escape
 
-from evo_jupyter.view.model import AnswerView, Bullets, Column, Entry, Fact, Fold, Span, Table
+from evo_jupyter.view.model import (
+    AnswerView,
+    Bullets,
+    Column,
+    Entry,
+    Fact,
+    Fold,
+    Signal,
+    Span,
+    Table,
+)
 
 _MUTED = "color:#808080"
 _SMALL = f"{_MUTED};font-size:12px"
@@ -14,18 +24,20 @@ _TINT = "background-color:rgba(128,128,128,0.12)"
 _WRAP = "white-space:pre-wrap"
 _MONO = "font-family:monospace;font-size:12px"
 _NOTE = "margin:6px 0;padding-left:8px;border-left:2px solid #808080;font-size:13px"
+_TONES = {"warning": "#d9730d", "info": "#0097a7"}
 _BLOCK = f"{_TINT};{_WRAP};margin:4px 0;padding:8px;max-height:320px;overflow:auto;{_MONO}"
 
 
 def draw_answer(view: AnswerView) -> str:
     folds = "".join(map(_fold, view.folds))
     return page(
-        _text("div", view.badge, "color:#d9730d;font-size:12px;font-weight:600"),
+        _text("div", view.badge, _heading("warning")),
         _text("div", view.sentence, f"{_WRAP};font-size:15px"),
         _text("div", view.reason, _WRAP),
         _text("div", view.reading, _SMALL),
         draw_table(view.table) if view.table else "",
         *(_tag("div", _spans(note), _NOTE) for note in view.notes),
+        *map(_signal, view.signals),
         *map(_bullets, view.advice),
         _tag("div", folds + _text("span", view.usage, _MUTED), "margin-top:6px;font-size:12px"),
     )
@@ -54,7 +66,19 @@ def draw_entries(entries: list[Entry]) -> str:
 
 def _cell(tag: str, value: str | None, column: Column) -> str:
     content = _text("em", "missing", _MUTED) if value is None else escape(value)
-    return _tag(tag, content, f"text-align:{'right' if column.numeric else 'left'}")
+    side = "right" if column.numeric else "left"
+    wrapping = f";{_WRAP};max-width:560px" if column.prose else ""
+    return _tag(tag, content, f"text-align:{side};vertical-align:top{wrapping}")
+
+
+def _heading(tone: str) -> str:
+    return f"color:{_TONES[tone]};font-size:12px;font-weight:600"
+
+
+def _signal(signal: Signal) -> str:
+    title = _text("div", signal.title, _heading(signal.tone))
+    body = _text("div", signal.text, _WRAP) + (draw_table(signal.table) if signal.table else "")
+    return _tag("div", title + body, f"{_NOTE};border-left-color:{_TONES[signal.tone]}")
 
 
 def _bullets(bullets: Bullets) -> str:

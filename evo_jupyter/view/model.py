@@ -21,11 +21,13 @@ class Span(BaseModel):
 class Column(BaseModel):
     name: Line
     numeric: bool = False
+    prose: bool = False
+    """Its cells are long, or have several lines, so they wrap."""
 
 
 class Table(BaseModel):
     columns: list[Column]
-    rows: list[list[Line | None]]
+    rows: list[list[Lines | None]]
     """None is a missing value."""
     caption: Line = ""
 
@@ -56,6 +58,16 @@ class Bullets(BaseModel):
     items: list[list[Span]]
 
 
+class Signal(BaseModel):
+    """Something that the reader should know before relying on the answer."""
+
+    id: str
+    title: Line
+    tone: Literal["warning", "info"] = "warning"
+    text: Lines = ""
+    table: Table | None = None
+
+
 class AnswerView(BaseModel):
     format: int = FORMAT
     status: str
@@ -67,6 +79,7 @@ class AnswerView(BaseModel):
     reading: Lines
     table: Table | None
     notes: list[list[Span]]
+    signals: list[Signal]
     advice: list[Bullets]
     folds: list[Fold]
     usage: Line

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evo_jupyter.view.cells import format_cells, is_numeric
+from evo_jupyter.view.cells import format_cells, is_numeric, is_prose
 from evo_jupyter.view.model import Column, Table
 
 MAX_ROWS = 20
@@ -26,7 +26,10 @@ def preview(frame: pd.DataFrame) -> Table:
 def table_of(columns: Sequence[tuple[str, Sequence[object]]], caption: str = "") -> Table:
     cells = [format_cells(name, values) for name, values in columns]
     return Table(
-        columns=[Column(name=name, numeric=is_numeric(values)) for name, values in columns],
+        columns=[
+            Column(name=name, numeric=is_numeric(values), prose=is_prose(values))
+            for name, values in columns
+        ],
         rows=[list(row) for row in zip(*cells, strict=True)],
         caption=caption,
     )

@@ -1,10 +1,12 @@
 """Draws views as plain text."""
 
-from textwrap import indent
+from itertools import zip_longest
+from textwrap import indent, wrap
 
 from wcwidth import wcswidth
 
-from evo_jupyter.view.model import AnswerView, Entry, Span, Table
+from evo_jupyter.view.cells import PROSE_WIDTH
+from evo_jupyter.view.model import AnswerView, Column, Entry, Signal, Span, Table
 
 _MISSING = "(missing)"
 
@@ -14,6 +16,7 @@ def draw_answer(view: AnswerView, *, unfolded: bool = False) -> str:
         _lines(view.sentence, view.reason, view.reading),
         draw_table(view.table) if view.table else "",
         _lines(*(f"Note: {_spans(note)}" for note in view.notes)),
+        *map(_signal, view.signals),
         *(
             _lines(f"{bullets.title}:", *(f"  - {_spans(item)}" for item in bullets.items))
             for bullets in view.advice
@@ -30,7 +33,11 @@ def draw_answer(view: AnswerView, *, unfolded: bool = False) -> str:
 
 def draw_table(table: Table) -> str:
     names = [column.name for column in table.columns]
-    rows = [[_MISSING if cell is None else cell for cell in row] for row in table.rows]
+    rows = [
+        list(line)
+        for row in table.rows
+        for line in zip_longest(*map(_cell_lines, row, table.columns), fillvalue="")
+    ]
     widths = [max(map(wcswidth, cells)) for cells in zip(names, *rows, strict=True)]
 
     def line(cells: list[str]) -> str:
@@ -46,6 +53,17 @@ def draw_table(table: Table) -> str:
 
 def draw_entries(entries: list[Entry]) -> str:
     return "\n".join(map(_entry, entries))
+
+
+def _cell_lines(cell: str | None, column: Column) -> list[str]:
+    if cell is None or not column.prose:
+        return [_MISSING if cell is None else cell]
+    return [piece for line in cell.split("\n") for piece in wrap(line, PROSE_WIDTH) or [""]]
+
+
+def _signal(signal: Signal) -> str:
+    table = indent(draw_table(signal.table), "  ") if signal.table else ""
+    return _lines(_labelled(signal.title, signal.text).rstrip(), table)
 
 
 def _entry(entry: Entry) -> str:

@@ -26,6 +26,11 @@ _MIGRATIONS = (
         "CREATE INDEX records_by_binding ON records (binding)",
         "CREATE TABLE trajectories (seq INTEGER PRIMARY KEY, at TEXT NOT NULL, body TEXT NOT NULL)",
     ),
+    (
+        """CREATE TABLE fingerprints (
+            question TEXT NOT NULL, binding TEXT NOT NULL, body TEXT NOT NULL,
+            PRIMARY KEY (question, binding))""",
+    ),
 )
 _VERSION_FIELDS = ("id", "parent", "at", "author", "summary")
 _LOCK_WAIT_SECONDS = 30
@@ -102,6 +107,16 @@ class Journal:
 
     def trajectories(self) -> list[str]:
         return [body for (body,) in self._read("SELECT body FROM trajectories ORDER BY seq")]
+
+    def fingerprints(self, question: str) -> dict[str, str]:
+        """Of the data that the question was last answered from, by binding."""
+        kept = "SELECT binding, body FROM fingerprints WHERE question = ?"
+        return dict(self._read(kept, question))
+
+    def keep_fingerprints(self, question: str, by_binding: Mapping[str, str]) -> None:
+        with self._transaction() as connection:
+            rows = [(question, *pair) for pair in by_binding.items()]
+            connection.executemany("INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?)", rows)
 
     def close(self) -> None:
         if self._open is not None:

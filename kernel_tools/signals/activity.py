@@ -76,7 +76,7 @@ def _sightings(box: Toolbox, result: Result, ranking: Ranking) -> pd.DataFrame |
 
 def _as_days(times: pd.Series) -> pd.Series:
     if pd.api.types.is_datetime64_any_dtype(times):
-        return times.dt.tz_localize(None).dt.normalize()
+        return pd.Series(times.dt.tz_localize(None).dt.normalize())
     text = times.astype("string").str[:10].str.removesuffix(".0")
     return pd.to_datetime(text, format="ISO8601", errors="coerce")
 

@@ -8,6 +8,7 @@ from kernel_tools.signals import vocabulary
 from kernel_tools.signals.timeline import time_storage
 from kernel_tools.signals.vocabulary import thing_named, words_in
 from kernel_tools.sources.base import Table
+from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import stem
 
@@ -67,6 +68,8 @@ def past_times(table: Table) -> list[str]:
 
 def is_lookup(box: Toolbox, table: Table) -> bool:
     """It lists things, such as customers, rather than what happened to them."""
+    if isinstance(table, DocumentTable):
+        return True
     thing = thing_named(table.stored_name)
     if thing in vocabulary.HAPPENINGS:
         return False

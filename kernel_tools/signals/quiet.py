@@ -28,4 +28,4 @@ def gone_quiet(first: pd.Series, last: pd.Series, events: pd.Series, lately: int
     own_gap = (last - first).dt.days / (events - 1).where(events > 1)
     longest = min(_ALWAYS_QUIET_DAYS, (end - first.min()).days / 2)
     patience = (_OWN_GAPS * own_gap).fillna(longest).clip(upper=longest)
-    return (silence > lately) & (silence > patience)
+    return pd.Series((silence > lately) & (silence > patience))

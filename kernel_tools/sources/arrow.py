@@ -1,14 +1,17 @@
 """Tables held in memory, which one DuckDB connection queries together."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import cast
+from weakref import WeakValueDictionary
 
 import pyarrow as pa
 
 from kernel_tools.errors import SourceError
 from kernel_tools.ontology.records import ValueType
-from kernel_tools.sources.base import Reads, Table
+from kernel_tools.sources.base import Reads, Source, Table
 from kernel_tools.sources.duck import DuckEngine
 from kernel_tools.sources.profile import (
     SAMPLE_ROWS,
@@ -23,6 +26,16 @@ from kernel_tools.sources.reading import Typed
 @dataclass(eq=False, kw_only=True)
 class ArrowTable(Table):
     _read: dict[str, Typed] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self._sources[self.source.kind, self.source.name] = self.source
+
+    def source_finder(self) -> Callable[[], Source | None]:
+        return partial(self._sources.get, (self.source.kind, self.source.name))
+
+    @property
+    def _sources(self) -> WeakValueDictionary[tuple[str, str], Source]:
+        return cast(MemoryEngine, self.engine).sources
 
     def column(self, name: str) -> Typed:
         if name not in self._read:
@@ -41,7 +54,7 @@ class ArrowTable(Table):
         return Profile(rows, {name: self._profile_column(name) for name in self.columns})
 
     def _profile_column(self, name: str) -> ColumnProfile:
-        """A doubted column has its meant type, so that a question which needs it meets the doubt."""
+        """A doubted column has its meant type, so a question that needs it meets the doubt."""
         column = self.column(name)
         meant: dict[str, ValueType] = {"number": "number", "date": "date"}
         kind = meant.get(column.meant) or value_type(column.values.type)
@@ -50,6 +63,11 @@ class ArrowTable(Table):
 
 class MemoryEngine(DuckEngine):
     """Sees only the columns that a query needs, and only while it runs."""
+
+    def __init__(self, timeout: float) -> None:
+        super().__init__(timeout)
+        self.sources: WeakValueDictionary[tuple[str, str], Source] = WeakValueDictionary()
+        """The latest source of each kind and name."""
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
         connection = self._connection()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -77,6 +77,10 @@ class Table(ABC):
     @cached_property
     def profile(self) -> Profile:
         return self._profile()
+
+    @abstractmethod
+    def source_finder(self) -> Callable[[], Source | None]:
+        """Gives its source later, or what has taken its place, and keeps no data alive."""
 
     @abstractmethod
     def _profile(self) -> Profile: ...

@@ -1,6 +1,7 @@
 """Tables that stay in a database file and are queried there."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -41,6 +42,9 @@ class DatabaseTable(Table):
             kind = self.profile.columns[column].type
             self._typed_sql[column] = self._find_typed_sql(column, kind)
         return self._typed_sql[column]
+
+    def source_finder(self) -> Callable[[], Source | None]:
+        return lambda: self.source
 
     @abstractmethod
     def _misfit_sql(self, column: str, kind: ValueType) -> str | None:
@@ -116,12 +120,14 @@ class DatabaseSource(Source):
         self._tables: list[Table] = []
 
     def tables(self) -> list[Table]:
-        log = self.path.with_name(self.path.name + self.log_suffix)
-        has_log = log.exists() and log.stat().st_size > 0
-        stamp = (file_stamp(self.path), has_log and file_stamp(log))
+        stamp = [file_stamp(file) for file in self.files()]
         if stamp != self._stamp:
             self._tables, self._stamp = self._list_tables(), stamp
         return self._tables
+
+    def files(self) -> list[Path]:
+        log = self.path.with_name(self.path.name + self.log_suffix)
+        return [self.path, log] if log.exists() and log.stat().st_size > 0 else [self.path]
 
     @abstractmethod
     def _list_tables(self) -> list[Table]: ...

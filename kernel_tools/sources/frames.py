@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import pandas as pd
 
@@ -40,10 +41,14 @@ class FrameSource(Source):
         self._conventions = conventions
         self._parts: list[object] = []
         self._tables: list[Table] = []
+        self.edit_noticed_at: datetime | None = None
+        """A frame keeps no record of when it was made or edited."""
 
     def tables(self) -> list[Table]:
         parts = _parts(self.frame)
         if len(parts) != len(self._parts) or not all(map(operator.is_, parts, self._parts)):
+            if (self.kind, self.name) in self._engine.sources:
+                self.edit_noticed_at = datetime.now(UTC)
             table = FrameTable(
                 source=self,
                 engine=self._engine,

@@ -1,6 +1,7 @@
 import { element, optional } from './dom';
 import { drawFolds } from './folds';
 import type { IAnswerView, IBullets, ISpan } from './model';
+import { drawSignal } from './signals';
 import { drawTable } from './table';
 
 export function drawAnswer(view: IAnswerView): HTMLElement {
@@ -15,6 +16,8 @@ export function drawAnswer(view: IAnswerView): HTMLElement {
     ...view.notes.map(note =>
       element('div', 'evo-Answer-note', ...note.map(drawSpan))
     ),
+    // A view that an earlier release saved has none.
+    ...(view.signals ?? []).map(drawSignal),
     ...view.advice.map(drawBullets),
     drawFolds(view.folds, view.usage)
   );

@@ -15,6 +15,7 @@ export interface ISpan {
 export interface IColumn {
   name: string;
   numeric: boolean;
+  prose: boolean;
 }
 
 export interface ITable {
@@ -48,6 +49,14 @@ export interface IBullets {
   items: ISpan[][];
 }
 
+export interface ISignal {
+  id: string;
+  title: string;
+  tone: 'warning' | 'info';
+  text: string;
+  table: ITable | null;
+}
+
 export interface IAnswerView {
   format: number;
   status: string;
@@ -58,6 +67,7 @@ export interface IAnswerView {
   reading: string;
   table: ITable | null;
   notes: ISpan[][];
+  signals: ISignal[];
   advice: IBullets[];
   folds: IFold[];
   usage: string;

@@ -31,7 +31,7 @@ function drawCell(
 ): HTMLElement {
   return element(
     tag,
-    column.numeric ? 'evo-mod-numeric' : '',
+    column.numeric ? 'evo-mod-numeric' : column.prose ? 'evo-mod-prose' : '',
     value ?? element('span', 'evo-Table-missing', 'missing')
   );
 }

@@ -1,5 +1,6 @@
 """Saved answers in a notebook that is not trusted."""
 
+import pandas as pd
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
@@ -20,13 +21,25 @@ def test_markup_shows_as_text_in_every_fold(lab):
     body = answer.locator(".evo-Folds-body")
     expect(answer.locator("td").first).to_contain_text("<img src=x")
     expect(body).to_be_hidden()
-    for title in ("SQL", "Terms", "Path", "Trace"):
+    for title in ("SQL", "Terms", "Freshness", "Path", "Trace"):
         answer.get_by_role("button", name=title).click()
         expect(answer.get_by_role("button", expanded=True)).to_have_text(title)
         expect(body).to_contain_text("<img src=x")
         expect(answer.locator("img")).to_have_count(0)
     answer.get_by_role("button", name="Trace").press("Enter")
     expect(body).to_be_hidden()
+
+
+def test_signals_and_quotes_are_drawn(lab):
+    quotes = pd.DataFrame({"title": ["Keys"], "quote": ["First line.\n" + "Many words. " * 60]})
+    lab.open(saved(answer_bundle(filled_with("x")), answer_bundle(answered(df=quotes))), "signals")
+    signalled, quoting = (lab.page.locator(".evo-Answer").nth(n) for n in range(2))
+    titles = signalled.locator(".evo-Signal-title")
+    expect(titles).to_have_text(["Stale data", "Gone quiet", "Superseded"])
+    expect(quoting.get_by_role("note")).to_have_count(0)
+    expect(quoting.locator("td").last).to_have_css("white-space", "pre-wrap")
+    scroller = quoting.locator(".evo-Table-scroller")
+    assert scroller.evaluate("node => node.scrollWidth <= node.clientWidth")
 
 
 def test_a_newer_or_damaged_view_falls_back_to_text(lab):

@@ -1,13 +1,16 @@
 """Answers that between them fill every part of the view."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import pandas as pd
 
 from evo_jupyter.answer import Answer, Usage
 from kernel_tools.ontology.records import Constraint, Evidence, Mapping
+from kernel_tools.signals.results import Activity, Freshness, SourceFreshness
+from kernel_tools.signals.superseded import Superseded
 from kernel_tools.tools.results import Hop, Resolution, Step
 
+DAY = date(2025, 1, 2)
 MARKUP = '<img src=x onerror="window.injected=1"> $a$ \x1b[2J\u202e'
 
 
@@ -59,6 +62,9 @@ def filled_with(text):
         options=[text],
         next_steps=[f"Run `{text}`"],
         resolved=[resolution],
+        freshness=Freshness(sources=[SourceFreshness(source=text, as_of=DAY, stale=True)]),
+        activity=[Activity(name=text, count=1, last_seen=DAY, stale=True)],
+        superseded=[Superseded(source=text, by=text, chain=[text, text], reason=text)],
         path=[Hop(source=text, relation=text, target=text, detail=text)],
         trace=[Step(tool=text, input=text, output=text, sent=text, failed=True)],
         usage=Usage(model_calls=1, input_tokens=1200, output_tokens=34, cost=0.0021, seconds=1.5),

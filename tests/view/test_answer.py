@@ -63,10 +63,10 @@ def test_commands_become_code():
 
 def test_html_folds_the_ways_to_check():
     folds = page(filled_with("x")).find_all("details")
-    assert [fold.summary.text for fold in folds] == ["SQL", "Terms", "Path", "Trace"]
+    assert [fold.summary.text for fold in folds] == ["SQL", "Terms", "Freshness", "Path", "Trace"]
     assert not any(fold.has_attr("open") for fold in folds)
     assert all(word in folds[1].text for word in ("Mapping", "Constraints", "Evidence"))
-    assert "Sent to model" in folds[3].text
+    assert "Sent to model" in folds[4].text
 
 
 def test_usage_of_a_model():

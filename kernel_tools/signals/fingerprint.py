@@ -1,0 +1,61 @@
+"""A digest of the data that a query read, by which a later change to it shows."""
+
+from collections.abc import Collection
+from hashlib import sha256
+from weakref import WeakKeyDictionary
+
+import duckdb
+from pydantic import BaseModel
+
+from kernel_tools.errors import QueryError
+from kernel_tools.signals.written import changed_at
+from kernel_tools.sources.base import Table
+from kernel_tools.sources.database import DatabaseTable
+from kernel_tools.sources.profile import SAMPLE_ROWS
+from kernel_tools.sql.names import quoted
+
+# DuckDB does not promise the same hashes from one release to the next.
+_METHOD = f"duckdb {duckdb.__version__}"
+_MAX_ROWS_HASHED = {"duckdb": 50_000_000, "sqlite": SAMPLE_ROWS}
+
+
+class Fingerprint(BaseModel):
+    columns: tuple[str, ...]
+    rows: int
+    digest: str
+    method: str = _METHOD
+
+    def fits(self, table: Table) -> bool:
+        """Whether the table holds the same data now. Other columns and row order do not count."""
+        if not set(self.columns) <= set(table.columns) or self.rows != table.profile.rows:
+            return False
+        return self.method != _METHOD or self == fingerprint(table, self.columns)
+
+
+_fingerprints: WeakKeyDictionary[Table, dict[tuple[str, ...], Fingerprint]] = WeakKeyDictionary()
+
+
+def fingerprint(table: Table, columns: Collection[str]) -> Fingerprint:
+    known, names = _fingerprints.setdefault(table, {}), tuple(sorted(columns))
+    if names not in known:
+        digest = sha256(_content(table, names).encode()).hexdigest()[:16] if names else ""
+        known[names] = Fingerprint(columns=names, rows=table.profile.rows, digest=digest)
+    return known[names]
+
+
+def _content(table: Table, columns: tuple[str, ...]) -> str:
+    """A table that is too large to read through is known by when its file was written."""
+    engine, listed = table.engine, ", ".join(map(quoted, columns))
+    in_database = isinstance(table, DatabaseTable)
+    written = str(changed_at(table))
+    if in_database and table.profile.rows > _MAX_ROWS_HASHED.get(engine.dialect, 0):
+        return written
+    stored = (table.schema, table.stored_name) if in_database else (table.name,)
+    outputs = f"SUM(HASH({listed}))" if engine.dialect == "duckdb" else listed
+    sql = f"SELECT {outputs} FROM {'.'.join(map(quoted, filter(None, stored)))}"
+    try:
+        found = engine.fetch(sql, {table: columns}, SAMPLE_ROWS)
+    except QueryError:
+        return written
+    rows = zip(*(column.to_pylist() for column in found.columns), strict=True)
+    return "\n".join(sorted(map(repr, rows)))
