@@ -17,7 +17,7 @@ def describe_result(subject: str, frame: pd.DataFrame) -> str:
     opening = subject[0].upper() + subject[1:]
     rows, width = frame.shape
     if rows == 0:
-        return f"{opening}: no rows."
+        return f"{opening}: none."
     if width == 1 and rows <= _MAX_SPELLED_OUT:
         return f"{opening}: {', '.join(spell(value) for value in frame.iloc[:, 0])}."
     count = f"{rows:,} {'row' if rows == 1 else 'rows'}"

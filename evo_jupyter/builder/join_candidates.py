@@ -95,26 +95,30 @@ class JoinSuggester:
                     yield Candidate(table, own, other, theirs, Grounds.DECLARED)
 
     def _named_by(self, table: Table, column: str) -> Iterator[tuple[Table, Grounds]]:
-        thing = without_id(_words(column))
-        if thing[-1:] in (("name",), ("to",)):
-            thing = thing[:-1]
-        said = readable(column)
-        # `number_of_loans` and `orders` count those things, and do not point at one.
-        if (
-            not thing
-            or "of" in said
-            or (singulars(said)[-1] != said[-1] != "ids" and not _LINK_WORDS.issuperset(thing))
-        ):
-            return
+        thing = _thing_named(column)
+        found = self._by_names(table, column, thing) if thing else {}
+        if thing and (thing[-1] in _SUPERIORS or thing[0] == "parent"):
+            found[table] = Grounds.SYNONYM
+        elif thing and not found and _LINK_WORDS.issuperset(thing):
+            # `depends_on_id` points at the same table as the `service_id` beside it.
+            beside = (self._by_names(table, c, t) for c in table.columns if (t := _thing_named(c)))
+            named = (t for each in beside for t, grounds in each.items() if grounds == Grounds.NAME)
+            found = dict.fromkeys(named, Grounds.SYNONYM)
+        for other, grounds in found.items():
+            if other.engine is table.engine and (other is table or not are_copies(table, other)):
+                yield other, grounds
+
+    def _by_names(self, table: Table, column: str, thing: Words) -> dict[Table, Grounds]:
         found: dict[Table, Grounds] = {}
-        is_person = thing[-1] in PERSON_WORDS or thing[-1] in ("by", "assigned")
+        head = thing[-1]
+        is_person = head in PERSON_WORDS or head in ("by", "assigned")
         if is_id(column) or is_person:
-            similar = _CUSTOMERS if thing[-1] in _CUSTOMERS else _STAFF if is_person else ()
+            similar = _CUSTOMERS if head in _CUSTOMERS else _STAFF if is_person else ()
             found |= {t: Grounds.SYNONYM for w in similar for t in self._by_last_word.get(w, ())}
             # `hero_id` for `superhero`.
-            ends = (w for w in self._by_last_word if len(thing[-1]) > 3 and w.endswith(thing[-1]))
-            found |= {t: Grounds.PART_OF_NAME for w in ends for t in self._by_last_word[w]}
-        for other in self._by_last_word.get(thing[-1], ()):
+            ends = (word for word in self._by_last_word if len(head) > 3 and word.endswith(head))
+            found |= {t: Grounds.PART_OF_NAME for word in ends for t in self._by_last_word[word]}
+        for other in self._by_last_word.get(head, ()):
             own = singulars(entity_words(other))
             found[other] = Grounds.NAME if thing[-len(own) :] == own else Grounds.PART_OF_NAME
         alike = self._by_first_column.get(_words(column), [])
@@ -123,22 +127,7 @@ class JoinSuggester:
         if not is_initialled_id(table, column):
             found |= dict.fromkeys(self._by_initialled_id.get(column.lower(), ()), Grounds.NAME)
         found.pop(table, None)
-        if thing[-1] in _SUPERIORS or thing[0] == "parent":
-            found[table] = Grounds.SYNONYM
-        elif not found and _LINK_WORDS.issuperset(thing):
-            # `depends_on_id` points at the same table as the `service_id` beside it.
-            siblings = (
-                c for c in table.columns if not _LINK_WORDS.issuperset(without_id(_words(c)))
-            )
-            found = {
-                t: Grounds.SYNONYM
-                for c in siblings
-                for t, g in self._named_by(table, c)
-                if g == Grounds.NAME
-            }
-        for other, grounds in found.items():
-            if other.engine is table.engine and (other is table or not are_copies(table, other)):
-                yield other, grounds
+        return found
 
     def _holding(self, table: Table, column: str) -> Iterator[tuple[Table, Grounds]]:
         """Small integers are found in any key, but text codes seldom match by chance."""
@@ -152,6 +141,14 @@ class JoinSuggester:
                     held = other.profile.columns[name].texts
                     if held is not None and held.index(first.as_py()).as_py() >= 0:
                         yield other, Grounds.VALUES
+
+
+def _thing_named(column: str) -> Words:
+    """What a column could point at. `number_of_loans` and `orders` only count those things."""
+    said, thing = readable(column), without_id(_words(column))
+    thing = thing[:-1] if thing[-1:] in (("name",), ("to",)) else thing
+    is_plural = said[-1:] != singulars(said)[-1:] and said[-1].endswith("s") and said[-1] != "ids"
+    return () if "of" in said or (is_plural and not _LINK_WORDS.issuperset(thing)) else thing
 
 
 def _are_distinctive(texts: pa.Array) -> bool:

@@ -23,13 +23,15 @@ from evo_jupyter.planner.tokens import Sentence, tokenize
 from evo_jupyter.planner.wording import Wording
 from evo_jupyter.sentences import describe_result
 from kernel_tools.ontology.records import Term
+from kernel_tools.sql.checks import faults
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.tools.resolve import describe
 from kernel_tools.tools.results import Resolution
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 _MAX_TOKENS = 80
-_JOIN_COST = 0.3
+_JOIN_COST = 0.12
+_TO_MANY_COST = 0.33
 _AS_LIKELY = 0.25
 """Readings this close in cost are equally fair."""
 _FAR_FETCHED = 2.6
@@ -89,7 +91,8 @@ def _candidates(sentence: Sentence, items: list[Item], tables: Tables) -> list[_
         try:
             plans = interpret(parse(with_glue_folded(way.items), sentence, tables), tables)
             for plan, statement in [(plan, Statement(plan, tables)) for plan in plans]:
-                cost = way.cost + _JOIN_COST * len(statement.edges)
+                joins = (_JOIN_COST + _TO_MANY_COST * e.multiplies for e in statement.edges)
+                cost = way.cost + sum(joins)
                 found.setdefault(statement.sql, _Candidate(cost, way.items, plan, statement))
                 limit = min(limit, cost + _AS_LIKELY)
         except NoPlanError as error:
@@ -138,6 +141,10 @@ def _run(sentence: Sentence, candidates: list[_Candidate], tables: Tables) -> An
             reason = "The question can be read in more than one way, with different results."
             step = "Ask again with the words of the reading that you mean."
             return _ambiguous(sentence, reason, step, candidates, tables)
+    if found := faults(box, result, sentence.question):
+        reason = " ".join(fault.message for fault in found)
+        unplaced = [fault.unplaced for fault in found if fault.unplaced]
+        return refusal.unknown(sentence.question, reason, [refusal.NAME_A_MODEL], unplaced)
     return _answer(sentence, best, result, tables)
 
 

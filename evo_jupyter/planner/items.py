@@ -24,7 +24,7 @@ class Mark(Flag):
     SALE = auto()  # A verb of buying or selling.
     SOLD = auto()
     WHO = auto()
-    AGENT = auto()  # Named for what they do: "committer".
+    AGENT = auto()  # Known by what they do: "committer", "most active".
     GENERIC = auto()  # A word that many tables have a column for: "name", "id".
     QUALIFIER = auto()  # "customer" in "customer country".
     OWNED = auto()  # Stands for its row: "customer name".
@@ -34,6 +34,7 @@ class Mark(Flag):
     # Of values and conditions.
     WEAK = auto()  # May match by chance, so a preposition must lead it.
     NEEDS_FIELD = auto()  # Is a value only beside the name of its column.
+    LABEL = auto()  # The name of a row.
     FULL_NAME = auto()
     ADJECTIVE = auto()  # Stood before its noun.
     ALL_OF = auto()  # A list joined by "and".

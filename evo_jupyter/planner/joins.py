@@ -70,8 +70,9 @@ class JoinTree:
         ways = [way for start in starts for way in self._paths(start, place)]
         if not ways:
             raise NoPlanError(f"no proven join connects {self.root.table} with {place.table}.")
-        shortest = min(_length(way, self._tables) for way in ways)
-        return [way for way in ways if _length(way, self._tables) == shortest]
+        # Of two ways equally long, the one that sets out nearer to the root is meant.
+        lengths = [(_length(way, self._tables), len(self.path_to(way[0].near))) for way in ways]
+        return [way for way, length in zip(ways, lengths, strict=True) if length == min(lengths)]
 
     def _paths(self, start: Place, end: Place) -> Iterator[list[Edge]]:
         allowed = self._tables.box.by_name

@@ -51,7 +51,8 @@ GLUE = {
     "stop": ". , ? , ! , ; , :",
     # These say only that something came to be, so they add nothing to a question.
     "made": """make, makes, made, place, places, placed, occur, occurs, occurred, happen, happened,
-        recorded, posted, submitted, generate, generated, generates, took place, logged, got, bring in, brought in""",
+        recorded, posted, submitted,
+        generate, generated, generates, took place, logged, got, bring in, brings in, brought in""",
     # These join two things, so each needs something to join.
     "verb": """live, lives, lived, living, reside, resides, residing, located, based, situated,
         belong, belongs, belonged, belonging, come, comes, came, coming, work, works, worked,
@@ -182,7 +183,7 @@ _ASKING = {
     "rating": "rated",
     "salary": "earn, earns, earning",
     "units": "units, copies",
-    "money": "spend, spends, spent, spending, pay, paid",
+    "money": "money, spend, spends, spent, spending, pay, paid",
 }
 
 GRAINS = {

@@ -13,8 +13,10 @@ from evo_jupyter.planner.plan import (
     Rollup,
     Value,
     places_in,
+    tests_in,
 )
 from evo_jupyter.planner.tables import Tables
+from kernel_tools.sql.names import literal
 
 _FUNCTIONS = {
     "sum": "total",
@@ -87,7 +89,11 @@ class Wording:
         value = ranking.value.ref if isinstance(ranking.value, Measure) else ranking.value
         words = _OF_TIMES if isinstance(value, Ref) and value.kind == "time" else _FUNCTIONS
         end, name = words["max" if ranking.descending else "min"], self._value(ranking.value)
-        best = name.replace(end, f"{end} single", 1) if name.startswith(end) else f"{end} {name}"
+        best = (
+            name.replace(end, f"{end} single" if words is _FUNCTIONS else end, 1)
+            if name.startswith(end)
+            else f"{end} {name}"
+        )
         cut = f" ({'top' if ranking.descending else 'bottom'} {ranking.count})"
         return best + cut * (ranking.count > 1)
 
@@ -106,7 +112,10 @@ class Wording:
             bool(labels) and shown.issuperset(labels) and value in (*labels, *tables.key(place))
         )
         is_whole = len(tables.fields(place)) > 2 and shown.issuperset(tables.fields(place))
-        return isinstance(value, Ref) and (is_name or is_whole)
+        is_only_key = not labels and [value] == tables.key(place) and len(shown) > 1
+        return isinstance(value, Ref) and (
+            is_name or is_whole or (is_only_key and value.name == "id")
+        )
 
     def _value(self, value: Value) -> str:
         if not isinstance(value, Ref):
@@ -127,6 +136,17 @@ class Wording:
         return f"{'sum of' if words == 'total' and words in name else words} {name}{only}"
 
     def _condition(self, condition: Condition) -> str:
+        if (
+            isinstance(condition, Junction)
+            and condition.operator == "AND"
+            and not condition.negated
+        ):
+            tests, place = list(tests_in(condition)), places_in(condition)[0]
+            if all(test.equals for test in tests) and [
+                test.subject for test in tests
+            ] == self._tables.labels(place):
+                name = " ".join(str(test.equals[-1]) for test in tests)
+                return f"{self._tables.noun(place)} is {literal(name)}"
         if isinstance(condition, Junction):
             text = f" {condition.operator.lower()} ".join(map(self._condition, condition.parts))
             is_plain = condition.operator == "AND" and not condition.negated

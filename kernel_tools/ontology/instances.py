@@ -97,11 +97,11 @@ def walk(
     graph = _loaded(edge, tables, max_pairs)
     near, far = (edge.target, edge.source) if reverse else (edge.source, edge.target)
     hops = MAX_HOPS if repeat and edge.loops else 1
-    link = f"[e:Link* SHORTEST 1..{hops}]"
+    link = f"-[e:Link* SHORTEST 1..{hops}]-"
     rows = graph.run(
-        f"MATCH p = (a:Row){f'<-{link}-' if reverse else f'-{link}->'}(b:Row) WHERE a.id IN $starts "
-        "RETURN b.key, properties(nodes(p), 'key')[-2], length(e) ORDER BY length(e), b.key",
-        starts=[f"{near.table}/{key}" for key in starts],
+        f"MATCH p = (a:Row){'<' * reverse}{link}{'>' * (not reverse)}(b:Row) WHERE a.id IN $ids "
+        "RETURN b.key, properties(nodes(p), 'key')[-2], length(e) AS hops ORDER BY hops, b.key",
+        ids=[f"{near.table}/{key}" for key in starts],
     ).get_all()
     if rows and rows[-1][2] == MAX_HOPS:
         raise QueryError(f"The walk through {far.table} goes on for over {MAX_HOPS} steps.")

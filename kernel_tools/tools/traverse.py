@@ -17,7 +17,7 @@ from kernel_tools.tools.tool import Lookup, Text
 from kernel_tools.tools.toolbox import Toolbox
 
 _MAX_CHARACTERS = 4000
-_MAX_NAME_CHARACTERS = 80
+_MAX_LINE_CHARACTERS = 250
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,11 @@ class Traverse(Lookup):
         if any(is_private(box.ontology, box.by_name[e.table], e.key) for e in (near, far)):
             return "That edge's keys are private. Answer with a join or a recursive query."
         name = " || ' ' || ".join(map(quoted, _labels(box, near.table))) or "NULL"
-        where = f"LOWER({literal(self.start)}) IN (LOWER(CAST({quoted(near.key)} AS TEXT)), LOWER({name}))"
+        key = f"CAST({quoted(near.key)} AS TEXT)"
+        where = f"LOWER({literal(self.start)}) IN (LOWER({key}), LOWER({name}))"
         found = traverse(box, edge, where, self.reverse, self.repeat, hide=True)
         lines = [
-            f"{clipped(str(hop), 3 * _MAX_NAME_CHARACTERS)} [{far.key} = {clipped(literal(row.key), _MAX_NAME_CHARACTERS)}]"
+            clipped(f"{far.key} = {literal(row.key)}: {hop}", _MAX_LINE_CHARACTERS)
             for hop, row in zip(found.path, found.rows, strict=True)
         ]
         limit = box.ontology.tool(self.tool_name).limits["rows"]

@@ -91,7 +91,10 @@ def field_beyond(tables: Tables, noun: Item, bound: Item, following: Item) -> Re
         return None
     if bound.led_by("with", "in") or (isinstance(noun.value, Ref) and not noun.value.numeric):
         return None
-    return [_condition(noun, bound, _bounded(noun.value, bound)), following]
+    # To have spent more than 50 is to have done so in all.
+    is_total = Mark.SUMMED | Mark.ACTION in noun.marks
+    subject = Measure("sum", noun.where, noun.ref) if is_total else noun.value
+    return [_condition(noun, bound, _bounded(subject, bound)), following]
 
 
 @CONDITIONS.on("bound")

@@ -138,7 +138,8 @@ class _Sorter:
         """A verb that points at a term is never shown, unless "who" or "when" asks for it."""
         words = self._clauses.words
         asking = "when" if verb.tag == "field" and verb.ref.kind == "time" else "who"
-        if asking in words and not verb.has(Mark.SALE | Mark.QUALIFIER):
+        fits = verb.tag == "field" or verb.where.via or self._tables.is_person(verb.where)
+        if asking in words and fits and not verb.has(Mark.SALE | Mark.QUALIFIER):
             del words[asking]
             self._add(self._clauses.shown, verb)
         elif verb.tag == "entity":

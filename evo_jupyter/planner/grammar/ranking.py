@@ -3,10 +3,19 @@
 from evo_jupyter.planner.grammar.measures import aggregate, check_quality, count_of
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.plan import Measure
+from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
 from evo_jupyter.planner.tables import Tables
 
 RANKING = Rules()
+
+
+@RANKING.on("extreme entity")
+def latest_of_its_own(tables: Tables, word: Item, entity: Item) -> Rewritten:
+    """the latest order is the latest by the order's own date, if it has one"""
+    is_time = isinstance(word.value, Ref) and word.value.kind == "time" and not entity.lead
+    if is_time and word.where.table != entity.where.table and tables.event_times(entity.where):
+        raise NoPlanError(f"{word.ref.name} is not when a {tables.noun(entity.where)} took place.")
+    return None
 
 
 @RANKING.on("extreme|most measure")

@@ -10,7 +10,7 @@ from evo_jupyter.planner import refusal
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.joins import is_single
 from evo_jupyter.planner.linking.candidates import link
-from evo_jupyter.planner.plan import Measure, NoPlanError, Ordering, Place, Plan, Ref, Test
+from evo_jupyter.planner.plan import Measure, NoPlanError, Ordering, Place, Plan, Ref, Test, Value
 from evo_jupyter.planner.sql.compile import Statement
 from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence, tokenize
@@ -24,8 +24,14 @@ from kernel_tools.tools.resolve import resolve
 _QUESTION = re.compile(
     r"whom? (?:knows(?: the most| most| best)?(?: about)?|understands|can help(?: me)? with"
     r"|(?:should|do|can) (?:i|we) (?:ask|talk to|contact) (?:about|for|on)|to ask about"
-    r"|(?:is|are)(?: the| an| our)? experts? (?:on|in|for)) (?:the )?(?P<topic>.+?)(?: best| well)?\W*",
+    r"|(?:is|are)(?: the| an| our)? experts? (?:on|in|for))"
+    r" (?:the )?(?P<topic>.+?)(?: best| well)?\W*",
     re.IGNORECASE,
+)
+_OWNER_ALONE = "SELECT 'owner' AS role, name FROM owner"
+_OWNER_WITH_ACTIVITY = (
+    "SELECT 'owner' AS role, name, COALESCE(count, 0) AS count, last_seen "
+    "FROM owner LEFT JOIN activity USING (name)"
 )
 _OWNING = frozenset({"owner", "maintainer"})
 _LEAVING = frozenset({"left", "leave", "termination", "terminated", "departure", "exit"})
@@ -57,9 +63,7 @@ def answer_expertise(sentence: Sentence, tables: Tables) -> Answer | None:
             question, f"“{topic}” names several things.", options, "Say which."
         )
     reason = f"No owner and no activity is recorded for {topic}."
-    return (ways[0].answer(question, topic) if ways else None) or refusal.unknown(
-        question, reason, []
-    )
+    return (ways[0].answer(question) if ways else None) or refusal.unknown(question, reason, [])
 
 
 def _topics(topic: Sentence, tables: Tables) -> list[Test]:
@@ -98,8 +102,8 @@ class _Expertise:
             active, key=lambda way: tables.box.by_name[way.rows.table].profile.rows, default=None
         )
 
-    def answer(self, question: str, topic: str) -> Answer | None:
-        box = self._tables.box
+    def answer(self, question: str) -> Answer | None:
+        box, topic = self._tables.box, str(self.test.equals[0])
         statements = [Statement(plan, self._tables) for plan in self._plans()]
         result = box.execute_sql(self._sql(statements), ONTOLOGY_DIALECT)
         if result.frame.empty:
@@ -109,8 +113,9 @@ class _Expertise:
         }
         activity = self._activity(statements[-1]) if self.actors else []
         gone = {row.name for row in activity if row.stale} | self._leavers()
+        spoken = {name: name + " (gone quiet)" * (name in gone) for name in result.frame["name"]}
         facts = [
-            f"{str(role).capitalize()}: {', '.join(name + ' (gone quiet)' * (name in gone) for name in names)}."
+            f"{str(role).capitalize()}: {', '.join(spoken[name] for name in names)}."
             for role, names in roles.items()
         ]
         here = [name for names in roles.values() for name in names if name not in gone]
@@ -128,7 +133,7 @@ class _Expertise:
             if self.owner and "owner" not in roles
             else [],
             activity=activity,
-            resolved=[resolve(box, str(self.test.equals[0]))],
+            resolved=[resolve(box, topic)],
             path=[hop for statement in statements for hop in statement.path],
         )
 
@@ -140,7 +145,7 @@ class _Expertise:
             time = tables.column(rows, event_time(tables.box, tables.box.by_name[rows.table]) or "")
             count = Measure("count", rows)
             key = tables.key(name[0].place) if name[0].place != rows else []
-            columns = (*name, count, Measure("max", rows, time))
+            columns: tuple[Value, ...] = (*name, count, Measure("max", rows, time))
             yield Plan(
                 rows,
                 columns,
@@ -151,26 +156,16 @@ class _Expertise:
 
     def _sql(self, statements: list[Statement]) -> str:
         views, parts = [], []
+        if self.owner:
+            views.append(f"owner AS ({_named(statements[0])})")
+            parts.append(_OWNER_WITH_ACTIVITY if self.actors else _OWNER_ALONE)
         if self.actors:
-            *name, count, last = map(quoted, statements[-1].names)
-            views.append(
-                f"activity AS (SELECT {_joined(name)} AS name, {count} AS count, {last} AS last_seen "
-                f"FROM ({statements[-1].sql}) WHERE {name[0]} IS NOT NULL)"
-            )
+            views.append(f"activity AS ({_named(statements[-1], 'count', 'last_seen')})")
             parts += [
                 f"SELECT {literal(role)} AS role, name, count, last_seen FROM activity "
                 f"WHERE {column} = (SELECT MAX({column}) FROM activity)"
                 for role, column in (("most active", "count"), ("most recent", "last_seen"))
             ]
-        if self.owner:
-            name = list(map(quoted, statements[0].names))
-            views.append(
-                f"owner AS (SELECT {_joined(name)} AS name FROM ({statements[0].sql}) WHERE {name[0]} IS NOT NULL)"
-            )
-            facts = ", COALESCE(count, 0) AS count, last_seen FROM owner LEFT JOIN activity USING (name)"
-            parts.insert(
-                0, f"SELECT 'owner' AS role, name{facts if self.actors else ' FROM owner'}"
-            )
         return f"WITH {', '.join(views)} {' UNION ALL '.join(parts)}"
 
     def _activity(self, ranking: Statement) -> list[Activity]:
@@ -206,6 +201,15 @@ def _people_of(rows: Place, tables: Tables) -> Iterator[_People]:
                 yield _People(rows, ref.name, tuple(name))
         elif ref.type == "text" and PERSON_WORDS.intersection(words_of(ref.name)):
             yield _People(rows, ref.name, (ref,))
+
+
+def _named(statement: Statement, *facts: str) -> str:
+    """Its last columns as these facts, and those before them as one name."""
+    columns = list(map(quoted, statement.names))
+    name, rest = columns[: len(columns) - len(facts)], columns[len(columns) - len(facts) :]
+    renamed = "".join(f", {column} AS {fact}" for column, fact in zip(rest, facts, strict=True))
+    outputs = f"{_joined(name)} AS name{renamed}"
+    return f"SELECT {outputs} FROM ({statement.sql}) WHERE {name[0]} IS NOT NULL"
 
 
 def _joined(columns: list[str]) -> str:

@@ -12,6 +12,7 @@ from evo_jupyter.planner.tokens import Sentence
 
 _IMPLIED = 1.8
 _OPPOSITE = {"max": "min", "min": "max"}
+_AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
 _MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
 
 
@@ -35,6 +36,9 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
         for ref in _holding(quality, tables) if quality else ():
             field = _about(span.but(end=at + len(phrase)), ref, tables)
             yield field.marked(_MARKS.get(quality or "", Mark.NONE))
+    is_verb = sentence.word(at + 1) in _AFTER_COSTS or sentence.word(1) == "much"
+    if word in ("cost", "costs") and is_verb:
+        yield from (_about(span, r, tables).marked(Mark.ACTION) for r in _holding("price", tables))
     if word in lexicon.SALE_VERBS:
         verb = span.marked(Mark.VERBAL | Mark.SALE).marked(Mark.SOLD, word.startswith("s"))
         yield from (_entity(verb, place, tables, _IMPLIED - 0.2) for place in sale_tables(tables))

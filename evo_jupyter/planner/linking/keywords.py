@@ -36,6 +36,7 @@ def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[It
             item = Item(tag, start, end, cost, meaning=meaning)
             item = item.marked(Mark.ALPHABETICAL, "alphabet" in "".join(phrase))
             item = item.marked(Mark.BEST_FIRST, phrase[0].startswith("rank"))
+            item = item.marked(Mark.AGENT, phrase[-1] == "active")
             qualities = {e.about for e in entries if (e.tag, e.meaning) == (tag, meaning)}
             for quality in sorted(qualities - {""}):
                 yield from link_adjective(item, phrase[0], quality, tables)

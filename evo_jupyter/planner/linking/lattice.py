@@ -13,6 +13,7 @@ _BEAM = 60
 _SPREAD = 4.0
 _NEW_TABLE = 0.9
 _AGREEMENT = 0.5
+_NAMESAKE = 1.8
 
 
 class Reading(NamedTuple):
@@ -92,7 +93,11 @@ def _extend(reading: Reading, item: Item, named: set[str]) -> Reading:
         return Reading(cost, (*reading.items, item), reading.tables, reading.last)
     if table not in reading.tables:
         cost += _NEW_TABLE * (0.3 if table in named else 1)
-    if reading.last and _agree(reading.last, item):
+    if item.place and item.place.via and item.place.via.table in named:
+        cost -= _AGREEMENT
+    if reading.last and _is_a_namesake(reading.last, item, reading.items):
+        cost += _NAMESAKE
+    elif reading.last and _agree(reading.last, item):
         cost -= _AGREEMENT
     return Reading(cost, (*reading.items, item), reading.tables | {table}, item)
 
@@ -101,6 +106,17 @@ def _dates_an_action(verb: Item | None, period: Item) -> bool:
     """ "Shipped in May" is about the shipping date, though "shipped" may be a status too."""
     is_action = verb and verb.tag == "field" and verb.has(Mark.VERBAL) and verb.ref.kind == "time"
     return bool(verb and is_action and period.start - verb.end <= 2)
+
+
+def _is_a_namesake(first: Item, second: Item, before: Sequence[Item]) -> bool:
+    """The albums of a band are not the one album that has the band's name."""
+    entity, name = (first, second) if first.tag == "entity" else (second, first)
+    if entity.tag != "entity" or not name.has(Mark.LABEL) or table_of(entity) != table_of(name):
+        return False
+    glue = {item.tag for item in before if item.start >= first.end} - {"filler", "that"}
+    if entity.where.via or glue & {"named", "is"}:
+        return False
+    return entity.has(Mark.PLURAL) or bool(glue - {"of"})
 
 
 def _agree(first: Item, second: Item) -> bool:

@@ -55,7 +55,7 @@ class Names:
 
 
 def verb_wordings(verb: str) -> Iterator[Wording]:
-    """What a verb may point at: "directed" at `director`, "ships" at `shipment`, "leave" at `left`."""
+    """What a verb may point at: "directed" at `director`, and "leave" at `left`."""
     roots = dict.fromkeys(
         (verb.removesuffix("ed"), verb.removesuffix("d"), stem(verb), verb.removesuffix("s"))
     )

@@ -113,7 +113,7 @@ def _leftovers(sentence: Sentence, form: _Form) -> Iterator[Item]:
 def _names_of_rows(
     sentence: Sentence, items: Sequence[Item], place: Place, tables: Tables
 ) -> Iterator[Item]:
-    """Values that name a row of the place, with "the" and "service" around them if they are there."""
+    """Values that name a row of the place, with any "the" and "service" around them."""
     naming = {*tables.labels(place), *tables.key(place)}
     names = [
         i for i in items if i.test and i.test.subject in naming and not i.has(Mark.NEEDS_FIELD)

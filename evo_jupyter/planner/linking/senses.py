@@ -49,7 +49,7 @@ def _of_column(
     role = without_id(names[0])
     for join in pointers:
         if _names_a_role(role, join, tables):
-            unsaid = tables.words_for(join.to_table) | {"to", "by"}
+            unsaid = tables.words_for(join.to_table) | {"to", "by", "representative"}
             yield span.but(tag="entity", place=Place(join.to_table, join)), Names((role,), unsaid)
         elif is_opaque and not set(role) <= tables.words_for(table):
             yield span.but(tag="entity", place=Place(join.to_table)), Names((role,))

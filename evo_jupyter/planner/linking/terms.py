@@ -105,7 +105,15 @@ class TermLinker:
         is_verb = (
             is_inflected and len(wording.words) == 1 and (cost or LOOSE) + wording.penalty > ALIAS
         )
-        is_verb = is_verb or wording.is_verb
+        is_verb = (
+            is_verb
+            or wording.is_verb
+            or (
+                item.tag == "entity"
+                and self._sentence.word(item.start - 1) == "who"
+                and item.end == item.start + 1
+            )
+        )
         if cost is None and not wording.is_verb and self._may_be_a_verb(item.end - 1):
             cost, is_verb = names.cost_as_verb(wording.words), True
         if (
@@ -116,7 +124,9 @@ class TermLinker:
             return None
         if item.end == item.start + 1 and (last,) in lexicon.KEYWORDS and not is_verb:
             # An operator is taken for a column only when it plainly names one.
-            if cost > ALIAS and last.endswith("est"):
+            if cost > ALIAS and (
+                last.endswith("est") or last in ("on", "at", "by", "in", "to", "is")
+            ):
                 return None
             cost += 0.6 * (cost >= LOOSE) + 0.8 * (wording.words == ("total",))
         return item.but(cost=item.cost + cost).marked(Mark.VERBAL, is_verb)

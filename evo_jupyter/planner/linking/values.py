@@ -78,6 +78,7 @@ class ValueLinker:
                 item = self._doubted(item, ref, spellings, many)
             # A row's own name is likelier than a mention of it in some other column.
             is_label = ref in self._tables.labels(ref.place) and not item.has(Mark.WEAK)
+            item = item.marked(Mark.LABEL, is_label)
             yield item.but(cost=item.cost - _CLUE * is_label + self._direction_cost(start, ref))
 
     def _doubted(self, item: Item, ref: Ref, spellings: list[str], many: bool) -> Item:

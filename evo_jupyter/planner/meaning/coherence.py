@@ -58,7 +58,7 @@ def _roles_are_clear(clauses: Clauses) -> None:
     }
     for item in clauses.mentions:
         role = item.where
-        if role.via and item.has(Mark.VERBAL) and role not in used:
+        if role.via and role not in used and (item.has(Mark.VERBAL) or not item.led_by("with")):
             raise NoPlanError("I cannot tell of whom that is said.")
         if role.via and role.via.table != role.table and Place(role.table) in asked:
             raise NoPlanError(f"I cannot tell in which role {role.table} is meant.")

@@ -127,6 +127,12 @@ def _rows_behind(clauses: Clauses, tables: Tables) -> Place:
     if not mentioned and (asked or (len(places) == 1 and tables.is_lookup(places[0]))):
         # The most common colour is the one that most rows point at.
         places = tables.pointing_at((asked or places)[0])
+        if clauses.rank and clauses.rank.has(Mark.AGENT):
+            # The most active is so in the largest record of events.
+            dated = {
+                p: tables.box.by_name[p.table].profile.rows for p in places if tables.event_times(p)
+            }
+            places = sorted(dated, key=dated.__getitem__)[-1:]
     elif not places:
         places = tables.places
     if len(places) != 1:
