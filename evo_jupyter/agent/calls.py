@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from evo_jupyter.agent.provider import Message
 from kernel_tools.tools.bounds import clipped
-from kernel_tools.tools.declarations import GiveAnswer, Tool
+from kernel_tools.tools.declarations import GiveAnswer
+from kernel_tools.tools.tool import Tool
 
 _THINKING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 _FENCE = re.compile(r"```(?:(?:sql\w*|duckdb)\b|\w*\n)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)

@@ -1,36 +1,32 @@
 """The Answer that a model's last call comes to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from evo_jupyter.agent.grounding import is_grounded
+from evo_jupyter.agent.prose import Prose
 from evo_jupyter.agent.twins import unchosen_twins
 from evo_jupyter.answer import Answer
 from evo_jupyter.sentences import describe_result
-from kernel_tools.errors import QueryError
+from kernel_tools.sql.checks import Fault, faults
 from kernel_tools.tools.bounds import clipped
 from kernel_tools.tools.declarations import Decline, GiveAnswer
 from kernel_tools.tools.hops import hops_of
 from kernel_tools.tools.mentions import Mention, resolutions
 from kernel_tools.tools.preview import run_for_model
-from kernel_tools.tools.toolbox import Result, Toolbox
-
-Check = Callable[[Toolbox, Result], str | None]
-"""Returns what is wrong with a result. A model reads it, so it must quote no private value."""
-
-CHECKS: list[Check] = []
-"""An answer that fails any of these goes back to the model for repair."""
+from kernel_tools.tools.toolbox import Toolbox
 
 _MAX_TEXT_CHARACTERS = 400
 _MAX_OPTIONS = 8
-_ROWS_SEARCHED = 100
 
 
-def answered(box: Toolbox, question: str, mentions: Sequence[Mention], call: GiveAnswer) -> Answer:
-    """Raises a QueryError that the model can repair from."""
+def answered(
+    box: Toolbox, question: str, mentions: Sequence[Mention], call: GiveAnswer
+) -> Answer | list[Fault]:
+    """The model can repair from the faults, or from a QueryError."""
     result = run_for_model(box, call.sql)
-    if faults := [fault for check in CHECKS if (fault := check(box, result))]:
-        with box.step("check", result.query.sql):
-            raise QueryError(" ".join(faults))
+    prose = Prose(box, question, clipped(call.text, _MAX_TEXT_CHARACTERS), result)
+    if found := faults(box, result, question) or prose.faults():
+        return found
     if twins := unchosen_twins(box, question, result.query):
         reason = f"The question fits {', '.join(twins)} equally well."
         advice = "Name the one you mean in the question, or ask with `%%evo --on NAME`."
@@ -45,7 +41,7 @@ def answered(box: Toolbox, question: str, mentions: Sequence[Mention], call: Giv
     return Answer(
         question=question,
         status="answered",
-        text=describe_result(_subject(question, call.text, result), result.frame),
+        text=describe_result(prose.subject(), result.frame),
         df=result.frame,
         sql=result.query.sql,
         resolved=resolutions(box, mentions, {table.name for table in result.query.reads}),
@@ -77,10 +73,3 @@ def declined(
         next_steps=[advice],
         resolved=resolutions(box, mentions, box.by_name),
     )
-
-
-def _subject(question: str, text: str, result: Result) -> str:
-    """The model wrote `text` before the query ran, so it may have guessed at the result."""
-    head = result.frame.head(_ROWS_SEARCHED).to_csv(index=False, sep="\t")
-    sources = [question, result.query.tree.sql(comments=False), head]
-    return clipped(text, _MAX_TEXT_CHARACTERS) if is_grounded(text, sources) else ""

@@ -12,8 +12,8 @@ from evo_jupyter.agent.settings import Budget, ModelSettings
 from evo_jupyter.answer import Usage
 from kernel_tools.errors import ModelError
 from kernel_tools.tools.bounds import clipped
-from kernel_tools.tools.declarations import Tool
 from kernel_tools.tools.manifest import manifest
+from kernel_tools.tools.tool import Tool
 from kernel_tools.tools.toolbox import Toolbox
 
 _DATA_IS_DATA = (
@@ -26,6 +26,14 @@ _CHARACTERS_PER_TOKEN = 4
 
 _working_routes: dict[tuple[str, str | None], Route] = {}
 """By model and server, for the life of the process."""
+
+
+class UnfinishedError(ModelError):
+    """The provider works, but the model gets nowhere within its limits."""
+
+
+class OnlyProseError(UnfinishedError):
+    """The model makes no call, even when it is reminded."""
 
 
 class Conversation:
@@ -60,7 +68,7 @@ class Conversation:
             turn.outputs.append(_NO_CALL)
             turn = self._next_turn()
         if not turn.calls:
-            raise ModelError(
+            raise OnlyProseError(
                 f"{self._model} keeps replying in prose, with no SQL behind it. "
                 "Reword the question, or name a more capable model."
             )
@@ -124,7 +132,7 @@ class Conversation:
             limit, variable = f"{budget.tokens:,} tokens", "EVO_MAX_TOKENS"
         else:
             return
-        raise ModelError(
+        raise UnfinishedError(
             f"{self._model} did not finish within its budget of {limit}. Ask a narrower question, "
             f"define its terms with `%evo define`, or raise {variable}.{last_failure(self._box)}"
         )

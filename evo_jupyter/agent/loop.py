@@ -4,13 +4,24 @@ from collections.abc import Iterator, Sequence
 
 from evo_jupyter.agent.calls import Call
 from evo_jupyter.agent.conclusion import answered, declined
-from evo_jupyter.agent.conversation import Conversation, last_failure
+from evo_jupyter.agent.conversation import (
+    Conversation,
+    OnlyProseError,
+    UnfinishedError,
+    last_failure,
+)
 from evo_jupyter.agent.settings import ModelSettings
+from evo_jupyter.agent.stopped import NO_QUERY, stopped
 from evo_jupyter.answer import Answer
-from kernel_tools.errors import ModelError, QueryError, QueryTimeoutError
+from kernel_tools.errors import QueryError, QueryTimeoutError
+from kernel_tools.sql.checks import Fault, faults
+from kernel_tools.sql.query import NoTableError
+from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.briefing import briefing
-from kernel_tools.tools.declarations import TOOLS, Decline, GiveAnswer, Lookup, Tool
+from kernel_tools.tools.declarations import TOOLS, Decline, ExecuteSql, GiveAnswer
 from kernel_tools.tools.mentions import find_mentions
+from kernel_tools.tools.results import Step
+from kernel_tools.tools.tool import Lookup, Tool
 from kernel_tools.tools.toolbox import Toolbox
 
 _INSTRUCTIONS = """\
@@ -23,23 +34,35 @@ If the data cannot answer the question, call decline. Never answer from general 
 several tables or readings fit equally well, call decline with them as options."""
 _MAX_CALLS_PER_TURN = 6
 _MAX_IDLE_TURNS = 2
+_MAX_HINT_CHARACTERS = 2000
 
 
 def ask_model(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
     inquiry = _Inquiry(question, box)
     conversation = Conversation(box, settings, _INSTRUCTIONS, inquiry.task, TOOLS)
+    try:
+        answer = _converse(conversation, inquiry, settings)
+    except UnfinishedError as error:
+        has_no_query = isinstance(error, OnlyProseError)
+        if not (standing := inquiry.faults or [NO_QUERY] * has_no_query):
+            raise
+        answer = stopped(question, standing)
+    answer.usage = conversation.usage
+    return answer
+
+
+def _converse(conversation: Conversation, inquiry: "_Inquiry", settings: ModelSettings) -> Answer:
     idle_turns = 0
     while idle_turns < _MAX_IDLE_TURNS:
         known = inquiry.learnt
         for outcome in inquiry.outcomes(conversation.next_calls()):
             if isinstance(outcome, Answer):
-                outcome.usage = conversation.usage
                 return outcome
             conversation.tell(outcome)
         idle_turns += inquiry.learnt == known
-    raise ModelError(
+    raise UnfinishedError(
         f"{settings.name} keeps repeating the same call or mistake. Reword the question, "
-        f"or name a more capable model.{last_failure(box)}"
+        f"or name a more capable model.{last_failure(inquiry.box)}"
     )
 
 
@@ -47,7 +70,11 @@ class _Inquiry:
     """Carries out the calls made for one question."""
 
     def __init__(self, question: str, box: Toolbox) -> None:
-        self._question, self._box = question, box
+        self._question, self.box = question, box
+        self.faults: list[Fault] = []
+        """Those of the last answer that was sent back."""
+        self._warnings: list[Fault] = []
+        """Those of the last query that was previewed."""
         self._made: set[tuple[str, str]] = set()
         self._found: list[str] = []
         self._mistakes: set[str] = set()
@@ -69,6 +96,8 @@ class _Inquiry:
             if at >= _MAX_CALLS_PER_TURN:
                 yield f"Not run: make at most {_MAX_CALLS_PER_TURN} calls a turn."
             elif isinstance(tool, str):
+                if call.name == GiveAnswer.tool_name and "sql" not in call.arguments:
+                    self.faults = self.faults or [NO_QUERY]
                 yield self._mistake(tool)
             elif len(endings) > 1 and repr(tool) in endings:
                 yield self._mistake("Not run: finish with exactly one call, and one query.")
@@ -84,6 +113,8 @@ class _Inquiry:
         except QueryTimeoutError:
             # Each further attempt could keep the user waiting as long again.
             raise
+        except NoTableError:
+            return self._send_back([NO_QUERY])
         except QueryError as error:
             return self._mistake(f"The query failed: {error}\nCorrect it, or decline.")
 
@@ -91,13 +122,34 @@ class _Inquiry:
         self._mistakes.add(hint)
         return hint
 
+    def _send_back(self, found: list[Fault]) -> str:
+        self.faults = found
+        hints = _hints(found)
+        # The trace is journalled, and a hint may quote stored values.
+        checks = ", ".join(dict.fromkeys(fault.check for fault in found))
+        self.box.trace.append(Step(tool="check", output=f"failed: {checks}", failed=True))
+        return self._mistake(f"The answer was not accepted.\n{hints}\nCorrect it, or decline.")
+
     def _run(self, tool: Tool) -> Answer | str:
-        box, question = self._box, self._question
+        box, question = self.box, self._question
         if isinstance(tool, GiveAnswer):
-            return answered(box, question, self._mentions, tool)
+            outcome = answered(box, question, self._mentions, tool)
+            return outcome if isinstance(outcome, Answer) else self._send_back(outcome)
         if isinstance(tool, Decline):
+            # What code has found missing is a more exact reason than the model's.
+            absent = [fault for fault in self.faults or self._warnings if fault.unplaced]
+            if absent and not tool.options:
+                return stopped(question, absent)
             return declined(box, question, self._mentions, tool, self._found)
         assert isinstance(tool, Lookup)
         box.progress(f"Running {tool.tool_name}")
         self._found.append(tool.run(box, question))
+        if isinstance(tool, ExecuteSql):
+            self._warnings = faults(box, box.results[-1], question)
+            if self._warnings:
+                return f"{self._found[-1]}\nThis fails a check:\n{_hints(self._warnings)}"
         return self._found[-1]
+
+
+def _hints(found: Sequence[Fault]) -> str:
+    return fitting([fault.hint for fault in found], _MAX_HINT_CHARACTERS)

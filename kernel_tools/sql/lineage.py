@@ -44,7 +44,7 @@ def trace_lineage(query: exp.Query, find_table: FindTable) -> Lineage:
     except SqlglotError as error:
         raise QueryError(f"The SQL is not valid: {error}") from error
     for node in query.find_all(exp.Table):
-        if isinstance(node.this, exp.Func) or _names_a_cte(node):
+        if isinstance(node.this, exp.Func) or cte_named(node):
             continue
         table = find_table(node)
         if table is None:
@@ -58,9 +58,9 @@ def trace_lineage(query: exp.Query, find_table: FindTable) -> Lineage:
     return lineage
 
 
-def _names_a_cte(node: exp.Table) -> bool:
+def cte_named(node: exp.Table) -> exp.CTE | None:
     if node.db:
-        return False
+        return None
     name = node.name.lower()
     inside: exp.Expr = node
     while parent := inside.parent:
@@ -70,10 +70,11 @@ def _names_a_cte(node: exp.Table) -> bool:
             visible = ctes if parent.recursive else ctes[: inside.index]
         else:
             visible = getattr(parent, "ctes", []) if not isinstance(inside, exp.With) else []
-        if any(cte.alias.lower() == name for cte in visible):
-            return True
+        for cte in visible:
+            if isinstance(cte, exp.CTE) and cte.alias.lower() == name:
+                return cte
         inside = parent
-    return False
+    return None
 
 
 def _is_output_name(column: exp.Column, scope: Scope) -> bool:

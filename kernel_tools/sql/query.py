@@ -17,6 +17,10 @@ from kernel_tools.sql.true_types import give_true_types
 ONTOLOGY_DIALECT = "duckdb"
 
 
+class NoTableError(QueryError):
+    """A query is made of constants alone."""
+
+
 @dataclass(frozen=True)
 class Query:
     sql: str
@@ -30,12 +34,15 @@ class Query:
 
 def prepare(sql: str, tables: Sequence[Table], dialect: str | None = None) -> Query:
     """Check `sql`, which may read only `tables`. With no dialect, it is in that of its tables."""
-    written_in = dialect or _dialect_of(sql, tables)
-    tree = parse_query(sql, written_in)
-    lineage = trace_lineage(tree, lambda node: _find(node, tables))
+    return prepare_tree(parse_query(sql, dialect or _dialect_of(sql, tables)), tables)
+
+
+def prepare_tree(tree: exp.Query, tables: Sequence[Table]) -> Query:
+    """For a tree that has passed the guard, or that code has built from one."""
+    lineage = trace_lineage(tree, lambda node: table_named(node, tables))
     used = list(dict.fromkeys(table for _, table in lineage.tables))
     if not used:
-        raise QueryError("The query reads no table, so its result would say nothing of the data.")
+        raise NoTableError("The query reads no table, so it says nothing of the data.")
     engine = used[0].engine
     if any(table.engine is not engine for table in used):
         names = ", ".join(sorted({table.source.name for table in used}))
@@ -57,7 +64,7 @@ def _dialect_of(sql: str, tables: Sequence[Table]) -> str:
     return dialects.pop() if len(dialects) == 1 else ONTOLOGY_DIALECT
 
 
-def _find(node: exp.Table, tables: Sequence[Table]) -> Table | None:
+def table_named(node: exp.Table, tables: Sequence[Table]) -> Table | None:
     name, schema = node.name.lower(), node.db.lower()
     for table in tables:
         if schema:

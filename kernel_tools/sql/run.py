@@ -23,8 +23,11 @@ def run(query: Query) -> pa.Table:
 
 def probe(sql: str, tables: Sequence[Table]) -> tuple[int, ...]:
     """The one row of counts that a probe returns."""
-    result = run(prepare(sql, tables, ONTOLOGY_DIALECT))
-    return tuple(int(column[0].as_py() or 0) for column in result.columns)
+    return counts(prepare(sql, tables, ONTOLOGY_DIALECT))
+
+
+def counts(query: Query) -> tuple[int, ...]:
+    return tuple(int(column[0].as_py() or 0) for column in run(query).columns)
 
 
 def to_frame(result: pa.Table) -> pd.DataFrame:

@@ -4,12 +4,13 @@ It fails closed: a column is shown only if everything that flows into it is know
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sqlglot import exp
 
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
+from kernel_tools.sql.clauses import branches
 from kernel_tools.sql.query import Query
 
 _COUNTS = (exp.Count, exp.CountIf, exp.ApproxDistinct)
@@ -56,10 +57,10 @@ class Exposure:
         self._settle_aliases()
         if any(_renames_by_position(n) or self._spreads_struct(n) for n in self._tree.walk()):
             self._known_public, self._public = set(), set()
-        branches = list(_branches(self._tree))
-        if any(_has_open_width(b) or len(b.selects) != len(names) for b in branches):
+        sides = list(branches(self._tree))
+        if any(_has_open_width(b) or len(b.selects) != len(names) for b in sides):
             return [not self._is_public(name) for name in names]
-        outputs = zip(*(branch.selects for branch in branches), strict=False)
+        outputs = zip(*(branch.selects for branch in sides), strict=False)
         return [any(map(self._carries_private, alike)) for alike in outputs]
 
     def _may_name_private(self, node: exp.Expr) -> bool:
@@ -81,7 +82,7 @@ class Exposure:
         """A name is public if nothing that goes by it, anywhere in the query, is private."""
         given = [(alias.alias.lower(), alias.this) for alias in self._tree.find_all(exp.Alias)]
         for union in self._tree.find_all(exp.SetOperation):
-            for alike in zip(*(branch.selects for branch in _branches(union)), strict=False):
+            for alike in zip(*(branch.selects for branch in branches(union)), strict=False):
                 given += [(alike[0].alias_or_name.lower(), output) for output in alike]
         self._public |= {name for name, _ in given}
         self._whole_rows |= {alias.name.lower() for alias in self._tree.find_all(exp.TableAlias)}
@@ -125,15 +126,6 @@ def _only_counts(node: exp.Expr) -> bool:
     return isinstance(node, (*_COUNTS, exp.Where))
 
 
-def _branches(query: exp.Expr) -> Iterator[exp.Query]:
-    query = query.unnest()
-    if isinstance(query, exp.SetOperation):
-        yield from _branches(query.this)
-        yield from _branches(query.expression)
-    elif isinstance(query, exp.Query):
-        yield query
-
-
 def _has_open_width(branch: exp.Query) -> bool:
     return any(output.is_star or output.find(exp.Columns) for output in branch.selects)
 
@@ -141,7 +133,7 @@ def _has_open_width(branch: exp.Query) -> bool:
 def _renames_by_position(node: exp.Expr) -> bool:
     """After these, a name no longer says which column it stands for."""
     if isinstance(node, exp.SetOperation):
-        return bool(node.args.get("by_name")) or any(map(_has_open_width, _branches(node)))
+        return bool(node.args.get("by_name")) or any(map(_has_open_width, branches(node)))
     if isinstance(node, exp.TableAlias):
         return bool(node.columns)
     unnests = (exp.Unnest, exp.Explode)

@@ -59,10 +59,15 @@ def preview(box: Toolbox, result: Result) -> str:
     return fitting([size, *table], limits["characters"])
 
 
-def _exposure(box: Toolbox, query: Query) -> Exposure:
+def build_tables_of(box: Toolbox, query: Query) -> None:
+    """A model may read a table that the question does not name."""
     for table in query.reads:
         if box.ontology.entity_of(table.name) is None:
             box.build(table.name)
+
+
+def _exposure(box: Toolbox, query: Query) -> Exposure:
+    build_tables_of(box, query)
     return Exposure(box.ontology, query)
 
 

@@ -3,7 +3,6 @@ import json
 import pandas as pd
 import pytest
 
-from evo_jupyter.agent import conclusion
 from kernel_tools.errors import EvoError, ModelError
 from tests.agent.shop import COUNT
 from tests.scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Call, answer, call
@@ -96,15 +95,6 @@ def test_a_mistake_is_sent_back_for_repair(script, shop, wire, mistake, hint):
     assert hint in model.told()
 
 
-def test_a_failing_check_sends_the_answer_back(script, shop, monkeypatch):
-    checks = [lambda _, result: "It is empty." if result.frame.empty else None]
-    monkeypatch.setattr(conclusion, "CHECKS", checks)
-    model = script(answer("SELECT * FROM orders WHERE false"), answer(COUNT))
-    result = shop(model).ask("How many?")
-    assert "It is empty." in model.told()
-    assert [step.tool for step in result.trace if step.failed] == ["check"]
-
-
 def test_the_user_gets_every_row_and_the_model_a_preview(script, shop):
     sql = "SELECT n, REPLACE(note, 'a', note || note) AS t FROM orders, range(500) AS r(n)"
     model = script(call("execute_sql", sql=sql), answer(sql, "Notes"))
@@ -112,12 +102,6 @@ def test_the_user_gets_every_row_and_the_model_a_preview(script, shop):
     assert (result.text[:17], len(result.df)) == ("Notes: 2,000 rows", 2000)
     assert model.told().startswith("Rows: 2,000.")
     assert model.told().count("\n") == 21
-
-
-def test_an_invented_number_is_not_shown(script, shop):
-    result = shop(script(answer(COUNT, "There are 977 orders"))).ask("How many orders?")
-    assert "977" not in repr(result)
-    assert result.text.endswith(": 4.")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from evo_jupyter.agent.calls import written_calls
-from kernel_tools.errors import ModelError
 from kernel_tools.tools.declarations import TOOLS
 from tests.agent.shop import COUNT
 from tests.scripted_model import Fail, answer, call, written
@@ -60,9 +59,9 @@ def test_one_slip_into_prose_does_not_cost_a_model_its_tools(script, shop):
 
 def test_prose_is_never_an_answer(script, shop, wire):
     model = script("There are 977 orders.", wire=wire)
-    with pytest.raises(ModelError, match="prose") as failure:
-        shop(model).ask("How many?")
-    assert "977" not in str(failure.value)
+    result = shop(model).ask("How many?")
+    assert (result.status, result.df) == ("unknown", None)
+    assert "no query" in result.reason and "977" not in repr(result)
     assert len(model.requests) == 2
 
 

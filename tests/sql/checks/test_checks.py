@@ -1,0 +1,151 @@
+"""The tables of cases beside this file, on a SQLite file and on the same data as DataFrames."""
+
+import sqlite3
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from evo_jupyter import Evo
+from kernel_tools.ontology.records import Constraint
+from kernel_tools.sources.profile import SAMPLE_ROWS
+from kernel_tools.sql.checks import faults
+from kernel_tools.sql.checks.inspection import Inspection
+
+HERE = Path(__file__).parent
+PLANNER = HERE.parents[1] / "planner"
+ENGINES = ["sqlite", "duckdb"]
+
+
+def lines_of(path):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def cases(*names):
+    for line in (line for name in names for line in lines_of(HERE / name)):
+        verdict, question, sql = line.split(" | ", 2)
+        outcome, _, only = verdict.partition(" on ")
+        for engine in [only] if only else ENGINES:
+            yield pytest.param(engine, outcome, question, sql, id=f"{engine}: {sql}")
+
+
+@contextmanager
+def shops(folder):
+    with closing(sqlite3.connect(folder / "shop.sqlite")) as connection:
+        connection.executescript((PLANNER / "shop.sql").read_text())
+        made = {e: Evo(folder / e, model="builtin", today="2025-04-15") for e in ENGINES}
+        made["sqlite"].connect(folder / "shop.sqlite")
+        for (name,) in connection.execute("SELECT name FROM sqlite_master").fetchall():
+            made["duckdb"].connect(pd.read_sql(f"SELECT * FROM {name}", connection), name)
+    with closing(made["sqlite"]), closing(made["duckdb"]):
+        yield made
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    with shops(tmp_path_factory.mktemp("plain")) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    with shops(tmp_path_factory.mktemp("taught")) as made:
+        for evo in made.values():
+            evo.define(
+                "net fees", "SUM(shipping_fee) FILTER (WHERE status NOT IN ('cancelled', 'void'))"
+            )
+            evo.define("senior", "age >= 60")
+            evo.define("list value", "SUM(products.price)", table="order_items")
+            constrain(evo, "staff", "salary", "required", "manager_id IS NOT NULL")
+            constrain(evo, "products", "grade", "unique", "grade")
+        yield made
+
+
+def constrain(evo, table, column, kind, sql):
+    with evo._toolbox() as box:
+        box.build(None)
+        term = box.ontology.column_term(table, column)
+        owner = {"binding": term.binding, "term": term.id, "table": table, "origin": "user"}
+        rule = Constraint(id=f"{term.id}/{kind}", kind=kind, sql=sql, **owner)
+        box.ontology.commit({rule.id: rule}, "user", "Added a rule")
+
+
+def checked(evo, sql, question=""):
+    with evo._toolbox() as box:
+        found = faults(box, box.execute_sql(sql), question)
+        assert [step.output for step in box.trace if step.tool == "check"] == []
+        return found
+
+
+def outcome_of(evo, sql, question):
+    return next((fault.check for fault in checked(evo, sql, question)), "passes")
+
+
+@pytest.mark.parametrize(
+    ("engine", "outcome", "question", "sql"),
+    list(cases("fan_out.txt", "literals.txt", "constants.txt")),
+)
+def test_checks_that_need_only_the_data(plain, engine, outcome, question, sql):
+    assert outcome_of(plain[engine], sql, question) == outcome
+
+
+@pytest.mark.parametrize(("engine", "outcome", "question", "sql"), list(cases("ontology.txt")))
+def test_checks_against_definitions_and_rules(taught, engine, outcome, question, sql):
+    assert outcome_of(taught[engine], sql, question) == outcome
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_planners_queries_pass_with_no_join_probed(plain, engine, monkeypatch):
+    evo, probe, probed = plain[engine], Inspection.probe, []
+
+    def recorded(inspection, template, rows):
+        if "GROUP BY" in template:
+            probed.append(inspection.question)
+        return probe(inspection, template, rows)
+
+    monkeypatch.setattr(Inspection, "probe", recorded)
+    questions = [line.split("=>")[0].strip() for line in lines_of(PLANNER / "answered.txt")]
+    answers = [evo.ask(question) for question in questions]
+    assert [answer.reason for answer in answers if answer.status == "unknown"] == []
+    found = {
+        answer.question: checked(evo, answer.sql, answer.question)
+        for answer in answers
+        if answer.sql
+    }
+    assert {question: each for question, each in found.items() if each} == {}
+    assert probed == []
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        (
+            "SELECT SUM(shipping_fee) FROM orders JOIN order_items USING (order_id)",
+            "The join with order_items repeats rows of orders, so SUM(shipping_fee) is over 10 "
+            "rows, not 7.",
+        ),
+        (
+            "SELECT * FROM customers WHERE country = 'Norwey'",
+            "customers.country does not hold 'Norwey'. Nearest: 'Norway'.",
+        ),
+        (
+            "SELECT * FROM customers WHERE country = 'Chad'",
+            "customers.country does not hold 'Chad'. It holds: 'India', 'Norway', 'Peru'.",
+        ),
+        (
+            "SELECT * FROM customers WHERE email = 'ines@example.org'",
+            "customers.email does not hold 'ines@example.org'.",
+        ),
+    ],
+)
+def test_a_fault_gives_its_exact_reason(plain, sql, message):
+    assert [fault.message for fault in checked(plain["duckdb"], sql)] == [message]
+
+
+def test_a_value_beyond_the_sample_is_held(make_evo):
+    evo = make_evo(events=pd.DataFrame({"kind": ["click"] * SAMPLE_ROWS + ["refund"]}))
+    count = "SELECT COUNT(*) FROM events WHERE kind = '{}'"
+    assert checked(evo, count.format("refund")) == []
+    assert "Nearest: 'refund'" in checked(evo, count.format("refunds"))[0].message
