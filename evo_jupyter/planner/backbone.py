@@ -2,22 +2,19 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import pandas as pd
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.grammar.parse import parse
+from evo_jupyter.planner.choice import Candidate, likeliest_plans
 from evo_jupyter.planner.inquiries.documents import answer_documents
 from evo_jupyter.planner.inquiries.expertise import answer_expertise
 from evo_jupyter.planner.inquiries.replacement import answer_replacement
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
-from evo_jupyter.planner.linking.lattice import readings, unplaced, with_glue_folded
-from evo_jupyter.planner.meaning.interpret import interpret
-from evo_jupyter.planner.plan import NoPlanError, Plan
-from evo_jupyter.planner.sql.compile import Statement
+from evo_jupyter.planner.linking.lattice import unplaced
+from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence, tokenize
 from evo_jupyter.planner.wording import Wording
@@ -30,22 +27,7 @@ from kernel_tools.tools.results import Resolution
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 _MAX_TOKENS = 80
-_JOIN_COST = 0.12
-_TO_MANY_COST = 0.33
-_AS_LIKELY = 0.25
-"""Readings this close in cost are equally fair."""
-_FAR_FETCHED = 2.6
-"""A reading that costs this much more than the likeliest is a guess."""
-_MAX_OPTIONS = 6
 _INQUIRIES = (answer_replacement, answer_expertise)
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    cost: float
-    items: Sequence[Item]
-    plan: Plan
-    statement: Statement
 
 
 def plan_and_answer(question: str, box: Toolbox) -> Answer:
@@ -70,40 +52,13 @@ def _compile_and_run(sentence: Sentence, tables: Tables) -> Answer:
             tables = Tables(box)
             items = link(sentence, tables)
         try:
-            candidates = _candidates(sentence, items, tables)
+            candidates = likeliest_plans(sentence, items, tables)
         except NoPlanError as error:
             answer = _refuse(sentence, items, error, tables)
             step.output = str(error) or f"not placed: {', '.join(answer.unplaced)}"
             return answer
         step.output = "; or ".join(Wording(each.plan, tables).reading() for each in candidates)
     return _run(sentence, candidates, tables)
-
-
-def _candidates(sentence: Sentence, items: list[Item], tables: Tables) -> list[_Candidate]:
-    """The cheapest plan, and those that are as likely."""
-    found: dict[str, _Candidate] = {}
-    failures: list[tuple[float, NoPlanError]] = []
-    ways = readings(items, len(sentence.tokens))
-    limit = ways[0].cost + _FAR_FETCHED if ways else 0
-    for way in ways:
-        if way.cost > limit:
-            break
-        try:
-            plans = interpret(parse(with_glue_folded(way.items), sentence, tables), tables)
-            for plan, statement in [(plan, Statement(plan, tables)) for plan in plans]:
-                joins = (_JOIN_COST + _TO_MANY_COST * e.multiplies for e in statement.edges)
-                cost = way.cost + sum(joins)
-                found.setdefault(statement.sql, _Candidate(cost, way.items, plan, statement))
-                limit = min(limit, cost + _AS_LIKELY)
-        except NoPlanError as error:
-            failures.append((way.cost + _JOIN_COST, error))
-    best = min((candidate.cost for candidate in found.values()), default=float("inf"))
-    if final := [error for cost, error in failures if error.final and cost < best - _AS_LIKELY]:
-        raise final[0]
-    if not found:
-        raise failures[0][1] if failures else NoPlanError("")
-    ranked = sorted(found.values(), key=lambda candidate: candidate.cost)
-    return [each for each in ranked if each.cost <= best + _AS_LIKELY][:_MAX_OPTIONS]
 
 
 def _refuse(sentence: Sentence, items: list[Item], error: NoPlanError, tables: Tables) -> Answer:
@@ -124,7 +79,7 @@ def _refuse(sentence: Sentence, items: list[Item], error: NoPlanError, tables: T
     return answer
 
 
-def _run(sentence: Sentence, candidates: list[_Candidate], tables: Tables) -> Answer:
+def _run(sentence: Sentence, candidates: list[Candidate], tables: Tables) -> Answer:
     """Readings that give the same result need no choosing, unless they are of unrelated tables."""
     best, *rivals = candidates
     box, root = tables.box, best.plan.root.table
@@ -149,13 +104,13 @@ def _run(sentence: Sentence, candidates: list[_Candidate], tables: Tables) -> An
 
 
 def _ambiguous(
-    sentence: Sentence, reason: str, step: str, candidates: list[_Candidate], tables: Tables
+    sentence: Sentence, reason: str, step: str, candidates: list[Candidate], tables: Tables
 ) -> Answer:
     options = dict.fromkeys(Wording(candidate.plan, tables).reading() for candidate in candidates)
     return refusal.ambiguous(sentence.question, reason, list(options), step)
 
 
-def _answer(sentence: Sentence, chosen: _Candidate, result: Result, tables: Tables) -> Answer:
+def _answer(sentence: Sentence, chosen: Candidate, result: Result, tables: Tables) -> Answer:
     wording, ranking = Wording(chosen.plan, tables), chosen.plan.ranking
     notes = list(chosen.statement.notes)
     if ranking and not ranking.within and len(result.frame) > ranking.count:
