@@ -19,7 +19,7 @@ _PACES = {
 def source_entry(source: SourceFreshness) -> Entry:
     newest = ", ".join(filter(None, [str(source.as_of or ""), age(source)]))
     facts = [
-        Fact(label="Newest record", text=newest),
+        Fact(label="Newest", text=newest),
         Fact(label="Dated by", text=source.dated_by or "", style="code"),
         Fact(label="Rhythm", text=rhythm(source)),
         Fact(label="Changed", text=_moment(source.changed_at)),

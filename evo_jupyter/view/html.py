@@ -78,7 +78,9 @@ def _heading(tone: str) -> str:
 def _signal(signal: Signal) -> str:
     title = _text("div", signal.title, _heading(signal.tone))
     body = _text("div", signal.text, _WRAP) + (draw_table(signal.table) if signal.table else "")
-    return _tag("div", title + body, f"{_NOTE};border-left-color:{_TONES[signal.tone]}")
+    return _tag(
+        "div", title + body, f"{_NOTE};margin:10px 0;border-left-color:{_TONES[signal.tone]}"
+    )
 
 
 def _bullets(bullets: Bullets) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.signals.quiet import gone_quiet
 from kernel_tools.signals.ranking import Ranking, ranking_of
+from kernel_tools.signals.recall import recalled
 from kernel_tools.signals.results import Activity
 from kernel_tools.signals.sightings import COUNT, EVENTS, FIRST, LAST, RECENT, sightings_sql
 from kernel_tools.sql.query import prepare
@@ -31,7 +32,7 @@ def activity_of(box: Toolbox, result: Result) -> list[Activity]:
     listed = _rows_of(result.frame.head(MAX_RANKED), seen, ranking.identity)
     # Where the filters leave nobody recent, the last one seen stands for the present.
     present = seen[(seen[RECENT] > 0) | (seen[LAST] == seen[LAST].max())]
-    active = present.nlargest(MAX_ACTIVE_NOW, [RECENT, LAST]).index
+    active = present.sort_values([RECENT, LAST], ascending=False).index[:MAX_ACTIVE_NOW]
     chosen = seen.loc[[*listed, *(row for row in active if row not in listed)]]
     records = chosen.to_dict("records")
     return [
@@ -61,16 +62,22 @@ def _sightings(box: Toolbox, result: Result, ranking: Ranking) -> pd.DataFrame |
         return None
     sql, lately = planned
     try:
-        seen = to_frame(run(prepare(sql, box.tables, result.query.engine.dialect)))
+        query = prepare(sql, box.tables, result.query.engine.dialect)
+        seen = recalled(sql, query.reads, lambda: _judged(to_frame(run(query)), ranking, lately))
     except (QueryError, SourceError):
         # The answer stands without this signal.
         return None
+    return seen if seen[LAST].notna().any() else None
+
+
+def _judged(seen: pd.DataFrame, ranking: Ranking, lately: int) -> pd.DataFrame:
     seen = seen.dropna(subset=ranking.naming, how="all")
-    seen[[COUNT, EVENTS, RECENT]] = seen[[COUNT, EVENTS, RECENT]].fillna(0).astype(int)
+    for count in (COUNT, EVENTS, RECENT):
+        if seen[count].dtype != "int64":
+            seen[count] = seen[count].astype(float).fillna(0).astype(int)
     seen[FIRST], seen[LAST] = _as_days(seen[FIRST]), _as_days(seen[LAST])
-    if seen[LAST].isna().all():
-        return None
-    seen[_QUIET] = gone_quiet(seen[FIRST], seen[LAST], seen[EVENTS], lately)
+    is_dated = seen[LAST].notna().any()
+    seen[_QUIET] = gone_quiet(seen[FIRST], seen[LAST], seen[EVENTS], lately) if is_dated else False
     return seen
 
 
@@ -85,9 +92,9 @@ def _rows_of(frame: pd.DataFrame, seen: pd.DataFrame, identity: list[str]) -> li
     """The row of `seen` for each row of `frame`. Namesakes pair up in order of their counts."""
     candidates = seen[seen[identity[0]].isin(frame[identity[0]])]
     waiting: dict[tuple[str, ...], list[int]] = {}
-    for row, *values in candidates.sort_values(COUNT)[identity].itertuples():
+    for row, *values in candidates.sort_values(COUNT)[identity].itertuples(name=None):
         waiting.setdefault(_key(values), []).append(row)
-    keys = map(_key, frame[identity].itertuples(index=False))
+    keys = map(_key, frame[identity].itertuples(index=False, name=None))
     return [waiting[key].pop() for key in keys if waiting.get(key)]
 
 

@@ -55,7 +55,7 @@ class _Reach:
 
     def __str__(self) -> str:
         first, last = self.covered.start, self.covered.end - DAY
-        return f"{self.table} covers {first}" + (f" to {last}" if last > first else " only")
+        return f"{self.table} runs from {first} to {last}"
 
     def _last(self, line: Timeline) -> date:
         """A stray date in the future does not mean that data which has stopped goes on."""

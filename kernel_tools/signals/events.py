@@ -13,6 +13,7 @@ from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import stem
 
 _MOSTLY_FILLED = 0.5
+_EVENTS_EACH = 3
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def past_times(table: Table) -> list[str]:
             for name, column in table.profile.columns.items()
             if column.filled
             and time_storage(column)
+            and not _is_a_stamp(table, name)
             and vocabulary.NEVER_EVENTS.isdisjoint(words_in(name))
             and not any(word in name for word in vocabulary.NEVER_EVENTS if not word.isascii())
         ]
@@ -68,31 +70,22 @@ def past_times(table: Table) -> list[str]:
 
 def is_lookup(box: Toolbox, table: Table) -> bool:
     """It lists things, such as customers, rather than what happened to them."""
-    if isinstance(table, DocumentTable):
+    if isinstance(table, DocumentTable) or words_in(table.stored_name)[:1] == ("dim",):
         return True
-    thing = thing_named(table.stored_name)
-    if thing in vocabulary.HAPPENINGS:
+    if thing_named(table.stored_name) in vocabulary.HAPPENINGS:
         return False
-    if words_in(table.stored_name)[:1] == ("dim",):
-        return True
-    times, labels = past_times(table), labels_of(box, table)
-    if times and _is_a_beginning(table, times[0]):
-        return True
-    is_pointed_at = any(j.to_table == table.name != j.table for j in _joins(box, table))
-    if labels and is_pointed_at:
-        return True
-    # `sales_by_region` and `daily_users` are named for listed things, but hold many rows of each.
-    first = table.profile.columns[table.columns[0]]
-    keys = [
-        column
-        for name, column in table.profile.columns.items()
-        if column.looks_unique and not time_storage(column)
-        if name in labels or (column is first and words_in(name)[-1:] in (("id",), ("key",)))
+    children = [
+        box.by_name[join.table]
+        for join in _joins(box, table)
+        if join.to_table == table.name != join.table and join.table in box.by_name
     ]
-    things = {thing, *(thing_named(key.name) for key in keys if not labels or key is first)}
-    if thing in vocabulary.LISTED_THINGS:
-        return bool(keys or labels or is_pointed_at)
-    return bool(labels) and not vocabulary.LISTED_THINGS.isdisjoint(things)
+    labels, times = labels_of(box, table), past_times(table)
+    return (
+        bool(labels and children)
+        or bool(times and _is_a_beginning(table, times[0]))
+        or any(_records_events_of(child, table) for child in children)
+        or _is_named_as_a_list(table, labels, bool(children))
+    )
 
 
 def labels_of(box: Toolbox, table: Table) -> tuple[str, ...]:
@@ -103,6 +96,27 @@ def labels_of(box: Toolbox, table: Table) -> tuple[str, ...]:
 
 def _joins(box: Toolbox, table: Table) -> list[Join]:
     return [relation.join for relation in box.ontology.joins_of(table.name) if relation.join]
+
+
+def _records_events_of(child: Table, parent: Table) -> bool:
+    """Whatever the two are called, many dated rows for each of the parent's are what it did."""
+    return bool(past_times(child)) and child.profile.rows >= _EVENTS_EACH * parent.profile.rows
+
+
+def _is_named_as_a_list(table: Table, labels: tuple[str, ...], is_pointed_at: bool) -> bool:
+    """`sales_by_region` is named for a listed thing too, but has no one row for each."""
+    first = table.profile.columns[table.columns[0]]
+    is_keyed = first.looks_unique and words_in(first.name)[-1:] in (("id",), ("key",))
+    if thing_named(table.stored_name) in vocabulary.LISTED_THINGS:
+        is_named = any(table.profile.columns[label].looks_unique for label in labels)
+        return is_keyed or is_named or is_pointed_at
+    return is_keyed and thing_named(first.name) in vocabulary.LISTED_THINGS and bool(labels)
+
+
+def _is_a_stamp(table: Table, column: str) -> bool:
+    """One `last_update` on every row says when the table was loaded."""
+    is_late = not vocabulary.AFTERMATH.isdisjoint(_said_beyond_the_table(table, column))
+    return is_late and table.profile.columns[column].distinct == 1 and table.profile.complete
 
 
 def _unlikeliness(table: Table, name: str, fullest: int) -> tuple[bool, ...]:

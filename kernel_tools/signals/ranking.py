@@ -157,5 +157,9 @@ def _is_an_actor(box: Toolbox, origin: Origin) -> bool:
         return thing not in vocabulary.HAPPENINGS
     if column.type != "text":
         return column.type == "integer" and thing in vocabulary.LISTED_THINGS
-    is_own_name = column.name in labels_of(box, table) or column.looks_unique
+    is_own_name = (
+        column.name in labels_of(box, table)
+        or column.name.lower().endswith("name")
+        or column.looks_unique
+    )
     return is_own_name or thing in vocabulary.LISTED_THINGS or not is_lookup(box, table)

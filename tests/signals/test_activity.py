@@ -124,3 +124,13 @@ def test_namesakes_stay_apart(make_evo):
 def test_nobody_is_seen_in_the_future(make_evo):
     answer = make_evo(options={"today": "2024-01-10"}, **shop()).ask("customer with most orders")
     assert facts(answer)[0] == ("Ann", 456, "2024-01-10", False)
+
+
+def test_a_ranking_sees_an_edit_to_any_of_its_tables(make_evo):
+    tables = shop()
+    evo = make_evo(**tables)
+    assert evo.ask("customer with most orders").activity[0].name == "Ann"
+    tables["customers"].loc[0, "name"] = "Anna"
+    assert evo.ask("customer with most orders").activity[0].name == "Anna"
+    tables["orders"].loc[0, "order_date"] = pd.Timestamp("2025-04-01")
+    assert not evo.ask("customer with most orders").activity[0].stale

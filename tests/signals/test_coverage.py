@@ -34,7 +34,7 @@ def test_periods_are_read_from_the_sql(stored, signalled):
     evo = stored(**shop())
     for condition, period in OUTSIDE.items():
         given = signalled(evo, f"SELECT COUNT(*) FROM orders WHERE {condition}")
-        reason = f"The data does not cover {period}: orders covers 2023-01-01 to 2025-04-14."
+        reason = f"The data does not cover {period}: orders runs from 2023-01-01 to 2025-04-14."
         assert (given.status, given.reason, given.df) == ("unknown", reason, None), condition
     for condition in NO_REFUSAL:
         given = signalled(evo, f"SELECT COUNT(*) FROM orders WHERE {condition}")
@@ -83,7 +83,7 @@ def test_columns_of_years_and_of_months(stored, signalled):
         rents=pd.DataFrame({"month": [f"2024-{n:02}" for n in range(1, 13)], "paid": 1}),
     )
     assert evo.ask("total tons in 2024").notes == []
-    assert "covers 2015-01-01 to 2024-12-31" in evo.ask("total tons in 2010").reason
+    assert "runs from 2015-01-01 to 2024-12-31" in evo.ask("total tons in 2010").reason
     assert (
         signalled(evo, "SELECT SUM(paid) FROM rents WHERE month >= '2025-02-01'").status
         == "unknown"
@@ -93,4 +93,4 @@ def test_columns_of_years_and_of_months(stored, signalled):
 def test_a_comparison_says_which_side_has_no_data(make_evo, signalled):
     sums = (f"SUM(CASE WHEN YEAR(order_date) = {year} THEN amount END)" for year in (2019, 2024))
     given = signalled(make_evo(**shop()), f"SELECT {', '.join(sums)} FROM orders")
-    assert given.notes == ["There is no data for 2019: orders covers 2023-01-01 to 2025-04-14."]
+    assert given.notes == ["There is no data for 2019: orders runs from 2023-01-01 to 2025-04-14."]

@@ -46,6 +46,14 @@ def test_a_join_that_only_the_query_knows_dates_the_lines(make_evo, signalled):
     assert [source.as_of for source in answer.freshness.sources] == [date(2025, 1, 30)] * 2
 
 
+def test_a_lookup_is_known_by_its_shape_in_any_language(make_evo, signalled):
+    kunde = dated("2019-01-01", "2019-01-10", column="angelegt", kunde_id=range(10))
+    kauf = dated("2025-01-05", "2025-04-14", column="tag", kunde_id=[*range(10)] * 10)
+    sql = "SELECT COUNT(*) FROM kauf JOIN kunde USING (kunde_id)"
+    freshness = signalled(make_evo(kunde=kunde, kauf=kauf), sql).freshness
+    assert (freshness.as_of, freshness.stale) == (date(2025, 4, 14), False)
+
+
 def test_the_oldest_source_dates_the_answer(make_evo, signalled):
     evo = make_evo(a=dated("2025-01-01", "2025-04-14"), b=dated("2025-01-01", "2025-02-01"))
     freshness = signalled(evo, "SELECT amount FROM a UNION ALL SELECT amount FROM b").freshness
