@@ -5,10 +5,19 @@ from collections.abc import Iterable, Sequence
 from evo_jupyter.builder.definitions import draft_definition
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.patches import AnyRecord, Version
-from kernel_tools.ontology.records import Content, Evidence, Forgotten, Mapping, Relation, Term
+from kernel_tools.ontology.records import (
+    Content,
+    Evidence,
+    Forgotten,
+    Mapping,
+    Relation,
+    Supersession,
+    Term,
+)
 from kernel_tools.ontology.schema import terms_of
 from kernel_tools.ontology.search import normal
 from kernel_tools.ontology.store import Ontology
+from kernel_tools.signals.supersession.lookup import sources_named, tracked_tables
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import name_words
 
@@ -36,20 +45,26 @@ def define(box: Toolbox, name: str, sql: str, table: str | None, aliases: Sequen
         return ontology.journal.history()[-1]
     writes |= {record.id: record for record in draft.records}  # type: ignore[misc]
     mapping = next(record for record in draft.records if isinstance(record, Mapping))
-    return _commit(ontology, writes, f"Defined {name} = {mapping.sql} on {draft.table.name}")
+    return commit(ontology, writes, f"Defined {name} = {mapping.sql} on {draft.table.name}")
 
 
 def forget(box: Toolbox, name: str) -> Version:
-    """Forget a definition, else an alias, else a term or a join that the builder found."""
+    """Forget a definition, else a supersession, an alias, or what the builder found."""
     ontology = box.ontology
     box.build(name)
     here = [term for term in ontology.all(Term) if term.origin != "builder"]
     for terms in (here, [] if box.tables else ontology.authored(Term)):
         if defined := [term for term in terms if _same(term.name, name)]:
-            return _commit(ontology, _removal(ontology, defined), f"Forgot {name}")
+            writes = _removal(ontology, defined)
+            edges = (
+                e.id for e in ontology.authored(Supersession) if {e.old.id, e.by.id} & {*writes}
+            )
+            return commit(ontology, writes | dict.fromkeys(edges), f"Forgot {name}")
+    if edge := _supersession_called(box, name):
+        return commit(ontology, {edge.id: None}, f"Forgot the supersession of {edge.name}")
     if aliased := [term for term in here if any(_same(alias, name) for alias in term.aliases)]:
         kept = (t.but(aliases=tuple(a for a in t.aliases if not _same(a, name))) for t in aliased)
-        return _commit(ontology, {term.id: term for term in kept}, f"Forgot the alias {name}")
+        return commit(ontology, {term.id: term for term in kept}, f"Forgot the alias {name}")
     built: list[Term | Relation] = [*ontology.all(Term), *ontology.all(Relation)]
     found = {
         record.id: label
@@ -67,7 +82,7 @@ def forget(box: Toolbox, name: str) -> Version:
         )
     ((target, label),) = found.items()
     marker = Forgotten(id=f"forgotten/{target}", target=target, name=label)
-    return _commit(ontology, {marker.id: marker}, f"Forgot {label}")
+    return commit(ontology, {marker.id: marker}, f"Forgot {label}")
 
 
 def roll_back(ontology: Ontology, version: str) -> Version:
@@ -86,7 +101,7 @@ def roll_back(ontology: Ontology, version: str) -> Version:
     return made
 
 
-def _commit(ontology: Ontology, writes: Writes, summary: str) -> Version:
+def commit(ontology: Ontology, writes: Writes, summary: str) -> Version:
     return ontology.commit(writes, "user", summary) or ontology.journal.history()[-1]
 
 
@@ -94,6 +109,14 @@ def _removal(ontology: Ontology, terms: Iterable[Term]) -> Writes:
     ids = {term.id for term in terms}
     hanging = (r.id for r in ontology.authored(Content) if ids.intersection(terms_of(r)))
     return dict.fromkeys([*ids, *hanging])
+
+
+def _supersession_called(box: Toolbox, name: str) -> Supersession | None:
+    """It goes by "OLD by NEW", or by any name of the old source."""
+    edges = box.ontology.authored(Supersession)
+    named = {each.id for each in sources_named(box, name, tracked_tables(box))} if edges else set()
+    found = [edge for edge in edges if edge.old.id in named]
+    return next(iter(found or (edge for edge in edges if _same(edge.name, name))), None)
 
 
 def _labels(ontology: Ontology, record: Term | Relation) -> list[str]:

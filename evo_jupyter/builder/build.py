@@ -5,18 +5,22 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from evo_jupyter.builder.citations import citations
 from evo_jupyter.builder.columns import draft_table
+from evo_jupyter.builder.document_names import name_documents
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, JoinSuggester
 from evo_jupyter.builder.joins import ProvenJoin, draft_join, prove, strongest
 from evo_jupyter.builder.line_totals import draft_revenue
 from evo_jupyter.builder.relevance import Relevance
 from kernel_tools.errors import QueryError, SourceError
-from kernel_tools.ontology.records import Content, Mapping, Relation, Term
+from kernel_tools.ontology.records import Content, Mapping, Relation, Supersession, Term
 from kernel_tools.ontology.store import Ontology
+from kernel_tools.signals.supersession.declared import declared_edges
+from kernel_tools.signals.supersession.in_tables import link_columns
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.catalog import Catalog
-from kernel_tools.sources.documents.tables import PassageTable
+from kernel_tools.sources.documents.tables import DocumentTable, PassageTable, passage_tables
 from kernel_tools.tools.toolbox import Progress
 from kernel_tools.words import plural
 
@@ -50,6 +54,8 @@ class Builder:
         self._failed: dict[Table, str] = {}
         self._in_force: list[tuple[Table, str]] = []
         self._relevance = Relevance([])
+        self._always: set[Table] = set()
+        self._cited: tuple[object, ...] = ()
 
     @property
     def problems(self) -> list[str]:
@@ -70,11 +76,14 @@ class Builder:
             self._progress(f"Reading {table.name} ({number} of {len(new)})")
             self._build(table)
         built = [(table, table.name) for table in present if table in self._own]
-        if built == self._in_force and not new:
-            return False
-        self._ontology.observe(self._with_joins([table for table, _ in built]))
-        self._in_force = built
-        return True
+        has_changed = built != self._in_force or bool(new)
+        if has_changed:
+            tables = [table for table, _ in built]
+            self._ontology.observe(self._with_joins(tables))
+            self._ontology.declare(declared_edges(self._ontology, tables))
+            self._in_force = built
+        self._cite(has_changed)
+        return has_changed
 
     def start_over(self) -> None:
         """For when descriptions arrive, or the journal is rolled back."""
@@ -88,13 +97,26 @@ class Builder:
             rejected=self.problems,
         )
 
+    def _cite(self, has_changed: bool) -> None:
+        """Any new version may hold a definition that a passage mentions."""
+        shelves = passage_tables(self._catalog.tables)
+        state = (self._ontology.version, *shelves) if shelves else ()
+        if has_changed or state != self._cited:
+            self._ontology.cite(citations(self._ontology, shelves))
+            self._cited = state
+
     def _needed(self, scope: Sequence[Table], text: str) -> Sequence[Table]:
         if len(scope) <= BUILD_ALL_UP_TO_TABLES:
             return scope
         if self._relevance.tables != scope:
             self._relevance = Relevance(scope)
+            self._always = {t for t in scope if isinstance(t, DocumentTable) or link_columns(t)}
         defined_on = {mapping.table for mapping in self._ontology.authored(Mapping)}
-        return self._relevance.about(text) + [t for t in scope if t.name in defined_on]
+        edges = self._ontology.authored(Supersession)
+        defined_on |= {end.table for edge in edges for end in (edge.old, edge.by)}
+        return self._relevance.about(text) + [
+            t for t in scope if t.name in defined_on or t in self._always
+        ]
 
     def _is_current(self, table: Table) -> bool:
         """The catalog renames a table when another source takes its name."""
@@ -104,6 +126,7 @@ class Builder:
         draft = Draft(table, self._ontology.binding_of(table).id)
         try:
             draft_table(draft, self._catalog.note_on)
+            name_documents(draft)
         except (QueryError, SourceError) as error:
             self._failed[table] = f"{table.name} could not be read: {error}"
         else:

@@ -12,6 +12,7 @@ from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.database import GraphDatabase
 from kernel_tools.ontology.records import Content, Relation
 from kernel_tools.ontology.schema import FieldType, NodeType, Schema, terms_of
+from kernel_tools.ontology.successions import Successions
 from kernel_tools.sources.deadline import run_with_deadline
 
 _TYPES: dict[FieldType, tuple[str, pa.DataType]] = {
@@ -42,6 +43,7 @@ class Graph:
         self._database = GraphDatabase()
         self._run = self._database.run
         self._answers: dict[tuple[object, ...], list[Any]] = {}
+        self.successions = Successions(self._run, self._remembered)
         for node in schema.nodes.values():
             fields = (f"`{_property(f)}` {_TYPES[kind][0]}" for f, kind in node.fields.items())
             self._run(f"CREATE NODE TABLE `{node.name}`(id STRING PRIMARY KEY, {','.join(fields)})")
@@ -99,6 +101,7 @@ class Graph:
         bare = _QUOTED_OR_COMMENT.sub(" ", query)
         if not _READING_START.match(bare) or _NOT_READING.search(bare):
             raise OntologyError("`cypher` runs one query that reads the graph, such as MATCH.")
+        self.successions.define()
         connection = self._database.connect()
 
         def read() -> pd.DataFrame:

@@ -15,6 +15,7 @@ from kernel_tools.ontology.records import (
     Mapping,
     Origin,
     Relation,
+    Supersession,
     Term,
 )
 from kernel_tools.ontology.schema import NodeType, RelationType
@@ -27,6 +28,7 @@ AnyRecord = Annotated[
     | Constraint
     | Evidence
     | Relation
+    | Supersession
     | Forgotten
     | NodeType
     | RelationType

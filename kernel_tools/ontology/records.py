@@ -3,6 +3,7 @@
 All SQL in a record is written in DuckDB's dialect and transpiled where it runs.
 """
 
+from datetime import date as Date
 from datetime import datetime
 from typing import Literal, Self
 
@@ -117,6 +118,42 @@ class Relation(Content):
     source: str
     target: str
     join: Join | None = None
+
+
+class Replaceable(BaseModel):
+    """Something that can be superseded, or can supersede."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    id: str
+    """That of its term; for a row, that of its table's entity and then its key."""
+    kind: Literal["table", "term", "record", "document", "absent"]
+    """`absent` is what the data names but does not hold."""
+    name: str
+    table: str = ""
+    key: str = ""
+    status: str = ""
+
+
+class Supersession(Record):
+    """`by` replaces `old`. Only the user's are journalled: the rest are read from the data."""
+
+    type: Literal["Supersession"] = "Supersession"
+    old: Replaceable
+    by: Replaceable
+    date: Date | None = None
+    reason: str = ""
+    partial: bool = False
+    proposed: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.old.name} by {self.by.name}"
+
+    @property
+    def final(self) -> bool:
+        """It takes the old one out of force."""
+        return not (self.partial or self.proposed)
 
 
 class Forgotten(Record):

@@ -41,6 +41,7 @@ class TermIndex:
         self._described: dict[str, set[str]] = defaultdict(set)
         self._spellings: Counter[str] = Counter()
         self._size = 0
+        self.hidden: frozenset[str] = frozenset()
 
     def add(self, term: Term) -> None:
         self._size += 1
@@ -63,7 +64,7 @@ class TermIndex:
     def named_with(self, phrase: Iterable[str]) -> set[str]:
         """The terms that have the root of each of these words in one of their names."""
         postings = sorted((self._named.get(stem(word), set()) for word in phrase), key=len)
-        return postings[0].intersection(*postings[1:]) if postings else set()
+        return postings[0].intersection(*postings[1:]) - self.hidden if postings else set()
 
     def respell(self, word: str) -> list[str]:
         """The known words that `word` is most likely a slip of the keys for."""
@@ -81,7 +82,7 @@ class TermIndex:
             named = self._named.get(stem(word)) or self._loosely_named(word)
             for terms, weight in ((named, 1.0), (self._described.get(stem(word), set()), 0.3)):
                 rarity = weight * math.log(1 + self._size / len(terms)) if terms else 0
-                for term in terms:
+                for term in terms - self.hidden:
                     scores[term] += rarity  # type: ignore[assignment]
         return scores
 

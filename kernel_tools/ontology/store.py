@@ -6,8 +6,9 @@ wherever its table and columns are present.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from collections.abc import Mapping as Lookup
+from contextlib import contextmanager
 from typing import TypeVar
 
 from kernel_tools.ontology.binding import bind
@@ -23,14 +24,18 @@ from kernel_tools.ontology.records import (
     Origin,
     Record,
     Relation,
+    Supersession,
     Term,
 )
 from kernel_tools.ontology.schema import Schema, terms_of
 from kernel_tools.ontology.search import TermIndex
+from kernel_tools.ontology.successions import Successions
 from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, ToolSpec
 from kernel_tools.sources.base import Table
 
 Kind = TypeVar("Kind", bound=Record)
+ROW = "/row/"
+"""Between the id of an entity and the key of one of its rows."""
 
 
 def entity_id(binding: str) -> str:
@@ -54,6 +59,8 @@ class Ontology:
         self._bindings: dict[str, list[Binding]] = {}
         self._observed: dict[str, tuple[Table, Binding, list[Content]]] = {}
         self._live: dict[str, Content] = {}
+        self._citations: list[Evidence] = []
+        self._declared: list[Supersession] = []
         self._graph: Graph | None = None
         self._behind = True
 
@@ -62,6 +69,10 @@ class Ontology:
         if self._graph is None or self._behind:
             self._graph = self._brought_up_to_date()
         return self._graph
+
+    @property
+    def successions(self) -> Successions:
+        return self.graph.successions
 
     def sync(self) -> None:
         """Take in what any kernel has written since the last call."""
@@ -99,6 +110,27 @@ class Ontology:
             self.journal.commit(news, "builder", f"Built {', '.join(changed[:5])}{more}")
         self._observed, self._behind = observed, True
         self.sync()
+
+    def cite(self, citations: list[Evidence]) -> None:
+        """Put passages in force as Evidence. They quote documents, so they are not journalled."""
+        self._behind |= citations != self._citations
+        self._citations = citations
+        _ = self.graph
+
+    def declare(self, edges: list[Supersession]) -> None:
+        """Put in force what the data itself says is superseded. It is not journalled."""
+        self._behind |= edges != self._declared
+        self._declared = edges
+        _ = self.graph
+
+    @contextmanager
+    def hiding(self, terms: Iterable[str]) -> Iterator[None]:
+        """Meanwhile, no word leads to these terms."""
+        self.index.hidden = frozenset(terms)
+        try:
+            yield
+        finally:
+            self.index.hidden = frozenset()
 
     def commit(
         self, writes: Lookup[str, AnyRecord | None], author: Origin, summary: str
@@ -193,6 +225,7 @@ class Ontology:
             columns = record.columns if isinstance(record, Mapping) else ()
             if record.binding in tables and set(columns) <= set(tables[record.binding].columns):
                 records[record.id] = record
+        records |= {citation.id: citation for citation in self._citations}
         for forgotten in self.authored(Forgotten):
             records.pop(forgotten.target, None)
         terms = {k for k, r in records.items() if isinstance(r, Term) and mapping_id(k) in records}
@@ -202,6 +235,11 @@ class Ontology:
             if terms.issuperset(terms_of(record) or [key])
             and (not isinstance(record, Evidence) or record.subject in records)
         }
+
+    def _supersessions(self, live: Collection[str]) -> list[Supersession]:
+        """The user's word on a pair stands over the data's."""
+        own = [e for e in self.authored(Supersession) if e.old.id.partition(ROW)[0] in live]
+        return list({(e.old.id, e.by.id): e for e in (*self._declared, *own)}.values())
 
     def _brought_up_to_date(self) -> Graph:
         graph, schema = self._graph, self.schema
@@ -216,6 +254,7 @@ class Ontology:
         # Until the update is whole, an interrupt must leave nothing that looks usable.
         index, self._graph = self.index, None
         graph.update(removed, added)
+        graph.successions.load(self._supersessions(new))
         for term in _terms(removed):
             index.remove(term)
         for term in _terms(added):

@@ -48,6 +48,22 @@ BUILT_IN_TOOLS = (
         characters=6000,
     ),
     _tool(
+        "traverse",
+        "Walk from the row named `start` along `edge`. `reverse` walks against the edge, and "
+        "`repeat` follows it to the end. With no `edge`, lists the edges.",
+        rows=50,
+        hops=10,
+        pairs=2_000_000,
+    ),
+    _tool(
+        "search_documents",
+        "Find passages of the connected documents about `topic`, given as a few key words.",
+        words=20,
+        passages=6,
+        quote_characters=500,
+        characters=4000,
+    ),
+    _tool(
         "execute_sql",
         "Run one read-only SELECT and see the first rows of its result.",
         rows=20,

@@ -12,9 +12,13 @@ from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.browse import browse
 from kernel_tools.tools.explanation import explain
 from kernel_tools.tools.preview import preview, run_for_model
+from kernel_tools.tools.search_documents import SearchDocuments
 from kernel_tools.tools.tool import Lookup, Text, Texts, Tool
 from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.tools.traverse import Traverse
 from kernel_tools.tools.wording import term_line
+
+__all__ = ["TOOLS", "Decline", "GiveAnswer", "Sql", "Text", "Texts", "Tool"]
 
 _FENCED = re.compile(r"\s*```(?:\w*\n)?(.*?)```\s*", re.DOTALL)
 
@@ -71,7 +75,15 @@ class GiveAnswer(Tool):
 class Decline(Tool):
     tool_name = "decline"
     reason: str
-    options: Texts = []
+    options: Texts = Field(default_factory=list)
 
 
-TOOLS: tuple[type[Tool], ...] = (Browse, Resolve, ExecuteSql, GiveAnswer, Decline)
+TOOLS: tuple[type[Tool], ...] = (
+    Browse,
+    Resolve,
+    Traverse,
+    SearchDocuments,
+    ExecuteSql,
+    GiveAnswer,
+    Decline,
+)

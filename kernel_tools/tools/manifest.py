@@ -1,6 +1,8 @@
 """The few lines about the ontology that every prompt holds."""
 
 from kernel_tools.ontology.records import Term
+from kernel_tools.signals.supersession.chains import retiring
+from kernel_tools.sources.documents.tables import passage_tables
 from kernel_tools.sql.names import quoted
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.toolbox import Toolbox
@@ -20,8 +22,10 @@ def manifest(box: Toolbox) -> str:
         lines.append(f"Tables queried in the {dialect} dialect: {listing}")
     if len({table.engine for table in box.tables}) > 1:
         lines.append("One query cannot combine a database's tables with those of another source.")
+    if passage_tables(box.tables):
+        lines.append("Documents are connected: find what they say with search_documents.")
     defined = [
-        term.name
+        term.name + (" (superseded)" if retiring(box.ontology.successions, term.id) else "")
         for term in box.ontology.all(Term)
         if term.origin != "builder" and box.ontology.meaning(term.id)[1].table in box.by_name
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from kernel_tools.ontology.records import Constraint, Evidence, Relation, Term
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.ontology.store import Ontology
+from kernel_tools.signals.supersession.chains import chains_from
 from kernel_tools.sources.values import values_of
 from kernel_tools.tools.browse import browse
 from kernel_tools.tools.results import Resolution
@@ -48,6 +49,7 @@ def describe(ontology: Ontology, mention: str, term: Term, values: Sequence[str]
         values=list(values[: limits["values"]]),
         constraints=ontology.attached(term.id, Constraint),
         evidence=ontology.attached(term.id, Evidence)[: limits["related"]],
+        superseded=[chain.signal() for chain in chains_from(ontology.successions, term.id)],
     )
 
 

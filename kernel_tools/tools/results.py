@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from kernel_tools.ontology.records import Constraint, Evidence, Mapping, Term
+from kernel_tools.signals.superseded import Superseded
 
 
 class Resolution(BaseModel):
@@ -17,6 +18,7 @@ class Resolution(BaseModel):
     """The stored values that the phrase names, when it is a value and not a term."""
     constraints: list[Constraint] = []
     evidence: list[Evidence] = []
+    superseded: list[Superseded] = []
     related: list[str] = []
     """Joins and other relations of the term, in a line each."""
     nearest: list[str] = []

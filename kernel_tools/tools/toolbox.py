@@ -1,6 +1,6 @@
 """One question's view of the data. Every backbone works through it, and it keeps the trace."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
@@ -9,7 +9,7 @@ from time import perf_counter
 
 import pandas as pd
 
-from kernel_tools.errors import EvoError
+from kernel_tools.errors import EvoError, QueryError
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.query import Query, prepare
@@ -36,6 +36,8 @@ class Toolbox:
     """Builds the tables that a text may be about, or all for None. True if any were new."""
     trace: list[Step] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
+    set_aside: Mapping[Table, str] = field(default_factory=dict)
+    """Superseded tables that were taken out of `tables`, each with its replacement."""
 
     @cached_property
     def by_name(self) -> dict[str, Table]:
@@ -48,7 +50,9 @@ class Toolbox:
     def execute_sql(self, sql: str, dialect: str | None = None) -> Result:
         with self.step("execute_sql", sql) as step:
             self.progress("Running the query")
-            query = prepare(sql, self.tables, dialect)
+            query = prepare(sql, [*self.tables, *self.set_aside], dialect)
+            for table in query.reads.keys() & self.set_aside.keys():
+                raise QueryError(f"{table.name} is superseded. Use {self.set_aside[table]}.")
             step.input = query.sql
             frame = to_frame(run(query))
             step.output = f"{len(frame):,} × {len(frame.columns)} result"

@@ -1,5 +1,6 @@
 """A text cut into passages, each with the headings above it and the lines that it stands on."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 MAX_PASSAGE_CHARACTERS = 1200
+_PICTURES = re.compile(r"(\s*\[?!\[[^\]]*\]\([^)]*\)(\]\([^)]*\))?)+")
 
 
 @dataclass(frozen=True)
@@ -81,4 +83,5 @@ def _cut(block: _Block, lines: Sequence[str]) -> Iterator[Passage]:
 def _passage(block: _Block, held: Sequence[tuple[int, str]]) -> Iterator[Passage]:
     if filled := [number for number, line in held if line.strip()]:
         quote = "\n".join(line for _, line in held).strip()
-        yield Passage(block.headings, quote, filled[0], filled[-1])
+        if not _PICTURES.fullmatch(quote):
+            yield Passage(block.headings, quote, filled[0], filled[-1])

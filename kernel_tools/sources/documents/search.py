@@ -14,6 +14,9 @@ from kernel_tools.words import CJK, stem, words
 _WEIGHTS = "4.0, 2.0, 1.0"
 """Of a word in the title, in a heading, and in the passage itself."""
 _MAX_FOUND = 2000
+_LINK_TARGET = re.compile(r"(?<=\])\([^)\s]*\)")
+_CONCLUSION = re.compile(r"decision( outcome)?|summary|决定|决策", re.IGNORECASE)
+_NOTICE = re.compile(r"super[sc]ede[ds]", re.IGNORECASE)
 _UNSPACED = re.compile(f"[{CJK}]{{2,}}")
 
 
@@ -39,7 +42,10 @@ class PassageIndex:
         self._database.execute(
             "CREATE VIRTUAL TABLE said USING fts5(title, headings, quote, tokenize=ascii)"
         )
-        texts = ((e.document.title, " ".join(e.passage.headings), e.passage.quote) for e in entries)
+        texts = (
+            (e.document.title, " ".join(e.passage.headings), _LINK_TARGET.sub("", e.passage.quote))
+            for e in entries
+        )
         self._database.executemany(
             "INSERT INTO said (rowid, title, headings, quote) VALUES (?, ?, ?, ?)",
             ((at, *map(roots, parts)) for at, parts in enumerate(texts)),
@@ -63,8 +69,17 @@ class PassageIndex:
             f"ORDER BY score DESC, rowid LIMIT {_MAX_FOUND}",
             [query],
         )
-        entries = self._entries
-        return [Found(entries[at].document, entries[at].passage, score) for at, score in rows]
+        found = (_scored(self._entries[at], score) for at, score in rows)
+        return sorted(found, key=lambda each: -each.score)
+
+
+def _scored(entry: Found, score: float) -> Found:
+    """What a record decides says more than its background, or than a notice of replacement."""
+    passage = entry.passage
+    weight = 1.3 if any(map(_CONCLUSION.fullmatch, passage.headings)) else 1
+    return Found(
+        entry.document, passage, score * (0.5 if _NOTICE.search(passage.quote) else weight)
+    )
 
 
 def roots(text: str) -> str:

@@ -28,7 +28,7 @@ class Shelf:
         self.notes: list[str] = []
         self._source, self._path = source, path
         self._engine, self._conventions = engine, conventions
-        self._read: dict[tuple[Path, object], Document | SourceError] = {}
+        self._read: dict[tuple[Path, tuple[int, ...]], Document | SourceError] = {}
         self._beside_data = False
         self._tables: list[Table] = []
 

@@ -1,0 +1,1 @@
+"""What supersedes what: reading it from the data, and following it to what is in force."""
