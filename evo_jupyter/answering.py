@@ -5,7 +5,7 @@ from functools import partial
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
 from evo_jupyter.evolution.key.entries import Key
-from evo_jupyter.evolution.teaching import taught_answer
+from evo_jupyter.evolution.taught import taught_answer
 from evo_jupyter.in_force import answer_from_what_is_in_force
 from evo_jupyter.planner.backbone import plan_and_answer
 from evo_jupyter.planner.refusal import unknown

@@ -96,7 +96,7 @@ RIGHT = "{question: Total revenue, rows: 42}"
 @pytest.mark.parametrize(
     ("entries", "code", "message"),
     [
-        (RIGHT, 0, "Passed: 1 of 1"),
+        (RIGHT, 0, "Passed. 1 of 1"),
         ("{question: Total revenue, rows: 43}", Exit.FAILED, "Expected: 43\n  Got: 42"),
         ("{question: Total revenue, sql: SELECT gone FROM orders}", Exit.ERROR, "SQL fails"),
         ("{question: Total revenue, row: 42}", Exit.ERROR, "key.yaml, line 1"),

@@ -12,7 +12,7 @@ from evo_jupyter.view.table import counted, table_of
 def report_bundle(report: Report) -> dict[str, str]:
     if not report.questions and not report.skipped:
         advice = "Add a question with `%evo teach`."
-        return {"text/plain": f"Incomplete: the key is empty, so nothing was checked. {advice}"}
+        return {"text/plain": f"Incomplete. The key is empty, so nothing was checked. {advice}"}
     heading = [_heading(report)]
     counts = table_of([(each.label.capitalize(), [report.count(each)]) for each in Outcome])
     details = [_failure(each, report) for each in report.questions if not each.passed]
@@ -39,7 +39,7 @@ def _heading(report: Report) -> Entry:
         tokens = sum(question.tokens for question in report.questions)
         aside += [counted(calls, "model call"), counted(tokens, "token")]
     return Entry(
-        title=f"{report.status.capitalize()}: {passed:,} of {total} as expected",
+        title=f"{report.status.capitalize()}. {passed:,} of {total} came out as expected",
         aside=", ".join(aside),
         failed=report.status != "passed",
     )

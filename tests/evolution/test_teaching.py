@@ -42,6 +42,12 @@ def test_sql_that_does_not_run_is_not_stored(make_evo, orders, key_path, sql):
     assert not key_path.exists()
 
 
+def test_a_taught_query_passes_through_the_checks(make_evo, orders):
+    evo = make_evo(orders=orders)
+    assert "Nroth" in str(evo.teach(TAKINGS, f"{SQL} WHERE region = 'Nroth'"))
+    assert any("Nroth" in note for note in evo.ask(TAKINGS).notes)
+
+
 def test_sql_is_in_the_dialect_of_its_source(make_evo, make_sqlite):
     evo = make_evo(make_sqlite("CREATE TABLE t (n INT); INSERT INTO t VALUES (7)"))
     evo.teach("Half?", "SELECT n / 2 FROM t")
@@ -56,6 +62,19 @@ def test_confirming_keeps_this_notebooks_latest_answer(make_evo, orders):
     assert "SUM" in evo.teach(TOTAL).entry.sql
     assert evo.teach(TAKINGS).entry.unknown
     assert evo.check().passed
+
+
+def test_a_confirmed_path_is_walked_again(make_evo):
+    def world(needed):
+        services = pd.DataFrame({"service_id": [1, 2, 3], "name": ["web", "cache", "vault"]})
+        links = pd.DataFrame({"service_id": [1, 2], "depends_on_service_id": [needed, 3]})
+        return make_evo(services=services, dependencies=links)
+
+    question, evo = "What does web depend on?", world(2)
+    assert value(evo.ask(question)) == "cache"
+    evo.teach(question)
+    assert value(world(3).ask(question)) == "vault"
+    assert world(3).check().wrong == 1
 
 
 def test_an_ambiguous_answer_cannot_be_confirmed(make_evo, orders):
@@ -78,6 +97,8 @@ def test_fixed_dates_do_not_outlive_their_period(make_evo, orders):
     assert value(later) == 12
     assert any("was not used" in note for note in later.notes)
     assert on("2025-05-01").check().right == 1
+    on("2025-03-01").teach(question, unknown=True)
+    assert value(evo.ask(question)) == 30
 
 
 def test_two_notebooks_each_keep_their_own_entry(make_evo, orders):
@@ -105,6 +126,17 @@ def test_a_dropped_column_is_noted_by_ask_and_fails_check(make_evo, orders):
     evo = make_evo(orders=orders.drop(columns="revenue"))
     assert "no column revenue" in evo.ask(TAKINGS).notes[0]
     assert evo.check().errors == 1
+
+
+def test_a_superseded_table_retires_its_sql_but_not_an_unknown(make_evo, orders):
+    evo = make_evo(orders=orders, sales=orders.head(1))
+    evo.teach(TOTAL, SQL)
+    evo.teach("Average revenue", unknown=True)
+    evo.supersede("orders", "sales")
+    answer = evo.ask(TOTAL)
+    assert value(answer) == 10
+    assert any("orders, which sales replaces" in note for note in answer.notes)
+    assert evo.ask("Average revenue").status == "unknown"
 
 
 def test_literal_rows_never_answer(make_evo, orders, key_path):

@@ -101,6 +101,7 @@ def _ranks(rows: pd.DataFrame, keys: list[int]) -> Codes:
     is_new = np.zeros(len(rows), dtype=bool)
     for key in keys:
         column = rows.iloc[:, key]
-        codes = shared_codes(Values(column), Values(column.head(0)))
-        is_new[1:] |= codes[1:] != codes[:-1]
+        codes = shared_codes(Values(column), Values(column.head(1)))
+        assert codes is not None
+        is_new[1:] |= codes[1:-1] != codes[:-2]
     return np.cumsum(is_new)

@@ -76,7 +76,7 @@ class _ColumnSearch:
         if self._is_whole and a.missing != b.missing:
             return None
         codes = shared_codes(a, b)
-        return codes if self._fits(codes) else None
+        return codes if codes is not None and self._fits(codes) else None
 
     def _fits(self, codes: Codes) -> bool:
         """No code is commoner in the result than among the expected rows."""

@@ -49,10 +49,11 @@ class Entry(BaseModel):
     rows: Annotated[list[list[str | None]] | None, BeforeValidator(_tabled)] = None
     """As typed. Whether `007` is a number or a code depends on what it is compared with."""
     unknown: bool = False
+    check_only: bool = False
     quiet: Names = []
     superseded: Names = []
     today: date | None = None
-    """The day for which the SQL spells out a period such as "last month"."""
+    """The day from which a period in the question, such as "last month", was counted."""
     tables: dict[str, Names] = {}
     """The data that it was taught on, with their columns. With none, it is about any data."""
 
@@ -66,6 +67,11 @@ class Entry(BaseModel):
         if len(widths) > 1 or 0 in widths:
             raise ValueError("its rows differ in length, or one is empty; quote text with a comma")
         return self
+
+    @property
+    def can_answer(self) -> bool:
+        """Literal rows are not today's data."""
+        return self.rows is None and not self.check_only
 
     def asks(self, question: str) -> bool:
         return same_words(self.question) == same_words(question)

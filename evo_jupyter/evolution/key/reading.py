@@ -63,7 +63,9 @@ class KeyText:
             start = error.context_mark.line if error.context_mark else at
             within = f" {error.context} from line {start + 1}" if start != at else ""
             advice = "Indent with spaces, and quote text that holds ': ', '?' or brackets"
-            self.fail(at, f"this is not valid YAML ({error.problem}{within}). {advice}")
+            # As Python writes it, a tab or a no-break space can be seen.
+            typed = "".join(self.lines[at : at + 1]).rstrip("\r\n")[:60]
+            self.fail(at, f"{typed!r} is not valid YAML ({error.problem}{within}). {advice}")
         return root
 
     def _refuse_other_formats(self) -> None:

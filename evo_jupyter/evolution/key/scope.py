@@ -3,21 +3,26 @@
 from collections.abc import Iterable
 from datetime import date
 
+from sqlglot import exp
+
 from evo_jupyter.evolution.key.entries import Entry
 from evo_jupyter.planner.periods import Period, periods_at
 from evo_jupyter.planner.tokens import tokenize
 from kernel_tools.ontology.binding import bind
 from kernel_tools.ontology.records import Binding
 from kernel_tools.ontology.search import normal
+from kernel_tools.sources.base import Table
+from kernel_tools.sql.query import Query
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import name_words
 
 
 def is_about(entry: Entry, box: Toolbox) -> bool:
     """Its tables are here, by name and by columns: two notebooks may both have a `df`."""
+    present = _present(box)
     for name, columns in entry.tables.items():
         taught_on = Binding(id="", name=name, columns=tuple(columns))
-        if name not in box.by_name or bind(box.by_name[name], [taught_on]) is not taught_on:
+        if name not in present or bind(present[name], [taught_on]) is not taught_on:
             return False
     return True
 
@@ -26,7 +31,8 @@ def is_still_unknown(entry: Entry, box: Toolbox) -> bool:
     """Its columns are all here, and no table or column since is named by the question."""
     if not entry.tables:
         return True
-    if any(not {*columns} <= {*box.by_name[n].columns} for n, columns in entry.tables.items()):
+    present = _present(box)
+    if any(not {*columns} <= {*present[n].columns} for n, columns in entry.tables.items()):
         return False
     then = _words(name for table, columns in entry.tables.items() for name in (table, *columns))
     now = _words(name for table in box.tables for name in (table.name, *table.columns))
@@ -35,6 +41,19 @@ def is_still_unknown(entry: Entry, box: Toolbox) -> bool:
 
 def means_the_same_days(question: str, then: date, now: date) -> bool:
     return _periods(question, then) == _periods(question, now)
+
+
+def reads_clock(query: Query | None) -> bool:
+    if query is None:
+        return False
+    clock = query.tree.find(exp.CurrentDate, exp.CurrentTimestamp)
+    return bool(clock) or any(
+        literal.name.lower() == "now" for literal in query.tree.find_all(exp.Literal)
+    )
+
+
+def _present(box: Toolbox) -> dict[str, Table]:
+    return {table.name: table for table in (*box.tables, *box.set_aside)}
 
 
 def _periods(question: str, today: date) -> list[Period]:
