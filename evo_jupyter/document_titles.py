@@ -21,7 +21,9 @@ def without_chance_titles(backbone: Callable[[Toolbox], Answer], box: Toolbox) -
     titles = [r for r in own if r.values and r.mapping and r.mapping.columns == ("title",)]
     request = read_request(answer.question, beside_data=True) if titles else None
     is_mistaken = bool(titles) and titles == own
-    is_doubted = answer.status == "ambiguous" and not _speaks_of(shelves, answer.question, box)
+    is_torn = answer.status == "ambiguous" and any(step.tool == "plan" for step in box.trace)
+    has_data = len(box.built) > len(shelves)
+    is_doubted = is_torn and has_data and not _speaks_of(shelves, answer.question, box)
     if not (is_mistaken or is_doubted or (request and request.wants_documents)):
         return answer
     second = backbone(replace(box, tables=[t for t in box.tables if t.name not in shelves]))

@@ -1,6 +1,7 @@
 """The user's own changes to the ontology: define, forget and roll back."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from evo_jupyter.builder.definitions import draft_definition
 from kernel_tools.errors import OntologyError
@@ -18,6 +19,7 @@ from kernel_tools.ontology.schema import terms_of
 from kernel_tools.ontology.search import normal
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.signals.supersession.lookup import sources_named, tracked_tables
+from kernel_tools.sources.documents.tables import PassageTable
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import name_words
 
@@ -26,7 +28,9 @@ Writes = dict[str, AnyRecord | None]
 
 def define(box: Toolbox, name: str, sql: str, table: str | None, aliases: Sequence[str]) -> Version:
     ontology = box.ontology
-    draft = draft_definition(box, name, sql, table, aliases)
+    # A README must not make `title` a column of two tables.
+    data = [each for each in box.tables if not isinstance(each, PassageTable)]
+    draft = draft_definition(replace(box, tables=data), name, sql, table, aliases)
     # The name keeps one meaning among joined tables. Unrelated frames may each have their own.
     replaced = [
         term

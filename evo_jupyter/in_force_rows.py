@@ -30,11 +30,11 @@ def settle_rows(answer: Answer, result: Result, box: Toolbox) -> list[Superseded
         final = successions.keys_in(used.register.table, only_final=True)
         aside = [
             key
-            for key in marked
+            for key in (used.matching if marked else ())
             if wants_current and key in final and _gives_way(used, chains.get(key))
         ]
         # With nothing in force to show, the old rows say more than an empty list.
-        aside = aside if len(aside) < len(used.keys) else []
+        aside = aside if len(aside) < len(used.matching) else []
         left_out += [(used, aside)] if aside else []
         signals += (chain.signal(key in aside) for key in chains for chain in chains[key])
         if len(marked) > MAX_NAMED:

@@ -14,5 +14,7 @@ def name_documents(draft: Draft) -> None:
     names = ["document", "doc", *(["ADR", "decision record"] * (records > len(documents) / 2))]
     for at, record in enumerate(draft.records):
         if isinstance(record, Term) and record.kind == "entity":
-            _, aliases = distinct_names([record.name, *record.aliases, *names])
-            draft.records[at] = record.but(aliases=aliases)
+            # A row of `runbooks` is a runbook, but a row of `wiki` is no wiki.
+            own = [record.name] if draft.table.stored_name.endswith("s") else []
+            name, aliases = distinct_names([*own, *names, record.name, *record.aliases])
+            draft.records[at] = record.but(name=name, aliases=aliases)

@@ -71,6 +71,11 @@ def test_a_readme_is_searched_but_makes_no_table(write, make_evo):
     assert list(evo.ask("What does the README say about euros?").df.location) == ["README.md:6"]
 
 
+def test_passages_do_not_rival_the_data_in_a_definition(write, make_evo):
+    evo = make_evo(write({"books.csv": "book_id,title\n1,Dune\n2,Emma\n", "README.md": "Hi."}))
+    assert "on books" in evo.define("classic", "title = 'Emma'").summary
+
+
 def test_edits_are_seen(write, make_evo):
     evo = make_evo(write(DOCS))
     assert "90 days" in evo.ask("How do we rotate keys?").text

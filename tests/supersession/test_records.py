@@ -83,6 +83,16 @@ def test_counts_stay_true_and_edges_stay_out_of_the_journal(evo):
     assert "supersession" not in str(evo.diff(evo.history()[0]))
 
 
+def test_a_superseded_row_does_not_move_up_into_a_top_list(make_evo):
+    parts = PARTS.assign(family="steel", price=[1, 2, 3], superseded_by=[3, 3, None])
+    with ScriptedModel(
+        answer("SELECT name FROM parts WHERE family = 'steel' ORDER BY price LIMIT 1")
+    ) as model:
+        found = make_evo(parts=parts, options=model.options).ask("Which steel part is cheapest?")
+    assert list(found.df.name) == ["Clip"]
+    assert [(each.source, each.set_aside) for each in found.superseded] == [("Bolt", True)]
+
+
 def test_a_name_that_versions_share_leads_to_the_one_in_force(make_evo):
     plans = {"plan_id": [1, 2], "name": "Gold", "price": [5, 7], "replaces": [None, 1]}
     found = make_evo(plans=pd.DataFrame(plans)).ask("What is the price of Gold?")

@@ -41,7 +41,7 @@ def answer_documents(sentence: Sentence, tables: Tables) -> Answer | None:
     usable = [q for q in per_document if is_named or not any(c.retires for c in q.chains(box))]
     chosen = _as_good(usable, request)
     answer = _quoting(sentence.question, chosen, box) if chosen else None
-    floor = chosen[-1].found.score * _AS_GOOD if chosen else 0
+    floor = min((quote.found.score for quote in chosen), default=0) * _AS_GOOD
     aside = [
         quote
         for quote in per_document
@@ -81,7 +81,8 @@ def _best_of_each(quotes: list[Quote]) -> list[Quote]:
 
 def _as_good(quotes: list[Quote], request: Request) -> list[Quote]:
     if request.wants_documents and (titled := [q for q in quotes if _is_titled(q, request)]):
-        return titled[:_MAX_QUOTES]
+        # The less else a title says, the more its document is about the topic.
+        return sorted(titled, key=lambda q: len(name_words(q.found.document.title)))[:_MAX_QUOTES]
     return [q for q in quotes[:_MAX_QUOTES] if q.found.score >= quotes[0].found.score * _AS_GOOD]
 
 

@@ -78,7 +78,7 @@ def _statements(document: Document, text: str, is_status: bool) -> Iterator[Clai
                 ),
                 reason=f"{document.path} says “{match[0].strip(' *_>-|')}”",
                 day=as_day(day[1]) if day else None,
-                partial=bool(some or re.search(rf"\b({PARTLY})\b|部分", match[0], re.IGNORECASE)),
+                partial=bool(some) or is_partial(match[0]),
                 proposed=bool(_NOT_YET.search(lead)),
                 certain=is_status and direction == "replaced_by",
             )

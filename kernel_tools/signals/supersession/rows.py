@@ -1,6 +1,6 @@
 """Which superseded rows a result rests on, and the same query without them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -25,6 +25,8 @@ class RowsUsed:
     register: Register
     keys: list[str]
     """Of all the table's rows that the result rests on."""
+    matching: Sequence[str] = ()
+    """Those too that a LIMIT cuts off, which move up when others are left out."""
     column: str = ""
     """Their key, as the query would write it."""
     by_name: bool = False
@@ -90,15 +92,20 @@ class _Use:
         pinned = self._pinned_keys()
         if counts or not (is_shown or pinned):
             return RowsUsed(register, pinned or _shown(self._result, register))
+        keys = self._keys(tree, key, box)
+        is_picked = bool(tree.args.get("where")) and not pinned and not self._is_about_standing()
+        by_topic = is_picked and self._table.name == register.table
+        by_name = bool(pinned) and register.key not in self._tested()
+        uncut = tree.copy()
+        cuts = [uncut.args.pop(clause, None) for clause in ("limit", "offset", "qualify")]
+        matching = self._keys(uncut, key, box) if by_topic and any(cuts) else keys
+        return RowsUsed(register, keys, matching, key, by_name, by_topic)
+
+    def _keys(self, tree: exp.Select, key: str, box: Toolbox) -> list[str]:
         dialect = written_in(self._result.query)
         probe = tree.select(f"{key} AS superseded_key", dialect=dialect).sql(dialect)
         found = run(prepare(probe, box.tables, dialect)).columns[-1].drop_null()
-        keys = list(dict.fromkeys(map(as_text, found.to_pylist())))
-        is_picked = bool(tree.args.get("where")) and not pinned and not self._is_about_standing()
-        by_name = bool(pinned) and register.key not in self._tested()
-        return RowsUsed(
-            register, keys, key, by_name, is_picked and self._table.name == register.table
-        )
+        return list(dict.fromkeys(map(as_text, found.to_pylist())))
 
     def _pinned_keys(self) -> list[str]:
         """Of the rows that the query asks for by key or by name."""

@@ -28,7 +28,6 @@ _IN_CHINESE = {"草案": "draft", "草稿": "draft", "提议": "proposed", "待�
     "撤回": "withdrawn",
     "取代": "superseded",
     "废弃": "deprecated",
-    "部分": "partly",
 }
 
 
@@ -50,7 +49,7 @@ def is_retired(status: str) -> bool:
 
 
 def is_partial(text: str) -> bool:
-    return not {"partly", "partially", "partial", "part"}.isdisjoint(_status_words(text))
+    return bool(re.search(rf"\b({PARTLY}|partial)\b|部分", " ".join([*name_words(text), text])))
 
 
 def _status_words(status: str) -> set[str]:
