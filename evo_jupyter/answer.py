@@ -66,6 +66,13 @@ class Answer(BaseModel):
         """The sources whose data is no longer what this answer was computed from."""
         return [watch.name for watch in self._watches if watch.has_changed()]
 
+    def withdrawn(self, reason: str, *next_steps: str) -> "Answer":
+        """Its result says nothing after all. The query stays, to show how the question was read."""
+        self.status, self.df, self.activity = "unknown", None, []
+        self.text, self.reason = f"I don't know. {reason}", reason
+        self.next_steps = list(next_steps)
+        return self
+
     def __repr__(self) -> str:
         from evo_jupyter.view import answer_text
 

@@ -5,6 +5,7 @@ from kernel_tools.signals.activity import activity_of
 from kernel_tools.signals.changes import changed_since_last_asked
 from kernel_tools.signals.coverage import coverage_of
 from kernel_tools.signals.freshness import freshness_of
+from kernel_tools.signals.missing import missing_fact
 from kernel_tools.signals.watch import Watch
 from kernel_tools.signals.wording import activity_note, change_note
 from kernel_tools.tools.toolbox import Result, Toolbox
@@ -17,7 +18,10 @@ def with_signals(answer: Answer, result: Result, box: Toolbox) -> Answer:
     changed = changed_since_last_asked(box, answer.question, query)
     coverage = coverage_of(box, query)
     if coverage.refusal:
-        return _not_covered(answer, coverage.refusal)
+        step = "Ask about a period that it covers, or add data with `%evo connect FILE`."
+        return answer.withdrawn(coverage.refusal, step)
+    if reason := missing_fact(box, result, answer.question):
+        return answer.withdrawn(reason)
     answer.notes += coverage.notes
     for table, source in zip(query.reads, answer.freshness.sources, strict=True):
         if table.name in changed:
@@ -26,12 +30,4 @@ def with_signals(answer: Answer, result: Result, box: Toolbox) -> Answer:
     answer.activity = answer.activity or activity_of(box, result)
     if note := activity_note(answer.activity):
         answer.notes.append(note)
-    return answer
-
-
-def _not_covered(answer: Answer, reason: str) -> Answer:
-    """The query stays, so that the reader can see how the period was read."""
-    answer.status, answer.df, answer.activity = "unknown", None, []
-    answer.text, answer.reason = f"I don't know. {reason}", reason
-    answer.next_steps = ["Ask about a period that it covers, or add data with `%evo connect FILE`."]
     return answer

@@ -16,7 +16,7 @@ PERSON_WORDS = word_set(
     " employee engineer faculty guest instructor lead leader maintainer manager member nurse"
     " owner passenger patient person player professor recipient reporter representative"
     " requester resolver responder reviewer salesperson seller sender staff student subscriber"
-    " supervisor teacher tenant user worker"
+    " supervisor technician teacher tenant user worker"
 )
 _LAYER_WORDS = word_set("raw stg staging src dim fct fact tbl table df ref data vw")
 _UNITS = word_set("cm mm km kg g lb lbs usd eur gbp cny ms sec mb gb m2 kwh")

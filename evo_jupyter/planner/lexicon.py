@@ -258,7 +258,6 @@ UNSAID = word_set(
 """Words that people leave off a column's name: "status" for `status_code`."""
 VERSION_WORDS = word_set("clean cleaned final new old copy all log")
 TIME_WORDS = word_set("date time timestamp datetime at on day year month utc")
-NOT_EVENTS = word_set("birth born due expiry expiration expires deadline updated modified")
 ORIGINS = word_set("origin source from departure start sender")
 DESTINATIONS = word_set("destination to arrival end target recipient")
 CURRENCY = word_set("dollar dollars usd euro euros eur pound pounds gbp yuan")

@@ -9,6 +9,8 @@ from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.plan import NoPlanError, Place, Ref
 from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
 from kernel_tools.ontology.search import forms, normal
+from kernel_tools.signals.events import past_times
+from kernel_tools.signals.vocabulary import AFTERMATH, words_in
 from kernel_tools.sql.names import quoted
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, name_words, plural, spoken
@@ -146,11 +148,9 @@ class Tables:
 
     def event_times(self, place: Place) -> list[Ref]:
         """When its rows happened: the plainest such column, or all if none is plain."""
-        times = [
-            ref
-            for ref in self.fields(place)
-            if ref.kind == "time" and not lexicon.NOT_EVENTS.intersection(words_of(ref.name))
-        ]
+        columns = past_times(self.box.by_name[place.table])
+        times = [ref for ref in self.fields(place) if ref.kind == "time" and ref.column in columns]
+        times = [ref for ref in times if AFTERMATH.isdisjoint(words_in(ref.name))] or times
         times = [ref for ref in times if self.is_plain_time(ref)] or times
         return [ref for ref in times if not ref.numeric] or times
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from kernel_tools.abbreviations import readable
+from kernel_tools.signals.events import labels_of
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.lineage import Origin
 from kernel_tools.sql.names import quoted
@@ -65,22 +66,17 @@ def _filters(query: Query) -> Iterator[exp.Expr]:
                 yield test
 
 
-def _is_label(box: Toolbox, origin: Origin) -> bool:
-    entity = box.ontology.entity_of(origin.table.name)
-    return entity is not None and origin.column in box.ontology.meaning(entity.id)[1].columns
-
-
 def _are_members(box: Toolbox, shown: Origin, table: Table) -> bool:
     """People who point at a team or a manager are all on record, so "nobody" is an answer."""
     joins = joins_of(box, [table.name])
-    return _is_label(box, shown) and any(
+    return shown.column in labels_of(box, shown.table) and any(
         (j.table, j.to_table) == (shown.table.name, table.name) for j in joins
     )
 
 
 def _what_is_shown(box: Toolbox, shown: Origin) -> str:
     entity = box.ontology.entity_of(shown.table.name)
-    if entity and _is_label(box, shown):
+    if entity and shown.column in labels_of(box, shown.table):
         alias = shown.through.alias
         return _spoken(alias) if len(alias) > 3 else entity.name
     return _spoken(shown.column)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlglot import exp
 
+from kernel_tools.abbreviations import readable
 from kernel_tools.errors import SourceError
 from kernel_tools.ontology.records import ValueType
 from kernel_tools.sources.base import Engine, Source, Table, file_stamp
@@ -20,6 +21,7 @@ from kernel_tools.sources.profile import (
     value_type,
 )
 from kernel_tools.sql.names import literal, quoted
+from kernel_tools.words import word_set
 
 _MISSING = ("", "-", "?", "n/a", "na", "nan", "nil", "none", "null", "#n/a")
 _SHAPES: dict[ValueType, str] = {
@@ -30,6 +32,7 @@ _SHAPES: dict[ValueType, str] = {
 }
 # A column with at least this share of numbers is numeric, and the rest are faults in it.
 _NEARLY_ALL = 0.9
+_CODE_NAMES = word_set("zip postal postcode code id key sku ref phone ticket")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -90,6 +93,8 @@ class DatabaseTable(Table):
         fitting = {kind: texts.filter(_matches(texts, shape)) for kind, shape in _SHAPES.items()}
         kind = max(fitting, key=lambda kind: len(fitting[kind]))
         is_code = len(texts.filter(_matches(texts, r"^0\d+$"))) > 0
+        # A code with a letter or a dash in it is no fault, so such a column is simply text.
+        is_code |= len(fitting[kind]) < len(texts) and not _CODE_NAMES.isdisjoint(readable(name))
         if is_code or not 0 < len(fitting[kind]) >= _NEARLY_ALL * len(texts):
             return stored
         self._stored_as_text.add(name)

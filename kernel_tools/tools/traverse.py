@@ -1,11 +1,12 @@
 """Walking from a row along the references that the ontology maps."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kernel_tools.errors import QueryError
 from kernel_tools.ontology.instances import EdgeType, End, Reached, edge_types, walk
 from kernel_tools.ontology.records import Constraint
+from kernel_tools.signals.events import labels_of
+from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
 from kernel_tools.sql.run import run
@@ -34,12 +35,7 @@ class Walk:
 
 
 def edges_of(box: Toolbox) -> list[EdgeType]:
-    keys = {}
-    for table in box.built:
-        entity = box.ontology.entity_of(table.name)
-        for rule in box.ontology.attached(entity.id, Constraint) if entity else ():
-            if rule.kind == "unique" and len(rule.columns) == 1:
-                keys[table.name] = rule.columns[0]
+    keys = {table.name: key for table in box.built if (key := _key_of(box, table))}
     return edge_types(joins_of(box, [table.name for table in box.built]), keys)
 
 
@@ -75,26 +71,24 @@ def _hop(
 
 def _rows(box: Toolbox, end: End, where: str, hide: bool) -> dict[str, Row]:
     table, key = box.by_name[end.table], quoted(end.key)
-    labels = [
-        c for c in _labels(box, end.table) if not (hide and is_private(box.ontology, table, c))
-    ]
-    columns = ", ".join([f"CAST({key} AS TEXT)", key, *map(quoted, labels)])
-    found = run(
-        prepare(
-            f"SELECT {columns} FROM {quoted(table.name)} WHERE {where}", [table], ONTOLOGY_DIALECT
-        )
+    labels, own_key = (
+        [c for c in columns if c and not (hide and is_private(box.ontology, table, c))]
+        for columns in (labels_of(box, table), [_key_of(box, table)])
     )
+    outputs = ", ".join([f"CAST({key} AS TEXT)", key, *map(quoted, labels or own_key)])
+    sql = f"SELECT {outputs} FROM {quoted(table.name)} WHERE {where}"
+    found = run(prepare(sql, [table], ONTOLOGY_DIALECT)).columns
+    kind = [] if labels else [end.table]
     return {
-        text: Row(value, " ".join(filter(None, names)) or f"{end.table} {text}")
-        for text, value, *names in zip(
-            *(column.to_pylist() for column in found.columns), strict=True
-        )
+        text: Row(value, " ".join([*kind, *(str(name) for name in names if name is not None)]))
+        for text, value, *names in zip(*(column.to_pylist() for column in found), strict=True)
     }
 
 
-def _labels(box: Toolbox, table: str) -> Sequence[str]:
-    entity = box.ontology.entity_of(table)
-    return box.ontology.meaning(entity.id)[1].columns if entity else ()
+def _key_of(box: Toolbox, table: Table) -> str | None:
+    entity = box.ontology.entity_of(table.name)
+    rules = box.ontology.attached(entity.id, Constraint) if entity else []
+    return next((r.columns[0] for r in rules if r.kind == "unique" and len(r.columns) == 1), None)
 
 
 class Traverse(Lookup):
@@ -112,14 +106,16 @@ class Traverse(Lookup):
             lines = [f"{e.name}: {e.source.table} -> {e.target.table}" for e in edges]
             return f"Give one of these as edge:\n{fitting(lines, _MAX_CHARACTERS)}"
         near, far = (edge.target, edge.source) if self.reverse else (edge.source, edge.target)
-        if any(is_private(box.ontology, box.by_name[e.table], e.key) for e in (near, far)):
-            return "That edge's keys are private. Answer with a join or a recursive query."
-        name = " || ' ' || ".join(map(quoted, _labels(box, near.table))) or "NULL"
+        name = " || ' ' || ".join(map(quoted, labels_of(box, box.by_name[near.table]))) or "NULL"
         key = f"CAST({quoted(near.key)} AS TEXT)"
         where = f"LOWER({literal(self.start)}) IN (LOWER({key}), LOWER({name}))"
         found = traverse(box, edge, where, self.reverse, self.repeat, hide=True)
+        is_hidden = is_private(box.ontology, box.by_name[far.table], far.key)
         lines = [
-            clipped(f"{far.key} = {literal(row.key)}: {hop}", _MAX_LINE_CHARACTERS)
+            clipped(
+                f"{hop}" if is_hidden else f"{far.key} = {literal(row.key)}: {hop}",
+                _MAX_LINE_CHARACTERS,
+            )
             for hop, row in zip(found.path, found.rows, strict=True)
         ]
         limit = box.ontology.tool(self.tool_name).limits["rows"]
