@@ -27,6 +27,8 @@ class Grain:
 
     def is_never_repeated(self, leaf: Relation, keys: Sequence[exp.Expr]) -> bool:
         """Proven keys lead from one row of `leaf`, in one group, to one row of every other leaf."""
+        if self._is_lateral(leaf):
+            return True
         fixed = {key for key in map(self._flow.settled, keys) if isinstance(key, Field)}
         reached, progress = {leaf}, None
         while progress != (len(fixed), len(reached)):
@@ -43,6 +45,26 @@ class Grain:
     def is_one_row(self, leaves: Sequence[Relation]) -> bool:
         return all(self._is_key(leaf, ()) for leaf in leaves)
 
+    def dangling(self) -> list[tuple[Relation, Relation]]:
+        """Each leaf that is joined to one other and never used, with that other."""
+        used = {field.relation for value in self._used() for field in self._flow.fields(value)}
+        pairs = []
+        for leaf in (each for each in self.leaves if each not in used):
+            tied = {o.relation for f, others in self._equal if f.relation is leaf for o in others}
+            if len(tied) == 1 and (other := tied.pop()) in self.leaves:
+                pairs.append((leaf, other))
+        return pairs
+
+    def _used(self) -> Iterator[exp.Expr]:
+        yield from self._select.selects
+        clauses = ("group", "having", "order", "qualify")
+        yield from filter(None, map(self._select.args.get, clauses))
+        for layer in self._flow.layers(self._select):
+            for condition in _conditions(layer):
+                sides = condition.iter_expressions() if isinstance(condition, exp.EQ) else ()
+                if sum(isinstance(side, exp.Column) for side in sides) < 2:
+                    yield condition
+
     def islands(self) -> list[list[Relation]]:
         """The leaves, in sets that no condition ties to each other."""
         islands = [[leaf] for leaf in self.leaves]
@@ -55,29 +77,29 @@ class Grain:
                 break
         return islands
 
+    def _is_lateral(self, leaf: Relation) -> bool:
+        """UNNEST and LATERAL make new rows for each row that they are given."""
+        read = () if leaf.table else self._flow.fields(leaf.node)
+        return any(field.relation in self.leaves and field.relation is not leaf for field in read)
+
     def _ties(self) -> Iterator[set[Field]]:
         yield from ({field, *others} for field, others in self._equal)
         for layer in self._flow.layers(self._select):
             yield from map(self._flow.fields, own(layer, exp.Predicate))
-            for join in layer.args.get("joins") or ():
-                # A condition may also be a bare function, and a lateral item needs none.
-                conditions = conjuncts(join.args.get("on"))
-                yield from map(self._flow.fields, conditions)
+            # A condition may also be a bare function, and a lateral item needs none.
+            yield from map(self._flow.fields, _conditions(layer))
             for relation in self._flow.relations(layer):
                 if not relation.table and not relation.passes_on:
                     yield {Field(relation, ""), *self._flow.fields(relation.node)}
-            yield from map(self._flow.fields, conjuncts(layer.args.get("where")))
 
     def _equalities(self, select: exp.Select) -> Iterator[tuple[Value, Value]]:
         flow, relations = self._flow, self._flow.relations(select)
-        conditions = conjuncts(select.args.get("where"))
         for at, join in enumerate(select.args.get("joins") or (), 1):
-            conditions += conjuncts(join.args.get("on"))
             shared = [name.name.lower() for name in join.args.get("using") or ()]
             for name in flow.names(relations[at]) if join.method == "NATURAL" else shared:
                 for earlier in (each for each in relations[:at] if flow.has(each, name)):
                     yield Field(earlier, name), Field(relations[at], name)
-        yield from ((c.left, c.right) for c in conditions if isinstance(c, exp.EQ))
+        yield from ((c.left, c.right) for c in _conditions(select) if isinstance(c, exp.EQ))
 
     def _is_key(self, leaf: Relation, names: Collection[str]) -> bool:
         if table := leaf.table:
@@ -97,3 +119,8 @@ class Grain:
             return False
         known = list(map(self._flow.settled, given))
         return all(self._flow.settled(key) in known for key in needed)
+
+
+def _conditions(select: exp.Select) -> list[exp.Expr]:
+    on = (join.args.get("on") for join in select.args.get("joins") or ())
+    return [each for clause in (select.args.get("where"), *on) for each in conjuncts(clause)]

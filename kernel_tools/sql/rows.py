@@ -51,7 +51,7 @@ class Rows:
             return
         value = exp.Paren(this=self.local(argument))
         if isinstance(aggregate, exp.Sum | exp.CountIf):
-            # As text, since a sum may be of numbers, durations or booleans.
+            # As text, since a sum may be of numbers or of booleans.
             digits = exp.Anonymous(
                 this="TRIM", expressions=[exp.cast(value, "TEXT"), exp.Literal.string("0.")]
             )

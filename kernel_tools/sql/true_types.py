@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import sqlglot
 from sqlglot import exp
 
+from kernel_tools.errors import SourceError
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.lineage import Lineage
 from kernel_tools.sql.names import identifier
@@ -29,6 +30,7 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
         elif isinstance(parent, exp.EQ | exp.NEQ | exp.In):
             is_text = origin.table.profile.columns[origin.column].type == "text"
             needed = not is_text and parent.find(exp.Literal) is not None
+            needed = needed and _can_be_typed(origin.table, origin.column)
         else:
             needed = not isinstance(parent, exp.Group | exp.Like | exp.ILike)
         if needed and (typed := _typed(twin, origin.table, origin.column)):
@@ -36,6 +38,15 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
             twin.replace(exp.alias_(typed, column.this.copy()) if keeps_name else typed)
     for star in tree.find_all(exp.Star) if computed_on else ():
         _spell_out(star, computed_on, lineage, twins)
+
+
+def _can_be_typed(table: Table, name: str) -> bool:
+    """A stray value, such as one long postcode, does not stand in the way of an equality."""
+    try:
+        table.typed_sql(name)
+    except SourceError:
+        return False
+    return True
 
 
 def _typed(column: exp.Expr, table: Table, name: str) -> exp.Expr | None:

@@ -1,5 +1,6 @@
 """Checks on a query that has run. Each proves its fault on the data, or stays silent."""
 
+from kernel_tools.errors import QueryError
 from kernel_tools.sql.checks.absent_literal import absent_literal
 from kernel_tools.sql.checks.broken_constraint import broken_constraint
 from kernel_tools.sql.checks.constant import constant
@@ -28,5 +29,8 @@ _CHECKS = (
 def faults(box: Toolbox, result: Result, question: str) -> list[Fault]:
     """What is wrong with `result` as an answer to `question`."""
     build_tables_of(box, result.query)
-    inspection = Inspection(box, result, question)
-    return list(dict.fromkeys(fault for check in _CHECKS for fault in check(inspection)))
+    try:
+        inspection = Inspection(box, result, question)
+        return list(dict.fromkeys(fault for check in _CHECKS for fault in check(inspection)))
+    except RecursionError:
+        raise QueryError("The query is nested too deeply to be checked. Simplify it.") from None

@@ -5,6 +5,7 @@ SELECT COUNT(*) FROM orders WHERE status = 'Shipped'   -- stored as 'SHIPPED'
 Each literal is looked up in its whole column, so values that never occur together give a true zero.
 """
 
+import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
@@ -14,7 +15,7 @@ from kernel_tools.sources.base import Table
 from kernel_tools.sources.values import values_of
 from kernel_tools.sql.checks.comparisons import Comparison, Operand, comparisons, written_value
 from kernel_tools.sql.checks.fault import Fault
-from kernel_tools.sql.checks.inspection import Inspection, numbers_in
+from kernel_tools.sql.checks.inspection import YEARS, Inspection, numbers_in
 from kernel_tools.sql.checks.named_terms import definitions, expression_of, rules
 from kernel_tools.sql.checks.nearest import absence
 from kernel_tools.sql.clauses import conjuncts, merges_rows
@@ -47,11 +48,14 @@ def _must_be_held(inspection: Inspection, comparison: Comparison) -> bool:
         return True
     if not profile.numeric:
         return False
-    if not (numbers := numbers_in(literal.name)):
+    if not (numbers := numbers_in(literal.name)) or (literal.is_string and literal.name.islower()):
         return True
     term = inspection.box.ontology.column_term(operand.table.name, operand.column)
     if term and term.kind == "time":
-        return False
+        # A year that was asked for, and is not there, is a matter of the period covered.
+        years = {number for number in inspection.asked_numbers if number in YEARS}
+        meant = (*years, inspection.box.today.year)
+        return bool(years) and all(abs(max(numbers) - year) > 1 for year in meant)
     if term and term.kind == "key" and numbers != {0}:
         return True
     return not numbers <= {0, 1, *inspection.asked_numbers}
@@ -106,10 +110,8 @@ def _is_wrong_pattern(inspection: Inspection, comparison: Comparison) -> bool:
     if not {"%", "_"} & set(pattern) or _any_row(inspection, comparison, exp.ILike):
         return True
     is_negated = node.args.get("negate") or isinstance(node.parent, exp.Not)
-    is_asked = all(
-        word in fold(inspection.question) or stem(word) in inspection.stems
-        for word in words(pattern)
-    )
+    pieces = filter(words, re.split(r"\\?[%_]", fold(pattern)))
+    is_asked = all(piece in fold(inspection.question) for piece in pieces)
     # One of several alternatives may find nothing.
     return not (is_asked or is_negated or isinstance(node.parent, exp.Or))
 

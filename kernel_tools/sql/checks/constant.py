@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from kernel_tools.sql.checks.dependence import depends_on_data, stand_ins
 from kernel_tools.sql.checks.fault import Fault
-from kernel_tools.sql.checks.inspection import Inspection, numbers_in
+from kernel_tools.sql.checks.inspection import YEARS, Inspection, numbers_in
 from kernel_tools.sql.checks.named_terms import definitions
 from kernel_tools.sql.clauses import branches, filter_literals, group_keys
 from kernel_tools.sql.flow import Value
@@ -21,7 +21,6 @@ from kernel_tools.words import fold, name_words, stem
 _REPAIR = "Compute the answer from the tables' columns. If they do not hold it, decline."
 _SMALLEST_FIGURE = 101
 """Below it, a number in a heading is a percentile, an age or a count of days."""
-_YEARS = range(1900, 2101)
 
 
 def constant(inspection: Inspection) -> Iterator[Fault]:
@@ -43,7 +42,7 @@ def _findings(inspection: Inspection) -> Iterator[str]:
         if any(_supplies_a_fact(inspection, at, name, value, len(sides)) for _, value in alike):
             yield f"Column {at + 1} of the result shows a value that is written into the query."
     for output in next(branches(flow.tree)).selects:
-        figures = {n for n in numbers_in(output.alias) if n >= _SMALLEST_FIGURE and n not in _YEARS}
+        figures = {n for n in numbers_in(output.alias) if n >= _SMALLEST_FIGURE and n not in YEARS}
         if " " in output.alias and figures and not figures <= numbers_in(_given(inspection)):
             yield "A heading of the result states a figure that does not come from the data."
 

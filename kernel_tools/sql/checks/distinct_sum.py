@@ -7,7 +7,9 @@ from sqlglot import exp
 from kernel_tools.sql.checks.fault import Fault
 from kernel_tools.sql.checks.inspection import Inspection
 from kernel_tools.sql.rows import Rows, argument_of
+from kernel_tools.words import name_words, stem
 
+_CUES = frozenset(map(stem, ("distinct", "unique", "different")))
 _DROPPED = """
 SELECT SUM(n - 1) FROM (
   SELECT COUNT(*) AS n FROM (SELECT DISTINCT * FROM probed) GROUP BY {keys}, v)"""
@@ -19,9 +21,7 @@ def distinct_sum(inspection: Inspection) -> Iterator[Fault]:
         for call in calls:
             argument = argument_of(call)
             is_suspect = isinstance(call, exp.Sum | exp.Avg) and isinstance(call.this, exp.Distinct)
-            if not (is_suspect and argument) or inspection.asks_for(
-                "distinct", "unique", "different"
-            ):
+            if not (is_suspect and argument) or _is_asked_for(inspection, argument):
                 continue
             rows, read = Rows(flow, select), {field.relation for field in flow.fields(argument)}
             rows.keep_those_in(call)
@@ -37,3 +37,10 @@ def distinct_sum(inspection: Inspection) -> Iterator[Fault]:
                 )
                 repair = "Drop DISTINCT, and aggregate before any join that repeats rows."
                 yield Fault("distinct_sum", message, f"{message} {repair}")
+
+
+def _is_asked_for(inspection: Inspection, argument: exp.Expr) -> bool:
+    """As in "the sum of the distinct fees", but not "the fees of different regions"."""
+    fields, stems = inspection.flow.fields(argument), inspection.stems
+    named = {stem(word) for field in fields for word in name_words(field.stored or field.name)}
+    return any(named & {*stems[at + 1 : at + 3]} for at, word in enumerate(stems) if word in _CUES)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from kernel_tools.sql.checks.counted import counted_leaves
+from kernel_tools.sql.checks.counted import Counted
 from kernel_tools.sql.checks.fault import Fault
 from kernel_tools.sql.checks.inspection import Inspection
 from kernel_tools.sql.checks.named_terms import is_defined_aggregate
@@ -30,7 +30,8 @@ SELECT SUM(joined), SUM(own), MAX(own), SUM(CASE WHEN uneven THEN 1 ELSE 0 END) 
   ) GROUP BY {keys})"""
 _REPAIR = (
     "Aggregate each table in its own subquery before joining, filter with IN or EXISTS in place "
-    "of a join, or count DISTINCT keys. SUM(DISTINCT ...) is no repair."
+    "of a join, or write COUNT(DISTINCT key) with the key of what is to be counted. "
+    "SUM(DISTINCT ...) is no repair."
 )
 
 
@@ -82,16 +83,39 @@ class _Total:
         return self._miscounted(self._leaves_of(read - self.grain.join_fields), owners)
 
     def _miscounted(self, owners: list[Relation], read: list[Relation]) -> _Repeats | None:
-        counted = counted_leaves(self.inspection, self.grain)
-        named = [leaf for leaf in self.grain.leaves if leaf in counted]
-        meant = [leaf for leaf in read if leaf in counted] or named or owners
+        counted, leaves = Counted(self.inspection, self.grain), self.grain.leaves
+        named = [leaf for leaf in leaves if leaf in counted.leaves]
+        meant = [leaf for leaf in read if leaf in counted.leaves] or named or owners
         found = self._all_repeated(meant)
-        if meant and not found:
-            return None
-        # Where each group is one row of a table, it is that row's matches which are counted.
-        if telling := [each for each in found if each.most_in_a_group > 1 or not self._keys]:
-            return telling[0]
-        return next(iter(self._all_repeated(self.grain.leaves)), None)
+        for each in found:
+            if each.leaf in counted.in_each_group or self._is_not_the_group(each):
+                return each
+        if (found or not meant) and (everywhere := self._all_repeated(leaves)):
+            return everywhere[0]
+        return self._needlessly_repeated(counted)
+
+    def _needlessly_repeated(self, counted: Counted) -> _Repeats | None:
+        """By a table that the query never uses, and that the question does not ask about."""
+        grain = self.grain
+        for idle, leaf in grain.dangling():
+            is_copy = any(r is not idle and r.table is idle.table for r in grain.leaves)
+            if idle.table is None or (
+                not is_copy and (idle in counted.leaves or counted.mentions(idle, beside=leaf))
+            ):
+                continue
+            has_grain = any(grain.is_never_repeated(each, ()) for each in grain.leaves)
+            # A word that names no table may be another word for the idle one.
+            if has_grain and (counted.has_unplaced or not counted.mentions(leaf)):
+                continue
+            others = [each for each in grain.leaves if each is not idle]
+            found = self._all_repeated(others)
+            if found and (not has_grain or any(map(self._is_not_the_group, found))):
+                return next(each for each in found if each.leaf is leaf)
+        return None
+
+    def _is_not_the_group(self, repeats: _Repeats) -> bool:
+        """Where each group is one row of a table, it is that row's matches which are counted."""
+        return repeats.most_in_a_group > 1 or not self._keys
 
     @property
     def _keys(self) -> Sequence[exp.Expr]:

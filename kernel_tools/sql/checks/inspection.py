@@ -17,6 +17,7 @@ from kernel_tools.tools.toolbox import Result, Toolbox
 from kernel_tools.words import stem, words
 
 UNPROBED = "A probe could not be run, so one check was left out."
+YEARS = range(1900, 2101)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 

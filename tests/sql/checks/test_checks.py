@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from evo_jupyter import Evo
+from kernel_tools.errors import QueryError
 from kernel_tools.ontology.records import Constraint
 from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sql.checks import faults
@@ -149,3 +150,21 @@ def test_a_value_beyond_the_sample_is_held(make_evo):
     count = "SELECT COUNT(*) FROM events WHERE kind = '{}'"
     assert checked(evo, count.format("refund")) == []
     assert "Nearest: 'refund'" in checked(evo, count.format("refunds"))[0].message
+
+
+def test_a_query_too_deep_to_check_is_refused(plain):
+    with pytest.raises(QueryError, match="too deeply"):
+        checked(plain["sqlite"], f"SELECT {' + '.join(['age'] * 700)} FROM customers")
+
+
+@pytest.mark.parametrize(("year", "outcome"), [(2019, "absent_literal"), (2012, "passes")])
+def test_an_absent_year_is_a_fault_unless_it_was_asked_for(make_evo, year, outcome):
+    evo = make_evo(films=pd.DataFrame({"year": [2001, 2002, 2002]}))
+    sql = f"SELECT COUNT(*) FROM films WHERE year = {year}"
+    assert outcome_of(evo, sql, "How many films in 2012?") == outcome
+
+
+def test_a_stray_value_does_not_stop_an_equality(make_evo, make_sqlite):
+    rows = ", ".join(f"({94000 + n})" for n in range(20))
+    script = f"CREATE TABLE trips (zip INTEGER); INSERT INTO trips VALUES {rows}, ('94040-1724');"
+    assert checked(make_evo(make_sqlite(script)), "SELECT * FROM trips WHERE zip = 94002") == []
