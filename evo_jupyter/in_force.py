@@ -3,10 +3,8 @@
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 
 from evo_jupyter.answer import Answer
-from evo_jupyter.document_titles import without_chance_titles
 from evo_jupyter.in_force_rows import settle_rows
 from kernel_tools.abbreviations import readable
 from kernel_tools.ontology.records import Term
@@ -25,7 +23,6 @@ Backbone = Callable[[Toolbox], Answer]
 
 
 def answer_from_what_is_in_force(question: str, box: Toolbox, backbone: Backbone) -> Answer:
-    backbone = partial(without_chance_titles, backbone)
     if box.ontology.successions:
         answer = _without_the_retired(question, box, backbone)
     else:

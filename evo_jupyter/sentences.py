@@ -19,7 +19,7 @@ def describe_result(subject: str, frame: pd.DataFrame) -> str:
     if rows == 0:
         return f"{opening}: none."
     if width == 1 and rows <= _MAX_SPELLED_OUT:
-        return f"{opening}: {', '.join(spell(value) for value in frame.iloc[:, 0])}."
+        return f"{opening}: {', '.join(map(spell, frame.iloc[:, 0])).removesuffix('.')}."
     count = f"{rows:,} {'row' if rows == 1 else 'rows'}"
     if not 1 < width <= _MAX_SPELLED_OUT:
         return f"{opening}: {count}."

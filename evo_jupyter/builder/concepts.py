@@ -13,10 +13,11 @@ from kernel_tools.errors import EvoError, OntologyError
 from kernel_tools.ontology.records import Mapping, Term
 from kernel_tools.tools.bounds import clipped
 from kernel_tools.tools.briefing import briefing
-from kernel_tools.tools.declarations import Sql, Text, Texts, Tool
+from kernel_tools.tools.declarations import Sql
 from kernel_tools.tools.mentions import find_mentions
 from kernel_tools.tools.preview import without_values
 from kernel_tools.tools.resolve import terms_named
+from kernel_tools.tools.tool import Text, Texts, Tool
 from kernel_tools.tools.toolbox import Toolbox
 
 _INSTRUCTIONS = """\

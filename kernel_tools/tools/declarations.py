@@ -18,8 +18,6 @@ from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.traverse import Traverse
 from kernel_tools.tools.wording import term_line
 
-__all__ = ["TOOLS", "Decline", "ExecuteSql", "GiveAnswer", "Sql", "Text", "Texts", "Tool"]
-
 _FENCED = re.compile(r"\s*```(?:\w*\n)?(.*?)```\s*", re.DOTALL)
 
 

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from evo_jupyter.planner import lexicon
-from evo_jupyter.planner.items import Item
+from evo_jupyter.planner.inquiries.document_frames import read_request
+from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.implied import link_implied
 from evo_jupyter.planner.linking.keywords import link_keywords, link_numbers
+from evo_jupyter.planner.linking.lattice import table_of
 from evo_jupyter.planner.linking.paths import link_paths
 from evo_jupyter.planner.linking.terms import TermLinker
 from evo_jupyter.planner.linking.values import ValueLinker
 from evo_jupyter.planner.periods import periods_at
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.sources.documents.tables import DocumentTable
 
 _ANNOUNCES_TEXT = frozenset({"word", "letter", "substring", "string", "text", "phrase"})
 _SURE = 1.5
@@ -29,9 +32,27 @@ def link(sentence: Sentence, tables: Tables) -> list[Item]:
         items += (Item("period", at, end, 0.9, period=period) for end, period in periods)
     known = {at for item in items if item.cost < _SURE for at in range(item.start, item.end)}
     items += ValueLinker(sentence, tables).items(set(positions) - known)
+    items = _without_chance_documents(sentence, items, tables)
     items += list(link_paths(sentence, items, tables))
     likes = [item for item in items if item.tag == "like"]
     return items + [text for like in likes for text in _texts(sentence, like.end, known)]
+
+
+def _without_chance_documents(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item]:
+    """A document called "Refunds" is not what "How many refunds?" counts."""
+    shelves = {name for name in tables.names if isinstance(tables.box.by_name[name], DocumentTable)}
+    own = [item for item in items if table_of(item) in shelves] if shelves else []
+    titles = [item for item in own if item.has(Mark.LABEL)]
+    is_named = any(item.tag == "entity" and item.cost < _SURE for item in own)
+    is_cited = any(i.end - i.start > 1 or sentence.tokens[i.start].kind == "quoted" for i in titles)
+    request = read_request(sentence.question, beside_data=True) if titles else None
+    if request and request.wants_documents:
+        # Which documents cover a topic is for the search to say, and not for one title.
+        return [item for item in items if item not in titles]
+    if is_named or is_cited:
+        return items
+    unmeant = own if len(tables.names) > len(shelves) else titles
+    return [item for item in items if item not in unmeant]
 
 
 def _texts(sentence: Sentence, start: int, known: set[int]) -> Iterator[Item]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.documents.front_matter import front_matter
 from kernel_tools.sources.documents.passages import Passage, split_passages
-from kernel_tools.sources.reading.files import _read_text
+from kernel_tools.sources.reading.files import read_text
 
 MAX_DOCUMENT_BYTES = 2_000_000
 _SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst")
@@ -69,7 +69,7 @@ def _text_of(file: Path, notes: list[str]) -> str:
     try:
         if (size := file.stat().st_size) > MAX_DOCUMENT_BYTES:
             raise SourceError(f"a document may hold {MAX_DOCUMENT_BYTES // 10**6} MB at most")
-        return _read_text(file, notes) if size else ""
+        return read_text(file, notes) if size else ""
     except (SourceError, OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(". ")[0]
         raise SourceError(f"Cannot read {file.name}: {cause}.") from error

@@ -37,7 +37,7 @@ def read_file(path: Path, conventions: Conventions) -> FileData:
         if path.suffix.lower() == ".parquet":
             columns, english = _read_parquet(path), True
         else:
-            table, separator = split_cells(_read_text(path, notes), notes)
+            table, separator = split_cells(read_text(path, notes), notes)
             table = set_aside_summaries(table, notes)
             columns = dict(zip(table.column_names, table.columns, strict=True))
             english = separator == ","
@@ -51,7 +51,7 @@ def read_file(path: Path, conventions: Conventions) -> FileData:
     )
 
 
-def _read_text(path: Path, notes: list[str]) -> str:
+def read_text(path: Path, notes: list[str]) -> str:
     import chardet
 
     _check_size(path.stat().st_size, MAX_TEXT_BYTES)
