@@ -1,16 +1,15 @@
 """The one object behind the magics and the command line."""
 
-import inspect
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from pathlib import Path
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from pydantic import BaseModel
 
 from evo_jupyter import editing
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
@@ -22,42 +21,25 @@ from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.key.file import FILE_NAME, KeyFile, read_key
 from evo_jupyter.evolution.report import Report
 from evo_jupyter.evolution.teaching import KeyChange, Teacher
+from evo_jupyter.inputs import as_date, as_question, seconds_in, variable_name
+from evo_jupyter.status import Status
 from evo_jupyter.trajectory import Trajectory, without_payloads
 from kernel_tools.errors import EvoError, SourceError
 from kernel_tools.ontology.journal import Journal
 from kernel_tools.ontology.patches import Diff, Version
 from kernel_tools.ontology.records import Term
 from kernel_tools.ontology.store import Ontology
-from kernel_tools.sources.catalog import Catalog, Connected, frames_in
+from kernel_tools.sources.catalog import Catalog, Connected
 from kernel_tools.sources.reading import Conventions
 from kernel_tools.tools.browse import browse
 from kernel_tools.tools.resolve import resolve
 from kernel_tools.tools.results import Hit, Resolution
 from kernel_tools.tools.toolbox import Progress, Toolbox
 
-MAX_QUESTION_CHARACTERS = 4000
+if TYPE_CHECKING:
+    from ipywidgets import Widget
+
 RUNS_OF_A_SAMPLED_MODEL = 3
-
-
-class Status(BaseModel):
-    model: str
-    workspace: Path
-    version: str | None
-    sources: list[Connected]
-    definitions: list[str]
-
-    def __str__(self) -> str:
-        privacy = " (nothing leaves this machine)" if self.model == BUILTIN else ""
-        return "\n".join(
-            [
-                f"Model: {self.model}{privacy}",
-                f"Workspace: {self.workspace}, version {self.version or 'none yet'}",
-                "\n  ".join(["Sources:", *map(str, self.sources)])
-                if self.sources
-                else "No sources",
-                f"Definitions: {', '.join(self.definitions) or 'none'}",
-            ]
-        )
 
 
 class Evo:
@@ -85,21 +67,22 @@ class Evo:
         model_timeout: float | None = None,
     ) -> None:
         self.workspace = Path(workspace).expanduser().resolve()
-        self._today = _as_date(today)
+        self._today = as_date(today)
         self._model = ModelSettings(
             name=model or os.environ.get("EVO_MODEL") or BUILTIN,
             api_base=api_base or os.environ.get("EVO_API_BASE"),
-            timeout=model_timeout or _seconds("EVO_MODEL_TIMEOUT", 120),
+            timeout=model_timeout or seconds_in("EVO_MODEL_TIMEOUT", 120),
         )
         self._progress = progress or (lambda _: None)
         namespace = {} if namespace is None else namespace
-        self._catalog = Catalog(namespace, timeout or _seconds("EVO_TIMEOUT", 60))
+        self._catalog = Catalog(namespace, timeout or seconds_in("EVO_TIMEOUT", 60))
         self._ontology = Ontology(Journal(self.workspace))
         self._builder = Builder(self._catalog, self._ontology, self._progress)
         # Named after the journal, the lock is ignored by git along with it.
         lock = Path(f"{self._ontology.journal.path}-key.lock")
         self._key = KeyFile(self.workspace / FILE_NAME, lock)
         self._teacher = Teacher(self._key)
+        self.last_answer: Answer | None = None
 
     def connect(
         self,
@@ -118,7 +101,7 @@ class Evo:
         described = self._catalog.described_columns
         self._progress("Reading the source")
         try:
-            name = name or _variable_name(source)
+            name = name or variable_name(source)
             return self._catalog.connect(source, name, Conventions(dayfirst, decimal))
         finally:
             self._catalog.release()
@@ -137,7 +120,7 @@ class Evo:
 
         A taught question is answered from the key, unless `fresh`.
         """
-        started, question = perf_counter(), _as_question(question)
+        started, question = perf_counter(), as_question(question)
         settings, key = self._model.named(model), None if fresh else self._key.read()
         with self._toolbox([on] if isinstance(on, str) else on) as box:
             try:
@@ -153,7 +136,30 @@ class Evo:
         )
         answer.usage.seconds = perf_counter() - started
         self._ontology.journal.add_trajectory(Trajectory.of(answer).model_dump_json())
+        self.last_answer = answer
         return answer
+
+    def settle(self, question: str, option: str) -> Answer:
+        """Choose one reading of an ambiguous question, and answer it that way from now on."""
+        from evo_jupyter.replay.feedback import settle
+
+        with self._toolbox() as box:
+            settle(box, as_question(question), option)
+        return self.ask(question)
+
+    def mark_wrong(self, question: str) -> None:
+        """Say that the latest answer was wrong, so that the question is worked out anew."""
+        from evo_jupyter.replay.feedback import mark_wrong
+
+        with self._toolbox() as box:
+            mark_wrong(box, as_question(question))
+            self._teacher.retract(box, question)
+
+    def panel(self) -> "Widget":
+        """The latest answer's views and the ontology browser, as a widget for any frontend."""
+        from evo_jupyter.notebook.widgets import panel
+
+        return panel(self)
 
     def build(self, questions: Sequence[str] = ()) -> BuildReport:
         """Build every table now. With a model, also propose the concepts that `questions` use."""
@@ -206,7 +212,7 @@ class Evo:
         With neither, its latest answer is confirmed.
         """
         with self._toolbox() as box:
-            return self._teacher.teach(box, _as_question(question), sql, unknown)
+            return self._teacher.teach(box, as_question(question), sql, unknown)
 
     def check(
         self,
@@ -313,34 +319,3 @@ class Evo:
 
 def _id(version: Version | str) -> str:
     return version.id if isinstance(version, Version) else version
-
-
-def _as_question(text: str) -> str:
-    if not 0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS:
-        raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
-    return text.strip()
-
-
-def _as_date(day: date | str | None) -> date | None:
-    try:
-        day = date.fromisoformat(day) if isinstance(day, str) else day
-    except ValueError as error:
-        raise EvoError(f"today must be a date such as 2025-03-31, not {day!r}.") from error
-    return day.date() if isinstance(day, datetime) else day
-
-
-def _seconds(variable: str, default: float) -> float:
-    try:
-        return float(os.environ.get(variable, default))
-    except ValueError as error:
-        raise EvoError(f"{variable} must be a number of seconds.") from error
-
-
-def _variable_name(source: object) -> str | None:
-    """The name under which the caller of `connect` holds this DataFrame."""
-    caller = inspect.currentframe()
-    for _ in range(2):
-        caller = caller and caller.f_back
-    scopes = (caller.f_locals, caller.f_globals) if caller else ()
-    held = (name for scope in scopes for name, frame in frames_in(scope) if frame is source)
-    return next(held, None)

@@ -14,7 +14,8 @@ from evo_jupyter.evolution.key.scope import (
 )
 from evo_jupyter.evolution.taught import doubts_about
 from evo_jupyter.sentences import describe_result
-from kernel_tools.sql.query import Query
+from kernel_tools.errors import QueryError
+from kernel_tools.sql.query import Query, prepare
 from kernel_tools.sql.sqlite_functions import with_sqlite_functions
 from kernel_tools.tools.toolbox import Toolbox
 
@@ -85,6 +86,18 @@ class Teacher:
                 return KeyChange(f"Forgot “{entry.question}”.", entry, self._file.path)
         return None
 
+    def retract(self, box: Toolbox, question: str) -> None:
+        """Drop the entry that confirmed an answer now called wrong. A correction stays."""
+        latest = self._latest.get(same_words(question))
+
+        def gave_it(entry: Entry) -> bool:
+            # After a restart, the answer on show is the one that the key would give.
+            is_same = _confirms(entry, latest, box) if latest else entry.can_answer
+            return entry.asks(question) and is_about(entry, box) and is_same
+
+        if any(map(gave_it, self._file.read().questions)):
+            self._file.replace(gave_it, None)
+
     def _confirmed(self, question: str) -> _Latest:
         advice = "Give its SQL, or say that its answer is unknown."
         if same_words(question) not in self._latest:
@@ -94,6 +107,16 @@ class Teacher:
             fault = "was ambiguous" if latest.status == "ambiguous" else "had no query to keep"
             raise AnswerKeyError(f"The latest answer to “{question}” {fault}. {advice}")
         return latest
+
+
+def _confirms(entry: Entry, latest: _Latest, box: Toolbox) -> bool:
+    if entry.sql is None:
+        return entry.unknown and latest.status == "unknown"
+    try:
+        query = prepare(entry.sql, box.tables)
+        return latest.sql in (entry.sql, _in_source_dialect(query))
+    except QueryError:
+        return False
 
 
 def _entry_for(question: str, sql: str | None, query: Query | None, box: Toolbox) -> Entry:

@@ -132,6 +132,15 @@ def teach(session: Session, arguments: Arguments) -> Shown:
     return said(session.evo.teach(unquoted(question), sql, unknown=UNKNOWN in arguments))
 
 
+def wrong(session: Session, arguments: Arguments) -> Shown:
+    latest = session.evo.last_answer
+    question = unquoted(arguments.text) or (latest and latest.question)
+    if not question:
+        raise UsageError("Nothing has been asked yet, so give the question.")
+    session.evo.mark_wrong(question)
+    return said(f"Marked the answer to “{question}” as wrong. `%evo teach` gives it the right SQL.")
+
+
 def check(session: Session, arguments: Arguments) -> object:
     runs = arguments.value(RUNS)
     if runs is not None and not runs.isdecimal():
@@ -176,6 +185,10 @@ def model(session: Session, arguments: Arguments) -> Shown:
 
 def status(session: Session, arguments: Arguments) -> Shown:
     return said(session.evo.status())
+
+
+def panel(session: Session, arguments: Arguments) -> object:
+    return session.evo.panel()
 
 
 def api(session: Session, arguments: Arguments) -> object:

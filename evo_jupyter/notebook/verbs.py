@@ -101,6 +101,13 @@ VERBS = {
             completes="terms",
         ),
         Verb(
+            "wrong",
+            "[QUESTION]",
+            "Mark the latest answer as wrong, so that its question is worked out anew.",
+            actions.wrong,
+            completes="terms",
+        ),
+        Verb(
             "check",
             "[FILE]",
             "Ask the answer key's questions afresh, and grade the answers.",
@@ -126,6 +133,7 @@ VERBS = {
             (actions.API_BASE,),
         ),
         Verb("status", "", "Show the sources, the model and the version.", actions.status),
+        Verb("panel", "", "Show the latest answer and the ontology as a widget.", actions.panel),
         Verb("api", "", "Return this notebook's Evo object.", actions.api),
         Verb("help", "[VERB]", "Show how the verbs are used.", _help, completes="verbs"),
     )

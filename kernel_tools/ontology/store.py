@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from collections.abc import Mapping as Lookup
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from kernel_tools.ontology.binding import bind
 from kernel_tools.ontology.graph import Graph
@@ -55,6 +55,8 @@ class Ontology:
         self.journal = journal
         self.version: str | None = None
         self.index = TermIndex()
+        self.attached_queries: list[dict[str, Any]] = []
+        """The saved queries of this notebook's attachment. They are not journalled."""
         self._standing: dict[str, AnyRecord] = {}
         self._bindings: dict[str, list[Binding]] = {}
         self._observed: dict[str, tuple[Table, Binding, list[Content]]] = {}

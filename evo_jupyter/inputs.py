@@ -1,0 +1,41 @@
+"""Reads what a caller hands to `Evo`, and says what is wrong with it."""
+
+import inspect
+import os
+from datetime import date, datetime
+
+from kernel_tools.errors import EvoError
+from kernel_tools.sources.catalog import frames_in
+
+MAX_QUESTION_CHARACTERS = 4000
+
+
+def as_question(text: str) -> str:
+    if not 0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS:
+        raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+    return text.strip()
+
+
+def as_date(day: date | str | None) -> date | None:
+    try:
+        day = date.fromisoformat(day) if isinstance(day, str) else day
+    except ValueError as error:
+        raise EvoError(f"today must be a date such as 2025-03-31, not {day!r}.") from error
+    return day.date() if isinstance(day, datetime) else day
+
+
+def seconds_in(variable: str, default: float) -> float:
+    try:
+        return float(os.environ.get(variable, default))
+    except ValueError as error:
+        raise EvoError(f"{variable} must be a number of seconds.") from error
+
+
+def variable_name(source: object) -> str | None:
+    """The name under which the caller of `connect` holds this DataFrame."""
+    caller = inspect.currentframe()
+    for _ in range(2):
+        caller = caller and caller.f_back
+    scopes = (caller.f_locals, caller.f_globals) if caller else ()
+    held = (name for scope in scopes for name, frame in frames_in(scope) if frame is source)
+    return next(held, None)
