@@ -2,9 +2,12 @@
 
 import re
 import runpy
+import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from evo_jupyter import Evo
 from kernel_tools.sql.names import quoted
@@ -72,3 +75,17 @@ def test_no_product_code_knows_this_world():
 
     assert len(sources) > 100
     assert [path.name for path in sources if known.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_the_tour_runs(tmp_path):
+    shutil.copytree(DEMO, tmp_path / DEMO.name)
+    notebook = nbformat.read(ROOT / "notebooks/trust.ipynb", as_version=4)
+
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())
+    ]
+    views = [view for data in shown if (view := data.get("application/vnd.evo.answer+json"))]
+    assert [view["status"] for view in views] == ["answered"] * 6 + ["unknown"] * 2 + ["answered"]
+    assert "Passed" in shown[-1]["text/plain"]
