@@ -6,6 +6,7 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.printable import printable
 from evo_jupyter.view.folds import duration, folds
 from evo_jupyter.view.model import AnswerView, Bullets, Span
+from evo_jupyter.view.panel import panel
 from evo_jupyter.view.signals import signals
 from evo_jupyter.view.table import counted, preview
 
@@ -34,6 +35,7 @@ def answer_view(answer: Answer) -> AnswerView:
         ],
         folds=folds(answer),
         usage=_usage(answer),
+        panel=panel(answer),
     )
 
 

@@ -24,6 +24,15 @@ def folds(answer: Answer) -> list[Fold]:
 
 
 def term_entry(found: Resolution) -> Entry:
+    return Entry(
+        title=f"“{found.mention}”" + (f" → {found.term}" if found.term else ""),
+        aside=(found.kind or "") if found.term else "not found",
+        failed=found.term is None,
+        facts=term_facts(found),
+    )
+
+
+def term_facts(found: Resolution) -> list[Fact]:
     facts = [
         Fact(label="Meaning", text=found.description),
         Fact(label="Mapping", text=mapping_text(found.mapping), style="code"),
@@ -36,12 +45,7 @@ def term_entry(found: Resolution) -> Entry:
         Fact(label="Related", text="\n".join(found.related)),
         Fact(label="Nearest", text=", ".join(found.nearest)),
     ]
-    return Entry(
-        title=f"“{found.mention}”" + (f" → {found.term}" if found.term else ""),
-        aside=(found.kind or "") if found.term else "not found",
-        failed=found.term is None,
-        facts=[fact for fact in facts if fact.text],
-    )
+    return [fact for fact in facts if fact.text]
 
 
 def mapping_text(mapping: Mapping | None) -> str:

@@ -17,15 +17,18 @@ _PACES = {
 
 
 def source_entry(source: SourceFreshness) -> Entry:
-    newest = ", ".join(filter(None, [str(source.as_of or ""), age(source)]))
     facts = [
-        Fact(label="Newest", text=newest),
+        Fact(label="Newest", text=newest(source)),
         Fact(label="Dated by", text=source.dated_by or "", style="code"),
         Fact(label="Rhythm", text=rhythm(source)),
-        Fact(label="Changed", text=_moment(source.changed_at)),
-        Fact(label="Confirmed", text=_moment(source.confirmed_at)),
+        Fact(label="Changed", text=moment(source.changed_at)),
+        Fact(label="Confirmed", text=moment(source.confirmed_at)),
     ]
-    return Entry(title=source.source, aside=_verdict(source), facts=[f for f in facts if f.text])
+    return Entry(title=source.source, aside=verdict(source), facts=[f for f in facts if f.text])
+
+
+def newest(source: SourceFreshness) -> str:
+    return ", ".join(filter(None, [str(source.as_of or ""), age(source)]))
 
 
 def age(source: SourceFreshness) -> str:
@@ -43,7 +46,7 @@ def rhythm(source: SourceFreshness) -> str:
     return next(named, f"about every {_roughly(days)}")
 
 
-def _verdict(source: SourceFreshness) -> str:
+def verdict(source: SourceFreshness) -> str:
     if source.as_of is None:
         return "no event dates"
     return "stale" if source.stale else "fresh" if source.rhythm_days else "too few dates to judge"
@@ -54,5 +57,5 @@ def _roughly(days: int) -> str:
     return counted(round(days / length), unit)
 
 
-def _moment(at: datetime | None) -> str:
+def moment(at: datetime | None) -> str:
     return f"{at.astimezone():%Y-%m-%d %H:%M}" if at else ""

@@ -68,6 +68,81 @@ class Signal(BaseModel):
     table: Table | None = None
 
 
+class Mark(BaseModel):
+    """A source on the time line."""
+
+    source: Line
+    when: Line
+    verdict: Line
+    position: float | None
+    """From 0 at the line's start to 1 today. None when nothing dates the source."""
+    stale: bool
+
+
+class Timeline(BaseModel):
+    start: Line
+    end: Line
+    marks: list[Mark]
+
+
+class Point(BaseModel):
+    name: Line
+    count: Line
+    last_seen: Line
+    quiet: bool
+    x: float | None
+    """Recency, from 0 at `Scatter.start` to 1 at `Scatter.end`. None when never seen."""
+    y: float
+    """The count, from 0 to 1 at `Scatter.top`."""
+
+
+class Scatter(BaseModel):
+    """Counts versus recency, each on its own axis."""
+
+    start: Line
+    end: Line
+    top: Line
+    points: list[Point]
+    caption: Line
+
+
+class Succession(BaseModel):
+    chain: list[Line]
+    """From the old source to the one in force."""
+    status: Line
+    date: Line
+    reason: Lines
+
+
+class Node(BaseModel):
+    id: Line
+    label: Line
+    kind: Line = ""
+
+
+class Edge(BaseModel):
+    source: Line
+    target: Line
+    label: Line
+
+
+class Network(BaseModel):
+    nodes: list[Node]
+    edges: list[Edge]
+    caption: Line = ""
+
+
+class Panel(BaseModel):
+    """What a panel draws besides the answer's folds, which hold the terms, sources and trace."""
+
+    unresolved: list[Line]
+    options: list[Line]
+    timeline: Timeline | None
+    activity: Scatter | None
+    superseded: list[Succession]
+    path: Network | None
+
+
 class AnswerView(BaseModel):
     format: int = FORMAT
     status: str
@@ -83,3 +158,4 @@ class AnswerView(BaseModel):
     advice: list[Bullets]
     folds: list[Fold]
     usage: Line
+    panel: Panel

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evo_jupyter.answer import Answer
-from evo_jupyter.view.freshness import age, rhythm
+from evo_jupyter.view.freshness import newest, rhythm
 from evo_jupyter.view.model import Signal
 from evo_jupyter.view.table import table_of
 from kernel_tools.signals.activity import most_active_lately
@@ -36,9 +36,8 @@ def _stale(sources: Sequence[SourceFreshness]) -> Signal | None:
 
 def _stale_line(sources: list[SourceFreshness]) -> str:
     names, first = " and ".join(source.source for source in sources), sources[0]
-    when = ", ".join(filter(None, [str(first.as_of), age(first)]))
     usually = f" Records used to come {pace}." if (pace := rhythm(first)) else ""
-    return f"The newest record in {names} is from {when}.{usually}"
+    return f"The newest record in {names} is from {newest(first)}.{usually}"
 
 
 def _quiet(rows: Sequence[Activity]) -> Signal | None:
@@ -61,7 +60,7 @@ def _superseded(rows: Sequence[Superseded]) -> Signal | None:
     shown = sorted(rows, key=lambda row: row.set_aside)[:MAX_SUPERSEDED]
     columns: list[tuple[str, Sequence[str]]] = [
         ("Old → new", [" → ".join(row.chain or [row.source, row.by]) for row in shown]),
-        ("Status", [_standing(row) for row in shown]),
+        ("Status", [standing(row) for row in shown]),
         ("Date", [str(row.date or "") for row in shown]),
         ("Reason", [row.reason for row in shown]),
     ]
@@ -74,7 +73,7 @@ def _superseded(rows: Sequence[Superseded]) -> Signal | None:
     return Signal(id="superseded", title="Superseded", tone=tone, table=table)
 
 
-def _standing(row: Superseded) -> str:
+def standing(row: Superseded) -> str:
     if row.proposed:
         return "proposed"
     return "partial" if row.partial else "set aside" if row.set_aside else "used"

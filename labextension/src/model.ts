@@ -57,6 +57,71 @@ export interface ISignal {
   table: ITable | null;
 }
 
+export interface IMark {
+  source: string;
+  when: string;
+  verdict: string;
+  position: number | null;
+  stale: boolean;
+}
+
+export interface ITimeline {
+  start: string;
+  end: string;
+  marks: IMark[];
+}
+
+export interface IPoint {
+  name: string;
+  count: string;
+  last_seen: string;
+  quiet: boolean;
+  x: number | null;
+  y: number;
+}
+
+export interface IScatter {
+  start: string;
+  end: string;
+  top: string;
+  points: IPoint[];
+  caption: string;
+}
+
+export interface ISuccession {
+  chain: string[];
+  status: string;
+  date: string;
+  reason: string;
+}
+
+export interface INode {
+  id: string;
+  label: string;
+  kind: string;
+}
+
+export interface IEdge {
+  source: string;
+  target: string;
+  label: string;
+}
+
+export interface INetwork {
+  nodes: INode[];
+  edges: IEdge[];
+  caption: string;
+}
+
+export interface IPanel {
+  unresolved: string[];
+  options: string[];
+  timeline: ITimeline | null;
+  activity: IScatter | null;
+  superseded: ISuccession[];
+  path: INetwork | null;
+}
+
 export interface IAnswerView {
   format: number;
   status: string;
@@ -71,4 +136,6 @@ export interface IAnswerView {
   advice: IBullets[];
   folds: IFold[];
   usage: string;
+  /** Missing from a view that an earlier release saved. */
+  panel: IPanel | undefined;
 }
