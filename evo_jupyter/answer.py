@@ -26,6 +26,15 @@ class Usage(BaseModel):
         return self.input_tokens + self.output_tokens
 
 
+class Replayed(BaseModel):
+    """Where a saved query came from."""
+
+    model: str
+    """The model that wrote it."""
+    attached: bool = False
+    """It came with the notebook, and is not the reader's own."""
+
+
 class Answer(BaseModel):
     """A result with everything needed to check it, or the reason why there is none."""
 
@@ -57,6 +66,7 @@ class Answer(BaseModel):
     trace: list[Step] = []
     usage: Usage = Field(default_factory=Usage)
     model: str = "builtin"
+    replayed: Replayed | None = None
     version: str | None = None
     """The ontology version that the answer was given under."""
 

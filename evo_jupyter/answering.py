@@ -1,5 +1,6 @@
 """A question's one way through: answer key or backbone, tools, checks, signals, Answer."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
@@ -14,9 +15,20 @@ from kernel_tools.tools.toolbox import Toolbox
 
 
 def answer_question(
-    question: str, box: Toolbox, settings: ModelSettings, key: Key | None = None
+    question: str,
+    box: Toolbox,
+    settings: ModelSettings,
+    key: Key | None = None,
+    replay: bool = True,
+    *,
+    on: Sequence[str] = (),
+    trial: bool = False,
 ) -> Answer:
-    """With no `key`, the backbone answers even a question that was taught."""
+    """With no `key`, the backbone answers even a question that was taught.
+
+    `Evo.ask` passes `replay=not fresh` and `on`, the sources that the question is limited to.
+    `Evo.check` passes `trial=True`: a trial replays nothing and leaves nothing behind.
+    """
     box.build(question)
     if not box.tables:
         step = "Make a DataFrame, or connect a file with `%evo connect FILE`."
@@ -25,7 +37,7 @@ def answer_question(
     answer = answer_from_what_is_in_force(question, box, respond)
     if result := box.result_of(answer.df):
         answer.notes += (note for table in result.query.reads for note in table.notes)
-        return with_signals(answer, result, box)
+        return with_signals(answer, result, box, trial)
     return answer
 
 

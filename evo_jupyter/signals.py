@@ -11,11 +11,12 @@ from kernel_tools.signals.wording import activity_note, change_note
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 
-def with_signals(answer: Answer, result: Result, box: Toolbox) -> Answer:
+def with_signals(answer: Answer, result: Result, box: Toolbox, trial: bool = False) -> Answer:
+    """A `trial` does not use up the notice that the data has changed."""
     query = result.query
     answer.freshness = freshness_of(box, query)
     answer._watches = [Watch(table, columns) for table, columns in query.reads.items()]
-    changed = changed_since_last_asked(box, answer.question, query)
+    changed = {} if trial else changed_since_last_asked(box, answer.question, query)
     coverage = coverage_of(box, query)
     if coverage.refusal:
         step = "Ask about a period that it covers, or add data with `%evo connect FILE`."

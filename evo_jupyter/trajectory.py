@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from evo_jupyter.answer import Answer, Status, Usage
+from evo_jupyter.answer import Answer, Replayed, Status, Usage
 from kernel_tools.tools.results import Step
 
 
@@ -16,12 +16,15 @@ class Trajectory(BaseModel):
     sql: str | None = None
     reason: str | None = None
     unplaced: list[str] = []
+    options: list[str] = []
+    replayed: Replayed | None = None
     steps: list[Step] = []
     usage: Usage = Usage()
+    marked_wrong: bool = False
 
     @classmethod
     def of(cls, answer: Answer) -> "Trajectory":
-        shared = {name: getattr(answer, name) for name in cls.model_fields if name != "steps"}
+        shared = {name: getattr(answer, name) for name in cls.model_fields if hasattr(answer, name)}
         if answer.unplaced:
             # That reason quotes the stored values nearest to those words.
             shared["reason"] = None

@@ -1,10 +1,10 @@
-"""What lasts: versions, the records they add up to, and trajectories, in one SQLite file.
+"""What lasts: versions, their records, trajectories and saved queries, in one SQLite file.
 
 Several kernels may share it. Each write is one transaction.
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -30,6 +30,11 @@ _MIGRATIONS = (
         """CREATE TABLE fingerprints (
             question TEXT NOT NULL, binding TEXT NOT NULL, body TEXT NOT NULL,
             PRIMARY KEY (question, binding))""",
+    ),
+    (
+        """CREATE TABLE saved_queries (
+            seq INTEGER PRIMARY KEY, question TEXT NOT NULL, body TEXT NOT NULL)""",
+        "CREATE INDEX saved_queries_by_question ON saved_queries (question)",
     ),
 )
 _VERSION_FIELDS = ("id", "parent", "at", "author", "summary")
@@ -107,6 +112,30 @@ class Journal:
 
     def trajectories(self) -> list[str]:
         return [body for (body,) in self._read("SELECT body FROM trajectories ORDER BY seq")]
+
+    def trajectories_of(self, is_asked: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
+        """Those whose question passes the test, newest first, each with its number."""
+        questions = "SELECT seq, json_extract(body, '$.question') FROM trajectories"
+        for seq, question in self._read(f"{questions} ORDER BY seq DESC"):
+            if is_asked(question):
+                yield from self._read("SELECT seq, body FROM trajectories WHERE seq = ?", seq)
+
+    def amend_trajectory(self, seq: int, body: str) -> None:
+        with self._transaction() as connection:
+            connection.execute("UPDATE trajectories SET body = ? WHERE seq = ?", (body, seq))
+
+    def saved_queries(self, question: str | None = None) -> dict[int, str]:
+        """Those of one question, or all. Newest first, by number."""
+        where, given = ("", ()) if question is None else ("WHERE question = ?", (question,))
+        return dict(
+            self._read(f"SELECT seq, body FROM saved_queries {where} ORDER BY seq DESC", *given)
+        )
+
+    def save_query(self, question: str, body: str, replacing: Iterable[int]) -> None:
+        with self._transaction() as connection:
+            old = [(seq, question) for seq in replacing]
+            connection.executemany("DELETE FROM saved_queries WHERE seq = ? AND question = ?", old)
+            connection.execute("INSERT INTO saved_queries VALUES (NULL, ?, ?)", (question, body))
 
     def fingerprints(self, question: str) -> dict[str, str]:
         """Of the data that the question was last answered from, by binding."""

@@ -1,0 +1,1 @@
+"""Answers a question again from its saved query, with no model call."""
