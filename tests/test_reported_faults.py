@@ -36,6 +36,15 @@ CASES = {
         "List the parcel id of every parcel with status late.",
         [[number] for number in range(0, 3000, 2)],
     ),
+    "a label without its rank or its stock ending": (
+        {
+            "priority": ["1 - Critical", "2 - High", "2 - High"],
+            "vendor": ["Acme Ltd", "Acme Ltd", "Bolt Inc"],
+            "amount": [1, 2, 4],
+        },
+        "total amount for Acme with high priority",
+        [[2]],
+    ),
     "spellings of one value": (
         {"city": ["Lyon", "lyon ", "LYON", "Lyons"], "amount": [1, 2, 4, 8]},
         "total amount in Lyon",

@@ -18,7 +18,7 @@ from kernel_tools.sql.checks import Fault, faults
 from kernel_tools.sql.query import NoTableError
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.briefing import briefing
-from kernel_tools.tools.declarations import TOOLS, Decline, ExecuteSql, GiveAnswer
+from kernel_tools.tools.declarations import TOOLS, Decline, ExecuteSql, GiveAnswer, tools_for
 from kernel_tools.tools.mentions import find_mentions
 from kernel_tools.tools.results import Step
 from kernel_tools.tools.tool import Lookup, Tool
@@ -39,7 +39,7 @@ _MAX_HINT_CHARACTERS = 2000
 
 def ask_model(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
     inquiry = _Inquiry(question, box)
-    conversation = Conversation(box, settings, _INSTRUCTIONS, inquiry.task, TOOLS)
+    conversation = Conversation(box, settings, _INSTRUCTIONS, inquiry.task, tools_for(box))
     try:
         answer = _converse(conversation, inquiry, settings)
     except UnfinishedError as error:

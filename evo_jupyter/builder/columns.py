@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from evo_jupyter.builder import naming
 from evo_jupyter.builder.drafts import Draft
-from evo_jupyter.builder.keys import row_key, uniqueness
+from evo_jupyter.builder.keys import row_key
 from evo_jupyter.builder.privacy import is_private
 from kernel_tools.abbreviations import readable
 from kernel_tools.ontology.records import TermKind
@@ -16,6 +16,7 @@ from kernel_tools.sources.base import ColumnNote, Table
 from kernel_tools.sources.profile import SAMPLE_ROWS, ColumnProfile
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.run import probe
+from kernel_tools.sql.uniqueness import uniqueness
 from kernel_tools.words import spoken, word_set
 
 MAX_CATEGORY_VALUES = 50

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, Grounds
-from evo_jupyter.builder.keys import row_key, uniqueness
+from evo_jupyter.builder.keys import row_key
 from kernel_tools.errors import QueryError, QueryTimeoutError
 from kernel_tools.ontology.records import Join
 from kernel_tools.ontology.store import column_id, entity_id
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
+from kernel_tools.sql.uniqueness import uniqueness
 
 # The share of filled rows that must find a match. A telling name needs less support, since
 # the other table may have been filtered.

@@ -1,9 +1,16 @@
 """Keys: which columns tell a table's rows apart."""
 
-from evo_jupyter.builder.naming import CODE_WORDS, ID_WORDS, entity_words, is_id, without_id
+from evo_jupyter.builder.naming import (
+    CODE_WORDS,
+    ID_WORDS,
+    entity_words,
+    is_id,
+    is_initialled_id,
+    without_id,
+)
 from kernel_tools.abbreviations import readable
 from kernel_tools.sources.base import Table
-from kernel_tools.sql.uniqueness import uniqueness as uniqueness
+from kernel_tools.sql.uniqueness import uniqueness
 from kernel_tools.words import singulars
 
 
@@ -19,6 +26,8 @@ def row_key(table: Table) -> tuple[str, ...]:
 
 
 def _is_own_id(table: Table, column: str) -> bool:
+    if is_initialled_id(table, column):
+        return True
     parts = singulars(readable(column))
     thing = without_id(parts)
     if not thing:

@@ -70,7 +70,7 @@ GLUE = {
 
 _OPERATORS = {
     Entry("count"): "how many, number of, count, count of, total number of, total count of, # of,"
-    " count the number of, total count, no of, num of, counts, total number, numbers of",
+    " count the number of, total count, no of, num of, counts, number, total number, numbers of",
     Entry("much"): "how much",
     Entry("share"): "percentage, percent, share, proportion, fraction, %, how many percent",
     Entry("spread"): "distribution, breakdown, frequency",
@@ -121,7 +121,8 @@ _OPERATORS = {
     " beginning with",
     Entry("like", "ends"): "end with, ends with, ending with, ends in, end in, ending in",
     Entry("sort"): "sorted, sort, ordered, order, ordering, ranked, rank, arranged, in order,"
-    " in the order, sort the results, order the results, sorted in, ordered in",
+    " in the order, sort the results, sort the result,"
+    " order the result, order the results, sorted in, ordered in",
     Entry("direction", "min"): "ascending, ascending order, asc, increasing, increasing order,"
     " alphabetical, alphabetically, alphabetical order, alphabetic order, lexicographic order,"
     " lexicographical order, ascending alphabetical order, from lowest to highest,"
@@ -253,11 +254,10 @@ NOT_ADDITIVE = word_set(
 )
 UNSAID = word_set(
     "name code amount date time timestamp at on id value total count number description detail"
-    " text flag is by type in percent"
+    " text flag is by to type in percent"
 )
 """Words that people leave off a column's name: "status" for `status_code`."""
 VERSION_WORDS = word_set("clean cleaned final new old copy all log")
-TIME_WORDS = word_set("date time timestamp datetime at on day year month utc")
 ORIGINS = word_set("origin source from departure start sender")
 DESTINATIONS = word_set("destination to arrival end target recipient")
 CURRENCY = word_set("dollar dollars usd euro euros eur pound pounds gbp yuan")

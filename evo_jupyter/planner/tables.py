@@ -3,19 +3,20 @@
 import re
 from functools import cache
 
-from evo_jupyter.builder.keys import uniqueness
 from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.plan import NoPlanError, Place, Ref
 from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.signals.events import past_times
-from kernel_tools.signals.vocabulary import AFTERMATH, words_in
+from kernel_tools.signals.vocabulary import AFTERMATH, PLAIN_TIMES, words_in
+from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.sql.names import quoted
+from kernel_tools.sql.uniqueness import uniqueness
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, name_words, plural, spoken
 
-_PLACEHOLDER = re.compile(r"(df|raw|clean|data|datum|frame|tmp|t)\d*\b")
+_PLACEHOLDER = re.compile(r"(df|raw|clean|data|datum|frame|tmp|t)\d*\b|.*\d")
 
 
 def ref_of(term: Term, mapping: Mapping) -> Ref:
@@ -62,6 +63,8 @@ class Tables:
             name = next(
                 (a for a in entity.aliases if not _PLACEHOLDER.match(a.replace("_", " "))), "row"
             )
+        if isinstance(self.box.by_name[place.table], DocumentTable):
+            name = "document"
         if place.via:
             name = spoken(tuple(w for w in name_words(place.via.columns[0]) if w != "id")) or name
         return plural(name) if many else name
@@ -156,7 +159,7 @@ class Tables:
 
     def is_plain_time(self, ref: Ref) -> bool:
         own = self.words_for(ref.place.table)
-        said = set(words_of(ref.name)) - lexicon.TIME_WORDS - {"created", "event", "placed"}
+        said = set(words_of(ref.name)) - PLAIN_TIMES
         return all(any(word.startswith(noun) for noun in own) for word in said)
 
     def _words_for(self, table: str) -> frozenset[str]:

@@ -60,7 +60,7 @@ class Wording:
             return text + f", for each {self._list(ranking.within)}" * bool(ranking.within)
         if measures:
             return f"{measures} by {things}" if things else measures
-        return f"{'different values of ' * plan.distinct}{things}"
+        return things
 
     def reading(self) -> str:
         plan = self._plan
@@ -73,7 +73,10 @@ class Wording:
         tests += (self._related(Related((place,))) for place in plan.mentions if place not in used)
         if plan.outer and plan.ranking:
             tests.append(f"it has the {self._best(plan.ranking)}")
-        parts = [self.subject(), f"from {plan.root.table}"]
+        parts = [
+            "each different " * (plan.distinct and not plan.outer) + self.subject(),
+            f"from {plan.root.table}",
+        ]
         if tests:
             parts.append(f"where {' and '.join(tests)}")
         if self._rollups and plan.outer not in (None, "count"):

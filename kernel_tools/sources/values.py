@@ -1,6 +1,7 @@
 """Finding the stored values that a phrase names, whatever its case, accents or punctuation."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,11 +11,13 @@ from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
 from kernel_tools.sql.run import run
-from kernel_tools.words import Words, singulars, words
+from kernel_tools.words import Words, singulars, word_set, words
 
 MAX_INDEXED_VALUES = 50_000
 """A column with more distinct values is searched in its source, for each question."""
 _MAX_LABELS = 300
+_RANK_IN_FRONT = re.compile(r"\d+\s*[-–.:)]\s*[^\W\d]")
+_LEGAL_FORMS = word_set("inc ltd llc plc gmbh corp")
 _MAX_VALUE_CHARACTERS = 200
 
 
@@ -82,6 +85,8 @@ class ValueIndex:
                 self._by_words[phrase].setdefault(column, set()).add(value)
                 if are_labels:
                     self._by_bag[_bag(phrase)].setdefault(column, set()).add(value)
+        for value, phrase in _shortened(values) if are_labels else ():
+            self._by_bag[_bag(phrase)].setdefault(column, set()).add(value)
 
 
 _indexes: WeakKeyDictionary[Table, ValueIndex] = WeakKeyDictionary()
@@ -91,6 +96,17 @@ def values_of(table: Table) -> ValueIndex:
     if table not in _indexes:
         _indexes[table] = ValueIndex(table)
     return _indexes[table]
+
+
+def _shortened(labels: list[str]) -> Iterator[tuple[str, Words]]:
+    """Labels without a rank in front or a stock ending: "2 - High", "Acme Ltd", "Marvel Comics"."""
+    phrases = {label: phrase for label in labels if len(phrase := words(label)) > 1}
+    endings = Counter(phrase[-1] for phrase in set(phrases.values()))
+    for label, phrase in phrases.items():
+        if _RANK_IN_FRONT.match(label):
+            yield label, phrase[1:]
+        elif phrase[-1] in _LEGAL_FORMS or (endings[phrase[-1]] > 2 and phrase[-1].isalpha()):
+            yield label, phrase[:-1]
 
 
 @lru_cache(maxsize=1024)

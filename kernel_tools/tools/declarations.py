@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AliasChoices, Field
 
+from kernel_tools.sources.documents.tables import passage_tables
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.browse import browse
 from kernel_tools.tools.explanation import explain
@@ -85,3 +86,8 @@ TOOLS: tuple[type[Tool], ...] = (
     GiveAnswer,
     Decline,
 )
+
+
+def tools_for(box: Toolbox) -> tuple[type[Tool], ...]:
+    """Without documents, a tool to search them would only cost tokens."""
+    return tuple(t for t in TOOLS if t is not SearchDocuments or passage_tables(box.tables))

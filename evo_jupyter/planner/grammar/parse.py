@@ -40,6 +40,8 @@ class _Sorter:
         previous = self._waiting[0]
         while self._waiting:
             item = self._waiting.pop(0)
+            if item.tag == "end" and item.led_by("or", "versus"):
+                raise NoPlanError("the question ends before its alternative.")
             if item.led_by("versus") or (item.led_by("or") and item.tag != "period"):
                 raise self._misfit(item, "the alternative")
             if item.tag == "end":
@@ -194,6 +196,8 @@ class _Sorter:
             self._clauses.absences.append(scope)
             del self._waiting[: len(scope)]
             return
+        if rest and rest[0].tag == "condition" and not rest[0].lead and not first.has(Mark.WALKED):
+            raise NoPlanError("I cannot tell how far the negation reaches.")
         never = negates_verb and (first.lead & ATTACHES or no.led_by("with") or word != "not")
         negated = first.but(lead=no.lead | first.lead).marked(Mark.NEGATED)
         self._condition(negated.marked(Mark.NEVER, never or no.led_by("does")))

@@ -9,6 +9,14 @@ from evo_jupyter.planner.tables import Tables
 RANKING = Rules()
 
 
+@RANKING.on("extreme condition")
+def highest_of_a_value(tables: Tables, word: Item, value: Item) -> Rewritten:
+    """in "the highest intelligence", what is high is not a height"""
+    if word.value and not value.lead:
+        raise NoPlanError("I cannot tell which quantity is to be ranked.")
+    return None
+
+
 @RANKING.on("extreme entity")
 def latest_of_its_own(tables: Tables, word: Item, entity: Item) -> Rewritten:
     """the latest order is the latest by the order's own date, if it has one"""

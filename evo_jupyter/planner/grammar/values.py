@@ -55,7 +55,9 @@ def value_then_field(tables: Tables, value: Item, field: Item) -> Rewritten:
 @VALUES.on("entity condition")
 def entity_then_name(tables: Tables, entity: Item, value: Item) -> Rewritten:
     """the genre Rock"""
-    if value.lead <= {"is", "named", "of"} and _names(value, entity, tables):
+    # In "tracks belong to", the word after the plural is a verb, though a track has that name.
+    is_introduced = value.led_by("named") or not (entity.has(Mark.PLURAL) and value.has(_DOUBTS))
+    if is_introduced and value.lead <= {"is", "named", "of"} and _names(value, entity, tables):
         return [
             entity.marked(Mark.NAMED),
             value.unmarked(_DOUBTS),

@@ -12,6 +12,7 @@ from evo_jupyter.planner.tokens import Sentence
 
 _IMPLIED = 1.8
 _OPPOSITE = {"max": "min", "min": "max"}
+_PERSON_ENDINGS = PERSON_WORDS | {"by", "to"}
 _AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
 _MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
 
@@ -73,7 +74,7 @@ def _question_words(word: str, span: Item, tables: Tables) -> Iterator[Item]:
 
 def _person_fields(tables: Tables) -> list[Ref]:
     texts = (ref for ref in _fields(tables) if ref.type == "text" and not tables.is_reference(ref))
-    return [ref for ref in texts if PERSON_WORDS.intersection(words_of(ref.name)[-1:])]
+    return [ref for ref in texts if _PERSON_ENDINGS.intersection(words_of(ref.name)[-1:])]
 
 
 def _agents(word: str, span: Item, tables: Tables) -> Iterator[Item]:

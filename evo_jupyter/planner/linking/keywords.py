@@ -62,6 +62,8 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
         return opens or before in ("to", "then", "me", "just")
     if word in ("when", "where"):
         return not sentence.opens_sentence(at)
+    if phrase == ("number",):
+        return after == "and" and before == "the"
     if phrase == ("up",):
         return before.startswith("sign")
     if phrase == ("one",):

@@ -91,7 +91,8 @@ class Rows:
             [*plan.mentions, *places_in(*simple), *grouped, plan.columns[0].place]
         )
         loses_rows = not all(step.upward and step.join.total for step in path)
-        if edge.upward and not edge.join.total and edge.far in self._on_the_way(grouped):
+        is_breakdown = not plan.ranking and edge.far in self._on_the_way(grouped)
+        if is_breakdown and edge.upward and not edge.join.total:
             noun = self._tables.noun(edge.far)
             self.notes.append(f"Rows of {edge.near.table} with no {noun} are in no group.")
         is_optional = edge.far not in required and self._tree.is_single(edge.far)
