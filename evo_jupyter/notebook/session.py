@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from IPython.core.interactiveshell import ExecutionInfo, InteractiveShell
 
 from evo_jupyter.notebook.cell_line import CellLine
+from evo_jupyter.notebook.comm import Frontends
 from evo_jupyter.notebook.progress import Progress, TerminalLine, TransientLine
 
 if TYPE_CHECKING:
@@ -21,6 +22,12 @@ class Session:
         self.shell = shell
         self.progress = Progress()
         self._cell = ""
+        self._frontends = Frontends(self)
+
+    @property
+    def has_frontend(self) -> bool:
+        """Whether the JupyterLab extension is connected to this kernel."""
+        return self._frontends.any_open
 
     @cached_property
     def evo(self) -> "Evo":
