@@ -7,6 +7,8 @@ from numbers import Integral, Real
 import numpy as np
 import pandas as pd
 
+from evo_jupyter.builder.naming import is_id
+
 _MAX_SPELLED_OUT = 5
 _MAX_VALUE_CHARACTERS = 200
 
@@ -24,10 +26,17 @@ def describe_result(subject: str, frame: pd.DataFrame) -> str:
     if not 1 < width <= _MAX_SPELLED_OUT:
         return f"{opening}: {count}."
     first = ", ".join(
-        spell(value) if isinstance(value, str) else f"{name.replace('_', ' ')} {spell(value)}"
+        _cell(name, value)
         for name, value in zip(frame.columns, next(frame.itertuples(index=False)), strict=True)
     )
     return f"{opening}: {first}." if rows == 1 else f"{opening}: {count}, starting with {first}."
+
+
+def _cell(column: str, value: object) -> str:
+    if isinstance(value, str):
+        return spell(value)
+    is_identifier = is_id(column) and isinstance(value, Integral)
+    return f"{column.replace('_', ' ')} {value if is_identifier else spell(value)}"
 
 
 def spell(value: object) -> str:

@@ -45,6 +45,22 @@ CASES = {
         "total amount for Acme with high priority",
         [[2]],
     ),
+    "spellings of one group": (
+        {"city": ["Lyon", "lyon ", "LYON", "Nice"], "amount": [1, 2, 4, 5]},
+        "Which city has the highest total amount?",
+        [["Lyon", 7]],
+    ),
+    "a column named like an operator": (
+        {"year": [2024, 2024, 2025], "count": [3, 4, 9]},
+        "total count in 2024",
+        [[7]],
+    ),
+    "a code that is also a pronoun": (
+        {"country": ["US", "FR"], "amount": [1, 2]},
+        "total amount in the us",
+        [[1]],
+    ),
+    "a sum beyond 64 bits": ({"amount": [2**62 + 1, 2**62]}, "total amount", [[2**63 + 1]]),
     "spellings of one value": (
         {"city": ["Lyon", "lyon ", "LYON", "Lyons"], "amount": [1, 2, 4, 8]},
         "total amount in Lyon",

@@ -100,7 +100,8 @@ def label_columns(table: Table) -> tuple[str, ...]:
         head = "".join(name).removesuffix("name")
         if head != "".join(name) and (head in "".join(own) or _initials(own) == head):
             return (column,)
-    is_lookup = len(table.columns) == 2 and len(texts) == 1 and not is_id(texts[0])
+    has_key = bool(table.primary_key) or any(map(is_id, table.columns))
+    is_lookup = has_key and len(table.columns) == 2 and len(texts) == 1 and not is_id(texts[0])
     return tuple(texts) if is_lookup and table.profile.columns[texts[0]].looks_unique else ()
 
 

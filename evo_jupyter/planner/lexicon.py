@@ -46,7 +46,7 @@ GLUE = {
     "but": "but",
     "versus": "vs, vs ., versus, compared to, compared with",
     "both": "both",
-    "or": "or",
+    "or": "or, nor",
     "comma": ",",
     "stop": ". , ? , ! , ; , :",
     # These say only that something came to be, so they add nothing to a question.
@@ -108,7 +108,9 @@ _OPERATORS = {
     Entry("since", ">="): "since, on or after, in or after, starting from",
     Entry("since", "<="): "until, till, up to, through, on or before, in or before",
     Entry("between"): "between, in between, ranging from",
-    Entry("not"): "not, no, non, never, without, except, excluding, other than, outside, !=, <>,"
+    Entry(
+        "not"
+    ): "not, no, neither, non, never, without, except, excluding, other than, outside, !=, <>,"
     " except for, apart from, zero",
     Entry("missing"): "missing, null, empty, blank",
     Entry("truth", "yes"): "true, yes",
@@ -263,7 +265,7 @@ DESTINATIONS = word_set("destination to arrival end target recipient")
 CURRENCY = word_set("dollar dollars usd euro euros eur pound pounds gbp yuan")
 SECONDS_IN = {"millisecond": 0.001, "ms": 0.001, "second": 1, "minute": 60, "hour": 3600}
 UNITS = CURRENCY | word_set(
-    "year years old day days cm mm km kg percent mile miles meter meters metres ms millisecond"
+    "year years old day days cm mm km kg percent % mile miles meter meters metres ms millisecond"
     " milliseconds second seconds minute minutes hour hours times"
 )
 NUMBER_WORDS = dict(

@@ -110,7 +110,7 @@ class Wording:
     def _is_of_a_row(self, value: Value) -> bool:
         """A row's whole name, or all of its columns, is called by what the row is."""
         shown, tables, place = set(self._plan.columns), self._tables, value.place
-        labels = tables.labels(place)
+        labels = tables.labels(place) if tables.noun(place) != "row" else []
         is_name = (
             bool(labels) and shown.issuperset(labels) and value in (*labels, *tables.key(place))
         )

@@ -41,13 +41,16 @@ def to_frame(result: pa.Table) -> pd.DataFrame:
 
 def _to_series(values: pa.ChunkedArray) -> object:
     if pa.types.is_decimal(values.type):
-        # DuckDB sums integers into 128 bits.
-        try:
-            values = values.cast(pa.int64() if values.type.scale == 0 else pa.string())
-        except pa.ArrowInvalid:
-            values = values.cast(pa.string())
-        if not pa.types.is_integer(values.type):
-            values = values.cast(pa.float64())
+        if values.type.scale:
+            values = values.cast(pa.string()).cast(pa.float64())
+        else:
+            # DuckDB sums integers into 128 bits, which only Python's own integers can hold.
+            try:
+                values = values.cast(pa.int64())
+            except pa.ArrowInvalid:
+                return pd.Series(
+                    [v if v is None else int(v) for v in values.to_pylist()], dtype=object
+                )
     if pa.types.is_interval(values.type):
         return pd.Series([span and _timedelta(span) for span in values.to_pylist()], dtype="m8[us]")
     # As floats, large identifiers beside a missing value would lose digits.

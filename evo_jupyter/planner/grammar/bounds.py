@@ -12,7 +12,7 @@ BOUNDS = Rules()
 @BOUNDS.on("number unit")
 def number_with_unit(tables: Tables, number: Item, unit: Item) -> Rewritten:
     """5 minutes"""
-    return number.through(unit, unit=singular(unit.meaning))
+    return number.through(unit, unit=singular(unit.meaning.replace("%", "percent")))
 
 
 @BOUNDS.on("between number &number")

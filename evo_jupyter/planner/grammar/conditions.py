@@ -18,6 +18,7 @@ from evo_jupyter.planner.plan import (
 )
 from evo_jupyter.planner.tables import Tables, words_of
 from kernel_tools.sql.names import quoted
+from kernel_tools.words import plural
 
 ENTITY_CONDITIONS = Rules()
 """These run before a count or an aggregate takes the entity."""
@@ -237,4 +238,6 @@ def _scale(unit: str, ref: Ref | None) -> float:
     if unit in lexicon.SECONDS_IN and len(stored) == 1:
         scale = round(lexicon.SECONDS_IN[unit] / lexicon.SECONDS_IN[stored.pop()], 9)
         return int(scale) if scale >= 1 else scale
-    raise NoPlanError(f"nothing says that {ref.name if ref else 'that'} is measured in {unit}s.")
+    raise NoPlanError(
+        f"nothing says that {ref.name if ref else 'that'} is measured in {plural(unit)}."
+    )

@@ -8,6 +8,7 @@ from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.implied import link_implied
 from evo_jupyter.planner.linking.keywords import link_keywords, link_numbers
 from evo_jupyter.planner.linking.lattice import table_of
+from evo_jupyter.planner.linking.names import EXACT
 from evo_jupyter.planner.linking.paths import link_paths
 from evo_jupyter.planner.linking.terms import TermLinker
 from evo_jupyter.planner.linking.values import ValueLinker
@@ -30,12 +31,22 @@ def link(sentence: Sentence, tables: Tables) -> list[Item]:
         items += link_implied(sentence, at, tables)
         periods = periods_at(sentence, at, tables.box.today)
         items += (Item("period", at, end, 0.9, period=period) for end, period in periods)
+    items = _columns_before_operators(items)
     known = {at for item in items if item.cost < _SURE for at in range(item.start, item.end)}
     items += ValueLinker(sentence, tables).items(set(positions) - known)
     items = _without_chance_documents(sentence, items, tables)
     items += list(link_paths(sentence, items, tables))
     likes = [item for item in items if item.tag == "like"]
     return items + [text for like in likes for text in _texts(sentence, like.end, known)]
+
+
+def _columns_before_operators(items: list[Item]) -> list[Item]:
+    """Where a column is called `count`, "total count" adds it up and counts no rows."""
+    ends = {i.end for i in items if i.is_quantity and i.end == i.start + 1 and i.cost <= EXACT}
+    return [
+        item.but(cost=item.cost + 2) if item.tag == "count" and item.end in ends else item
+        for item in items
+    ]
 
 
 def _without_chance_documents(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item]:

@@ -91,6 +91,14 @@ class ValueLinker:
             return item.but(cost=item.cost - _CLUE * (text in spellings))
         entries = [lexicon.KEYWORDS.get((token.word,), []) for token in tokens]
         tags = {entry.tag for each in entries for entry in each} if all(entries) else set()
+        before = [word for at in range(item.start) if (word := sentence.word(at)) != "the"][-1:]
+        if (
+            "filler" in tags
+            and before in (["in"], ["from"])
+            and not sentence.word(item.end).isalpha()
+        ):
+            # In "customers in us", the last word is a country and no pronoun.
+            return item.but(cost=0.0)
         by_chance = many and text not in spellings
         is_code = many and len(text) <= 3 and spellings[0].isupper()
         if tags - {"verb", "made"} or is_code or (by_chance and tags):

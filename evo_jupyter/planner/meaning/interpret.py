@@ -6,6 +6,7 @@ from evo_jupyter.planner.meaning.assemble import Assembler
 from evo_jupyter.planner.meaning.coherence import coherent
 from evo_jupyter.planner.meaning.request import settle_request
 from evo_jupyter.planner.meaning.roles import share_roles
+from evo_jupyter.planner.meaning.spellings import one_spelling
 from evo_jupyter.planner.meaning.top import gather_ranking
 from evo_jupyter.planner.plan import Plan
 from evo_jupyter.planner.tables import Tables
@@ -25,6 +26,7 @@ _PASSES = (
     counts.units_sold,
     totals.totals_per_owner,
     coherent,
+    one_spelling,
     times.date_periods,
 )
 
