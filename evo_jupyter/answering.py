@@ -1,4 +1,4 @@
-"""A question's one way through: answer key or backbone, tools, checks, signals, Answer."""
+"""A question's one way through: answer key, replay or backbone, tools, checks, signals, Answer."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,9 +7,11 @@ from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.taught import taught_answer
-from evo_jupyter.in_force import answer_from_what_is_in_force
+from evo_jupyter.in_force import Backbone, answer_from_what_is_in_force
 from evo_jupyter.planner.backbone import plan_and_answer
 from evo_jupyter.planner.refusal import unknown
+from evo_jupyter.replay.asked import Asked
+from evo_jupyter.replay.recall import replayed_or_worked_out
 from evo_jupyter.signals import with_signals
 from kernel_tools.tools.toolbox import Toolbox
 
@@ -33,7 +35,13 @@ def answer_question(
     if not box.tables:
         step = "Make a DataFrame, or connect a file with `%evo connect FILE`."
         return unknown(question, "No data is connected.", [step])
-    respond = partial(_taught_or_worked_out, question, settings, key)
+    asked = Asked(question, settings, sorted(set(on)))
+    work_out: Backbone = (
+        partial(_backbone, asked)
+        if trial
+        else partial(replayed_or_worked_out, asked, backbone=_backbone, replay=replay)
+    )
+    respond = partial(_taught_or_else, question, key, work_out)
     answer = answer_from_what_is_in_force(question, box, respond)
     if result := box.result_of(answer.df):
         answer.notes += (note for table in result.query.reads for note in table.notes)
@@ -41,20 +49,18 @@ def answer_question(
     return answer
 
 
-def _taught_or_worked_out(
-    question: str, settings: ModelSettings, key: Key | None, box: Toolbox
-) -> Answer:
+def _taught_or_else(question: str, key: Key | None, work_out: Backbone, box: Toolbox) -> Answer:
     lapses: list[str] = []
     if key and (taught := taught_answer(question, key, box, lapses)):
         return taught
-    answer = _backbone(question, settings, box)
+    answer = work_out(box)
     answer.notes += lapses
     return answer
 
 
-def _backbone(question: str, settings: ModelSettings, box: Toolbox) -> Answer:
-    if settings.name == BUILTIN:
-        return plan_and_answer(question, box)
+def _backbone(asked: Asked, box: Toolbox) -> Answer:
+    if asked.settings.name == BUILTIN:
+        return plan_and_answer(asked.question, box, asked.choices)
     from evo_jupyter.agent.loop import ask_model
 
-    return ask_model(question, box, settings)
+    return ask_model(asked.in_full, box, asked.settings)

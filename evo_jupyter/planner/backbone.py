@@ -7,7 +7,7 @@ import pandas as pd
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.choice import Candidate, likeliest_plans
+from evo_jupyter.planner.choice import Candidate
 from evo_jupyter.planner.inquiries.documents import answer_documents
 from evo_jupyter.planner.inquiries.expertise import answer_expertise
 from evo_jupyter.planner.inquiries.replacement import answer_replacement
@@ -18,6 +18,7 @@ from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence, tokenize
 from evo_jupyter.planner.wording import Wording
+from evo_jupyter.replay.planning import chosen_plans
 from evo_jupyter.sentences import describe_result
 from kernel_tools.ontology.records import Term
 from kernel_tools.sql.checks import faults
@@ -30,7 +31,8 @@ _MAX_TOKENS = 80
 _INQUIRIES = (answer_replacement, answer_expertise)
 
 
-def plan_and_answer(question: str, box: Toolbox) -> Answer:
+def plan_and_answer(question: str, box: Toolbox, choices: Sequence[str] = ()) -> Answer:
+    """`choices` are the options by which the user settled this question."""
     sentence = tokenize(question)
     if not 0 < len(sentence.tokens) <= _MAX_TOKENS:
         reason = f"The built-in planner reads questions of 1 to {_MAX_TOKENS} words."
@@ -39,11 +41,11 @@ def plan_and_answer(question: str, box: Toolbox) -> Answer:
     for inquiry in _INQUIRIES:
         if answer := inquiry(sentence, tables):
             return answer
-    answer = _compile_and_run(sentence, tables)
+    answer = _compile_and_run(sentence, tables, choices)
     return (answer.status == "unknown" and answer_documents(sentence, Tables(box))) or answer
 
 
-def _compile_and_run(sentence: Sentence, tables: Tables) -> Answer:
+def _compile_and_run(sentence: Sentence, tables: Tables, choices: Sequence[str]) -> Answer:
     box = tables.box
     with box.step("plan", sentence.question) as step:
         items = link(sentence, tables)
@@ -52,7 +54,7 @@ def _compile_and_run(sentence: Sentence, tables: Tables) -> Answer:
             tables = Tables(box)
             items = link(sentence, tables)
         try:
-            candidates = likeliest_plans(sentence, items, tables)
+            candidates = chosen_plans(sentence, items, tables, choices)
         except NoPlanError as error:
             answer = _refuse(sentence, items, error, tables)
             step.output = str(error) or f"not placed: {', '.join(answer.unplaced)}"

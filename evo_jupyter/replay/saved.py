@@ -80,7 +80,7 @@ def own_records(box: Toolbox, question: str) -> list[SavedQuery]:
 
 
 def attached_records(box: Toolbox, question: str) -> list[SavedQuery]:
-    return list(_valid(box, getattr(box.ontology, "attached_queries", ()), same_words(question)))
+    return list(_valid(box, box.ontology.attached_queries, same_words(question)))
 
 
 def _own(box: Toolbox, question: str | None = None) -> dict[int, SavedQuery]:
