@@ -2,12 +2,14 @@
 
 import math
 from datetime import datetime
+from itertools import pairwise
 from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
 
 from evo_jupyter.builder.naming import is_id
+from kernel_tools.abbreviations import readable
 
 _MAX_SPELLED_OUT = 5
 _MAX_VALUE_CHARACTERS = 200
@@ -17,7 +19,8 @@ def describe_result(subject: str, frame: pd.DataFrame) -> str:
     """`subject` says what was looked for: "total amount by region"."""
     subject = subject.strip().rstrip(".:?") or "result"
     opening = subject[0].upper() + subject[1:]
-    rows, width = frame.shape
+    rows, frame = len(frame), _with_whole_names(frame.head(_MAX_SPELLED_OUT))
+    width = len(frame.columns)
     if rows == 0:
         return f"{opening}: none."
     if width == 1 and rows <= _MAX_SPELLED_OUT:
@@ -30,6 +33,15 @@ def describe_result(subject: str, frame: pd.DataFrame) -> str:
         for name, value in zip(frame.columns, next(frame.itertuples(index=False)), strict=True)
     )
     return f"{opening}: {first}." if rows == 1 else f"{opening}: {count}, starting with {first}."
+
+
+def _with_whole_names(frame: pd.DataFrame) -> pd.DataFrame:
+    for first, last in pairwise(frame.columns):
+        if (readable(first)[-2:], readable(last)[-2:]) == (("first", "name"), ("last", "name")):
+            parts = zip(frame[first], frame[last], strict=True)
+            names = [" ".join(part for part in pair if isinstance(part, str)) for pair in parts]
+            return frame.assign(**{first: names}).drop(columns=last)
+    return frame
 
 
 def _cell(column: str, value: object) -> str:

@@ -5,25 +5,26 @@ from functools import lru_cache
 from kernel_tools.words import Words, name_words, word_set
 
 _LISTING = """
-acc account, acct account, addr address, adj adjustment, amt amount, appt appointment,
-apt apartment, attr attribute, avg average, bal balance, bldg building, cat category,
-ccy currency, cd code, chg charge, chnl channel, cls class, cnt count, cntry country,
-comm commission, crs course, cst cost, ctr center, ctry country, cty city, curr currency,
-cust customer, dept department, desc description, descr description, dest destination,
-diag diagnosis, disc discount, dist distance, dob birth date, doc document, dst destination,
-dt date, datetime date time, dttm date time, dur duration, emp employee, enr enrollment,
-evt event, flg flag, fname first name, freq frequency, fy fiscal year, grp group, hr hour,
-hrs hours, ht height, img image, info information, lat latitude, lbl label, len length,
-lname last name, lng longitude, loc location, lon longitude, lvl level, mbr member,
-mfr manufacturer, mgr manager, mkt market, mnth month, msg message, mtd month to date,
-mth month, nbr number, nm name, num number, ord order, org organization, pct percent,
-perc percent, pkg package, pmt payment, pop population, pos position, prc price, prd product,
-prod product, prof professor, proj project, pts points, pymt payment, qtd quarter to date,
-qtr quarter, qty quantity, rcvd received, rep representative, rev revenue, rgn region,
-seg segment, seq sequence, shp shipping, sls sales, src source, stu student, sts status,
-supp supplier, svc service, tel telephone, temp temperature, tot total, trans transaction,
-trx transaction, ts timestamp, tx transaction, txn transaction, typ type, usr user, val value,
-vol volume, vndr vendor, whs warehouse, wk week, wt weight, yr year, yrs years, ytd year to date
+acct account, acc account, addr address, adj adjustment, amt amount, appt appointment,
+app application, apt apartment, attr attribute, avg average, bal balance, bldg building,
+cat category, ccy currency, cd code, chg charge, chnl channel, cls class, cntry country,
+cnt count, comm commission, crs course, cst cost, ctry country, ctr center, cty city,
+curr currency, cust customer, datetime date time, dept department, descr description,
+desc description, dest destination, diag diagnosis, disc discount, dist distance,
+dob birth date, doc document, dst destination, dttm date time, dt date, dur duration,
+emp employee, enr enrollment, evt event, flg flag, fname first name, freq frequency,
+fy fiscal year, grp group, hrs hours, hr hour, ht height, img image, info information,
+lat latitude, lbl label, len length, lname last name, lng longitude, loc location,
+lon longitude, lvl level, mbr member, mfr manufacturer, mgr manager, mkt market, mnth month,
+msg message, mtd month to date, mth month, nbr number, nm name, num number, ord order,
+org organization, pct percent, perc percent, pkg package, pmt payment, pop population,
+pos position, prc price, prd product, prod product, prof professor, proj project, pts points,
+pymt payment, qtd quarter to date, qtr quarter, qty quantity, rcvd received, repo repository,
+rep representative, rev revenue, rgn region, seg segment, seq sequence, shp shipping, sls sales,
+src source, sts status, stu student, supp supplier, svc service, tel telephone,
+temp temperature, tot total, trans transaction, trx transaction, ts timestamp, txn transaction,
+tx transaction, typ type, usr user, val value, vndr vendor, vol volume, whs warehouse, wk week,
+wt weight, yrs years, yr year, ytd year to date
 """
 ABBREVIATIONS: dict[str, Words] = {
     short: tuple(long) for short, *long in (entry.split() for entry in _LISTING.split(","))

@@ -23,9 +23,14 @@ _PRIVATE_VALUE = (
     r"|^(sk|pk|ghp|xox\w)[-_]\S{8,}|^AKIA\w{12,}|^eyJ\S{16,}|://\S+:\S+@"
 )
 _IMPERSONAL = word_set(
-    "brand category channel city class color company country currency department genre group"
-    " item language method model plan product region segment state status team tier type"
+    "airline airport album app application book brand building campaign category channel city"
+    " class color company component conference country course currency dataset department domain"
+    " drug feature film genre group item job journal language method model module movie package"
+    " plan playlist product program project region repository restaurant school segment service"
+    " shop site song state status store system team tier tool track type university venue"
+    " warehouse"
 )
+_REPLACING = word_set("superseded replaced obsoleted overruled")
 
 
 def is_private(table: Table, column: ColumnProfile) -> bool:
@@ -41,7 +46,8 @@ def is_private(table: Table, column: ColumnProfile) -> bool:
 
 def _names_people(table: Table, name: tuple[str, ...]) -> bool:
     if name[-1:] != ("name",):
-        return bool(name) and (name[-1] in PERSON_WORDS or name[-1] in ("by", "to"))
+        is_agent = name[-1:] in (("by",), ("to",)) and _REPLACING.isdisjoint(name)
+        return is_agent or not PERSON_WORDS.isdisjoint(name[-1:])
     if len(name) > 1:
         return name[-2] in PERSON_WORDS
     # A bare `name` is taken for a person's unless the table is plainly about something else.

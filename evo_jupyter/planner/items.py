@@ -29,6 +29,7 @@ class Mark(Flag):
     QUALIFIER = auto()  # "customer" in "customer country".
     OWNED = auto()  # Stands for its row: "customer name".
     NAMED = auto()  # A particular row follows: "order 17".
+    EVERY = auto()  # Follows "all".
     WHOLE = auto()  # All of its columns are asked for.
     SUMMED = auto()  # Asked for as a total: "how many units".
     # Of values and conditions.

@@ -65,7 +65,9 @@ class Tables:
             )
         if isinstance(self.box.by_name[place.table], DocumentTable):
             name = "document"
-        if place.via:
+        if place.via and self.is_ownership(place.via):
+            name = "owner"
+        elif place.via:
             name = spoken(tuple(w for w in name_words(place.via.columns[0]) if w != "id")) or name
         return plural(name) if many else name
 
@@ -101,6 +103,15 @@ class Tables:
 
     def pointed_at(self, place: Place) -> list[Place]:
         return [Place(j.to_table) for j in self.joins(place.table) if j.to_table != place.table]
+
+    def is_ownership(self, join: Join) -> bool:
+        """It leads from a table that records who owns what, to the person."""
+        is_record = not self.words_for(join.table).isdisjoint(("owner", "ownership"))
+        return (
+            is_record
+            and not self.labels(Place(join.table))
+            and self.is_person(Place(join.to_table))
+        )
 
     def is_reference(self, ref: Ref) -> bool:
         own = (ref.place.table, (ref.column,))

@@ -49,6 +49,11 @@ class EdgeType:
     def loops(self) -> bool:
         return self.source.table == self.target.table
 
+    @property
+    def is_list(self) -> bool:
+        """Its ends are values, where those of other edges are rows."""
+        return all((e.table, e.key) == (self.holder, e.column) for e in (self.source, self.target))
+
 
 @dataclass(frozen=True)
 class Reached:
@@ -78,6 +83,14 @@ def edge_types(joins: Sequence[Join], keys: dict[str, str]) -> list[EdgeType]:
             pairs = ((a, b) for a in ends for b in ends if a.column < b.column)
             edges += (EdgeType(f"{holder}.{a.column}.{b.column}", holder, a, b) for a, b in pairs)
     return edges
+
+
+def edge_list(table: Table) -> EdgeType | None:
+    """A table of names that depend on names, with no other table to list the things."""
+    texts = [name for name, column in table.profile.columns.items() if column.type == "text"]
+    ends = sorted((End(table.name, name, name) for name in texts), key=_farness)
+    is_pair = len(ends) == 2 and _farness(ends[0])[0] < _farness(ends[1])[0] == 1
+    return EdgeType(table.name, table.name, *ends) if is_pair else None
 
 
 def _farness(end: End) -> tuple[int, str]:
@@ -129,6 +142,9 @@ def _pairs(edge: EdgeType, tables: list[Table], max_pairs: int) -> pa.Table:
         f"JOIN {quoted(end.table)} AS {n} ON {n}.{quoted(end.key)} = e.{quoted(end.column)}"
         for n, end in ends.items()
     )
+    if edge.is_list:
+        a, b = quoted(edge.source.key), quoted(edge.target.key)
+        keys, joins = f"{a}, {b}", f"WHERE {a} IS NOT NULL AND {b} IS NOT NULL"
     sql = f"SELECT DISTINCT {keys} FROM {quoted(edge.holder)} AS e {joins} LIMIT {max_pairs + 1}"
     pairs = run(prepare(sql, tables, ONTOLOGY_DIALECT))
     if len(pairs) > max_pairs:

@@ -50,8 +50,12 @@ class SearchDocuments(Lookup):
             step.output = f"{len(quotes)} found"
             if not quotes:
                 return "No passage matches."
-            example = quotes[0].table.quoting([quotes[0].found])
+            in_force = [q for q in quotes if not any(chain.retires for chain in q.chains(box))]
+            best = (in_force or quotes)[0]
+            example = best.table.quoting([best.found])
             how = f"To finish with passages, call answer with their locations, as in: {example}"
+            if not in_force:
+                how = f"All are superseded: use the replacement. If asked for the old: {example}"
             lines = [*_lines(box, quotes, limits["quote_characters"])]
             return f"{fitting(lines, limits['characters'] - len(how))}\n{how}"
 
@@ -60,7 +64,8 @@ def _lines(box: Toolbox, quotes: list[Quote], characters: int) -> Iterator[str]:
     for quote in quotes:
         found = quote.found
         place = " > ".join([found.document.title, *found.passage.headings])
-        ends = [chain.end.name for chain in quote.chains(box) if chain.retires]
+        replacements = (chain.end for chain in quote.chains(box) if chain.retires)
+        ends = [f"{end.name} (in {end.table})" if end.table else end.name for end in replacements]
         mark = f" [SUPERSEDED by {', '.join(ends)}: use only if asked for]" if ends else ""
         heading = clipped(f"{found.location}{mark} ({place})", characters)
         yield f"{heading}: {clipped(without_secrets(found.passage.quote), characters)}"

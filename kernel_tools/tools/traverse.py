@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kernel_tools.errors import QueryError
-from kernel_tools.ontology.instances import EdgeType, End, Reached, edge_types, walk
+from kernel_tools.ontology.instances import EdgeType, End, Reached, edge_list, edge_types, walk
 from kernel_tools.ontology.records import Constraint
 from kernel_tools.signals.events import labels_of
 from kernel_tools.sources.base import Table
@@ -36,7 +36,9 @@ class Walk:
 
 def edges_of(box: Toolbox) -> list[EdgeType]:
     keys = {table.name: key for table in box.built if (key := _key_of(box, table))}
-    return edge_types(joins_of(box, [table.name for table in box.built]), keys)
+    joins = joins_of(box, [table.name for table in box.built])
+    unjoined = (table for table in box.built if all(join.table != table.name for join in joins))
+    return edge_types(joins, keys) + [edge for table in unjoined if (edge := edge_list(table))]
 
 
 def traverse(
@@ -45,13 +47,13 @@ def traverse(
     """`where` picks the rows to start from. With `hide`, a private name gives way to its key."""
     near, far = (edge.target, edge.source) if reverse else (edge.source, edge.target)
     with box.step("traverse", f"{edge.name} from {near.table}") as step:
-        starts = _rows(box, near, where, hide)
-        if not starts:
+        starts = _rows(box, edge, near, where, hide)
+        if not starts and not edge.is_list:
             raise QueryError(f"No row of {near.table} has that name or key.")
         limit = box.ontology.tool("traverse").limits["pairs"]
-        reached = walk(edge, box.by_name, list(starts), reverse, repeat, limit)
+        reached = walk(edge, box.by_name, list(starts), reverse, repeat, limit) if starts else []
         keys = ", ".join(literal(each.key) for each in reached) or "NULL"
-        rows = _rows(box, far, f"CAST({quoted(far.key)} AS TEXT) IN ({keys})", hide)
+        rows = _rows(box, edge, far, f"CAST({quoted(far.key)} AS TEXT) IN ({keys})", hide)
         step.output = f"{len(reached):,} reached"
         path = [
             _hop(edge, each, starts if each.hops == 1 else rows, rows, reverse) for each in reached
@@ -69,11 +71,11 @@ def _hop(
     return Hop(source=source, relation=role, target=target, detail=edge.name)
 
 
-def _rows(box: Toolbox, end: End, where: str, hide: bool) -> dict[str, Row]:
+def _rows(box: Toolbox, edge: EdgeType, end: End, where: str, hide: bool) -> dict[str, Row]:
     table, key = box.by_name[end.table], quoted(end.key)
     labels, own_key = (
         [c for c in columns if c and not (hide and is_private(box.ontology, table, c))]
-        for columns in (labels_of(box, table), [_key_of(box, table)])
+        for columns in ([end.key] if edge.is_list else labels_of(box, table), [_key_of(box, table)])
     )
     outputs = ", ".join([f"CAST({key} AS TEXT)", key, *map(quoted, labels or own_key)])
     sql = f"SELECT {outputs} FROM {quoted(table.name)} WHERE {where}"

@@ -32,6 +32,7 @@ def evo(make_evo):
         ("What breaks if the ingest job fails?", ["clean", "train"]),
         ("Who maintains the jobs that clean depends on?", ["Uma Ott", "Vic Poe"]),
         ("What depends on audit?", []),
+        ("What does Vic Poe maintain?", ["clean", "train"]),
         ("Who maintains ingest?", ["Uma Ott"]),
         ("Which jobs does Vic Poe maintain?", ["clean", "train"]),
     ],
@@ -77,3 +78,22 @@ def test_too_many_links_are_refused(evo):
 
     with pytest.raises(QueryError, match="too many"):
         evo.ask("What depends on ingest?")
+
+
+def test_a_bare_list_of_edges_is_walked(make_evo):
+    edges = pd.DataFrame({"step": ["b", "c", "d"], "depends_on": ["alpha", "b", "alpha"]})
+    evo = make_evo(pipeline=edges)
+
+    assert sorted(evo.ask("What breaks if alpha fails?").df["step"]) == ["b", "c", "d"]
+    assert evo.ask("What does alpha depend on?").df.empty
+
+
+def test_owners_recorded_in_a_table_of_their_own(make_evo):
+    ownership = pd.DataFrame({"job_id": [10, 20, 20], "engineer_id": [3, 1, 2]})
+    evo = make_evo(
+        engineers=ENGINEERS, jobs=JOBS.drop(columns="maintainer_id"), ownership=ownership
+    )
+
+    assert sorted(evo.ask("Who owns the clean job?").df.iloc[:, 0]) == ["Uma Ott", "Vic Poe"]
+    assert evo.ask("Who is the owner of audit?").reason == "No owner is recorded for audit."
+    assert evo.ask("Who knows ingest?").text == "Ask Wen Qi. Owner: Wen Qi."

@@ -122,4 +122,4 @@ def _in_role(value: Item, role: Item) -> Item | None:
     place, *others = places_in(value.condition)
     if not role.where.via or others or place.via or place.table != role.where.table:
         return None
-    return value.but(condition=moved(value.condition, role.where), marks=Mark.NONE)
+    return value.but(condition=moved(value.condition, role.where), marks=role.marks & Mark.VERBAL)

@@ -123,7 +123,8 @@ class _Sorter:
         elif noun.led_by("that") and noun.value in [n.value for n in clauses.nouns if n.value]:
             return  # "For each city, the shops in that city" only names the group again.
         elif self._is_asked_for(noun, is_listed):
-            self._add(clauses.shown, noun)
+            before = map(self._sentence.word, (noun.start - 2, noun.start - 1))
+            self._add(clauses.shown, noun.marked(Mark.EVERY, "all" in before))
         elif noun.tag == "entity":
             self._add(clauses.mentions, noun)
         elif noun.tag == "field" and noun.led_by("with") and self._is_optional(noun):

@@ -101,7 +101,11 @@ def _named(field: Item, value: Item) -> Item | None:
     if not (is_full_name or all(_is_about(test, field.ref) for test in tests)):
         return None
     condition = value.condition if is_full_name else moved(value.condition, field.where)
-    return value.from_start_of(field, condition=condition).unmarked(_DOUBTS)
+    return (
+        value.from_start_of(field, condition=condition)
+        .unmarked(_DOUBTS)
+        .marked(field.marks & Mark.VERBAL)
+    )
 
 
 def _is_about(test: Test, ref: Ref) -> bool:

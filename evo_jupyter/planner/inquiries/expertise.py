@@ -88,7 +88,15 @@ class _Expertise:
         assert isinstance(test.subject, Ref)
         self.test, self.column, self._tables = test, test.subject.name, tables
         place = test.subject.place
-        owners = (way for way in _people_of(place, tables) if _OWNING & set(words_of(way.role)))
+        ways = (
+            way for rows in (place, *tables.pointing_at(place)) for way in _people_of(rows, tables)
+        )
+        owners = (
+            way
+            for way in ways
+            if (way.rows == place and _OWNING & set(words_of(way.role)))
+            or ((via := way.name[0].place.via) and tables.is_ownership(via))
+        )
         self.owner = next(owners, None)
         active = [
             way

@@ -44,7 +44,7 @@ def _columns_before_operators(items: list[Item]) -> list[Item]:
     """Where a column is called `count`, "total count" adds it up and counts no rows."""
     ends = {i.end for i in items if i.is_quantity and i.end == i.start + 1 and i.cost <= EXACT}
     return [
-        item.but(cost=item.cost + 2) if item.tag == "count" and item.end in ends else item
+        item.but(cost=item.cost + 2.5) if item.tag == "count" and item.end in ends else item
         for item in items
     ]
 

@@ -46,6 +46,11 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     if word in ("rows", "records", "entries", "observations", "people", "persons"):
         places = (p for p in tables.places if not word.startswith("p") or tables.is_person(p))
         yield from (_entity(span.marked(Mark.PLURAL), p, tables, _IMPLIED) for p in places)
+    if word in ("owner", "owners", "own", "owns", "owned"):
+        owner = span.marked(Mark.VERBAL, not word.startswith("owner"))
+        joins = (j for name in tables.names for j in tables.joins(name) if j.table == name)
+        for join in filter(tables.is_ownership, joins):
+            yield _entity(owner, Place(join.to_table, join), tables, _IMPLIED - 0.6)
     yield from _agents(word, span, tables)
     if sentence.opens_sentence(at):
         yield from _question_words(word, span, tables)

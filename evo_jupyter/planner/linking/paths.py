@@ -86,7 +86,7 @@ def link_paths(sentence: Sentence, items: Sequence[Item], tables: Tables) -> Ite
         return
     goes_far = bool(re.search(rf"{_FAR}|everything|\ball\b", said))
     for edge in (edge for edge in edges_of(tables.box) if edge.loops):
-        for name in _names_of_rows(sentence, items, Place(edge.source.table), tables):
+        for name in _names_of_rows(sentence, items, edge, tables):
             for form in _FORMS:
                 if form.kind & {*words_of(edge.name), *words_of(edge.target.column)} and (
                     span := _span(sentence, name, form)
@@ -111,10 +111,12 @@ def _leftovers(sentence: Sentence, form: _Form) -> Iterator[Item]:
 
 
 def _names_of_rows(
-    sentence: Sentence, items: Sequence[Item], place: Place, tables: Tables
+    sentence: Sentence, items: Sequence[Item], edge: EdgeType, tables: Tables
 ) -> Iterator[Item]:
     """Values that name a row of the place, with any "the" and "service" around them."""
-    naming = {*tables.labels(place), *tables.key(place)}
+    place = Place(edge.source.table)
+    ends = (tables.column(place, end.key) for end in (edge.source, edge.target))
+    naming = {*ends, *tables.labels(place), *tables.key(place)}
     names = [
         i for i in items if i.test and i.test.subject in naming and not i.has(Mark.NEEDS_FIELD)
     ]
@@ -147,16 +149,19 @@ def _span(sentence: Sentence, name: Item, form: _Form) -> tuple[int, int] | None
 
 def _reached(edge: EdgeType, name: Item, form: _Form, tables: Tables) -> Condition:
     assert name.condition is not None
-    (place,) = places_in(name.condition)
-    where = Expressions({place: ""}, qualify=False, empty_sum_is_zero=False).condition(
-        name.condition
-    )
+    (place,), condition = places_in(name.condition), name.condition
+    near, far = (edge.target, edge.source) if form.reverse else (edge.source, edge.target)
+    if edge.is_list and name.test and (column := tables.column(place, near.key)):
+        condition = replace(name.test, subject=column)
+    where = Expressions({place: ""}, qualify=False, empty_sum_is_zero=False).condition(condition)
     found = traverse(tables.box, edge, where, form.reverse, form.repeat)
-    key = tables.column(place, edge.source.key)
+    key = tables.column(place, far.key)
     assert isinstance(key, Ref)
     keys = [row.key for row in found.rows]
     checks = predicates.equals(key, keys).checks if keys else ("IS NULL",)
     start = " ".join(str(test.equals[0]) for test in tests_in(name.condition))
     words = form.words.format(start) + (", directly or not" if form.repeat else "")
     path = tuple((hop.source, hop.relation, hop.target, hop.detail) for hop in found.path)
-    return Test(replace(key, name=tables.noun(place)), checks, words, path=path)
+    return Test(
+        key if edge.is_list else replace(key, name=tables.noun(place)), checks, words, path=path
+    )

@@ -150,7 +150,10 @@ def _without_outclassed_tables(items: list[Item], text: str, tables: Tables) -> 
         if name_words(tables.box.by_name[e.where.table].stored_name) == name_words(text)
     ]
     best = spelt or [entity for entity in entities if entity.cost <= EXACT] or entities
-    return (item for item in items if item in best or item not in entities)
+    # Nor do "reviews" mean `review_count`, where there are reviews to count.
+    is_table = any(entity.cost <= EXACT for entity in best)
+    tallies = [item for item in items if is_table and item.is_quantity and item.cost > ALIAS]
+    return (item for item in items if item in best or item not in entities + tallies)
 
 
 def _with_classifier(items: list[Item], following: str) -> Iterator[Item]:

@@ -55,6 +55,8 @@ def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         or (not clauses.groups[0].led_by("by", "per") and "spread" not in clauses.words)
     ):
         yield clauses
+    elif rows.has(Mark.EVERY) and not word:
+        raise NoPlanError("I cannot tell whether to list them or to count them. Say “how many”.")
     elif clauses.groups[0].is_quantity:
         raise NoPlanError(
             f"I cannot tell whether to sort or to group by {clauses.groups[0].ref.name}."

@@ -4,18 +4,15 @@ from collections.abc import Iterator
 
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
-from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
+from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref, tests_in
 from evo_jupyter.planner.tables import Tables
 
 
 def settle_request(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if clauses.words.keys() & {"who", "when"}:
         raise NoPlanError("I cannot tell which column “who” or “when” asks for.")
-    walked = [item for item in clauses.conditions if item.has(Mark.WALKED) and item.test]
-    if walked and walked[0].test and not (clauses.shown or clauses.measures):
-        # "What depends on it?" asks for more things of its kind.
-        kind = walked[0].but(tag="entity", place=walked[0].test.subject.place, condition=None)
-        clauses = clauses.plus("shown", kind.unmarked(Mark.WALKED))
+    if not (clauses.shown or clauses.measures):
+        clauses = clauses.plus("shown", *_implied_by_a_verb(clauses, tables))
     if "outer" in clauses.words and not clauses.measures:
         raise NoPlanError("I cannot tell what is to be averaged.")
     if clauses.measures:
@@ -27,6 +24,20 @@ def settle_request(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if not (clauses.shown or clauses.measures):
         raise NoPlanError("the question does not say what is to be shown.")
     yield clauses
+
+
+def _implied_by_a_verb(clauses: Clauses, tables: Tables) -> list[Item]:
+    """What "what depends on it?" or "what does Ada own?" asks for."""
+    for item in clauses.conditions:
+        if item.condition and item.has(Mark.WALKED | Mark.VERBAL):
+            test = next(tests_in(item.condition))
+            place, noun = test.subject.place, Item("entity", item.start, item.end)
+            thing = Place(place.via.table) if place.via else place
+            if tables.labels(thing):
+                return [noun.but(place=thing)]
+            if item.has(Mark.WALKED):
+                return [noun.but(tag="field", value=test.subject)]
+    return []
 
 
 def _with_measures(clauses: Clauses) -> Clauses:

@@ -41,12 +41,10 @@ def headings(values: Sequence[Value], tables: Tables) -> list[str]:
     )
 
 
-def table_aliases(places: Sequence[Place]) -> dict[Place, str]:
-    """A table goes by its own name, and a role by that of the column which leads to it."""
+def table_aliases(places: Sequence[Place], tables: Tables) -> dict[Place, str]:
+    """A table goes by its own name, and a role by what it is called: owner, manager."""
     ordered = sorted(places, key=lambda place: place.via is not None)
-    names = [
-        re.sub(r"(?i)(?<=.)_?id$", "", p.via.columns[0]) if p.via else p.table for p in ordered
-    ]
+    names = [_snake(tables.noun(place)) if place.via else place.table for place in ordered]
     return dict(zip(ordered, map(quoted, distinct(names)), strict=True))
 
 

@@ -45,7 +45,7 @@ class Rows:
             self._joined |= self._shown
         self.notes: list[str] = []
         self.sql = Expressions(
-            naming.table_aliases([plan.root, *self._tree.edges]),
+            naming.table_aliases([plan.root, *self._tree.edges], tables),
             qualify=bool(self.edges or self.rollups),
             empty_sum_is_zero=bool(plan.conditions or plan.related) and not plan.groups,
         )
