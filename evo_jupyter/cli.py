@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from enum import IntEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import click
@@ -35,7 +36,7 @@ _EPILOG = f"Exit codes: {_EXIT_CODES}.".replace("answered", "answered or passed"
 
 
 class Setup(TypedDict):
-    """The options that every command takes."""
+    """The options of every command that asks questions."""
 
     model: str | None
     api_base: str | None
@@ -86,7 +87,7 @@ def main() -> None:
 @click.argument("words", nargs=-1, metavar="QUESTION SOURCE...")
 @click.option("-s", "--source", "sources", multiple=True, metavar="PATH", help="A source to read.")
 @click.option("--on", multiple=True, metavar="NAME", help="Use only this source or table.")
-@click.option("--fresh", is_flag=True, help="Work out even a question that was taught.")
+@click.option("--fresh", is_flag=True, help="Work out even a question that was taught or saved.")
 @_with_setup
 @click.option("--trace", is_flag=True, help="Also print the terms, the path and the trace.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole answer as JSON.")
@@ -147,6 +148,30 @@ def check(
         report = evo.check(key, runs=runs)
     click.echo(report.model_dump_json() if as_json else report)
     sys.exit(0 if report.status == "passed" else Exit[report.status.upper()])
+
+
+@main.command()
+@click.argument("notebook", metavar="NOTEBOOK")
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option(
+    "--workspace",
+    metavar="DIR",
+    help="Where the ontology is kept. [default: .evo beside the notebook, or else here]",
+)
+def attach(notebook: str, sources: tuple[str, ...], workspace: str | None) -> None:
+    """Put the ontology of a closed notebook's sources into it.
+
+    Its questions and saved answers name its sources. Each SOURCE is added to those.
+    """
+    # The notebook's kernel ran in the notebook's folder.
+    beside = Path(notebook).parent / ".evo"
+    workspace = workspace or (str(beside) if beside.is_dir() else ".evo")
+    setup = Setup(
+        workspace=workspace, model=None, api_base=None, today=None, dayfirst=None, decimal=None
+    )
+    with _connected(sources, setup) as evo:
+        made = evo.attach(notebook, all_sources=True)
+    click.echo(printable(made.summary))
 
 
 @contextmanager

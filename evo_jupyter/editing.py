@@ -40,7 +40,7 @@ def define(box: Toolbox, name: str, sql: str, table: str | None, aliases: Sequen
         and _related(ontology, ontology.meaning(term.id)[1].table, draft.table.name)
     ]
     writes = _removal(ontology, replaced)
-    earlier = {record.id: record for record in ontology.authored(Content) if record.id in writes}
+    earlier = {record.id: record for record in ontology.own(Content) if record.id in writes}
     unchanged = len(earlier) == len(draft.records) and all(
         isinstance(record, Evidence) or earlier.get(record.id) == record for record in draft.records
     )
@@ -56,13 +56,11 @@ def forget(box: Toolbox, name: str) -> Version:
     """Forget a definition, else a supersession, an alias, or what the builder found."""
     ontology = box.ontology
     box.build(name)
-    here = [term for term in ontology.all(Term) if term.origin != "builder"]
-    for terms in (here, [] if box.tables else ontology.authored(Term)):
+    here = [term for term in ontology.own(Term) if ontology.get(term.id, Term)]
+    for terms in (here, [] if box.tables else ontology.own(Term)):
         if defined := [term for term in terms if _same(term.name, name)]:
             writes = _removal(ontology, defined)
-            edges = (
-                e.id for e in ontology.authored(Supersession) if {e.old.id, e.by.id} & {*writes}
-            )
+            edges = (e.id for e in ontology.own(Supersession) if {e.old.id, e.by.id} & {*writes})
             return commit(ontology, writes | dict.fromkeys(edges), f"Forgot {name}")
     if edge := _supersession_called(box, name):
         return commit(ontology, {edge.id: None}, f"Forgot the supersession of {edge.name}")
@@ -111,13 +109,13 @@ def commit(ontology: Ontology, writes: Writes, summary: str) -> Version:
 
 def _removal(ontology: Ontology, terms: Iterable[Term]) -> Writes:
     ids = {term.id for term in terms}
-    hanging = (r.id for r in ontology.authored(Content) if ids.intersection(terms_of(r)))
+    hanging = (r.id for r in ontology.own(Content) if ids.intersection(terms_of(r)))
     return dict.fromkeys([*ids, *hanging])
 
 
 def _supersession_called(box: Toolbox, name: str) -> Supersession | None:
     """It goes by "OLD by NEW", or by any name of the old source."""
-    edges = box.ontology.authored(Supersession)
+    edges = box.ontology.own(Supersession)
     named = {each.id for each in sources_named(box, name, tracked_tables(box))} if edges else set()
     found = [edge for edge in edges if edge.old.id in named]
     return next(iter(found or (edge for edge in edges if _same(edge.name, name))), None)

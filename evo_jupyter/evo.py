@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -17,18 +17,22 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.answering import answer_question
 from evo_jupyter.builder.build import Builder, BuildReport
 from evo_jupyter.evolution.checking import check_key
+from evo_jupyter.evolution.failed_runs import failed_run
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.key.file import FILE_NAME, KeyFile, read_key
 from evo_jupyter.evolution.report import Report
 from evo_jupyter.evolution.teaching import KeyChange, Teacher
 from evo_jupyter.inputs import as_date, as_question, seconds_in, variable_name
+from evo_jupyter.sharing.adoption import follow_rollback
+from evo_jupyter.sharing.methods import Sharing
 from evo_jupyter.status import Status
-from evo_jupyter.trajectory import Trajectory, without_payloads
+from evo_jupyter.trajectory import Trajectory
 from kernel_tools.errors import EvoError, SourceError
 from kernel_tools.ontology.journal import Journal
 from kernel_tools.ontology.patches import Diff, Version
 from kernel_tools.ontology.records import Term
 from kernel_tools.ontology.store import Ontology
+from kernel_tools.sources.base import Table
 from kernel_tools.sources.catalog import Catalog, Connected
 from kernel_tools.sources.reading import Conventions
 from kernel_tools.tools.browse import browse
@@ -42,7 +46,7 @@ if TYPE_CHECKING:
 RUNS_OF_A_SAMPLED_MODEL = 3
 
 
-class Evo:
+class Evo(Sharing):
     """Answers questions about the sources connected to it.
 
     >>> evo = Evo()
@@ -76,11 +80,11 @@ class Evo:
         self._progress = progress or (lambda _: None)
         namespace = {} if namespace is None else namespace
         self._catalog = Catalog(namespace, timeout or seconds_in("EVO_TIMEOUT", 60))
-        self._ontology = Ontology(Journal(self.workspace))
-        self._builder = Builder(self._catalog, self._ontology, self._progress)
+        journal = Journal(self.workspace)
         # Named after the journal, the lock is ignored by git along with it.
-        lock = Path(f"{self._ontology.journal.path}-key.lock")
-        self._key = KeyFile(self.workspace / FILE_NAME, lock)
+        key = KeyFile(self.workspace / FILE_NAME, lock=Path(f"{journal.path}-key.lock"))
+        super().__init__(Ontology(journal), key, self.workspace)
+        self._builder = Builder(self._catalog, self._ontology, self._progress)
         self._teacher = Teacher(self._key)
         self.last_answer: Answer | None = None
 
@@ -118,24 +122,24 @@ class Evo:
     ) -> Answer:
         """Answer from the sources named in `on`, or from all of them.
 
-        A taught question is answered from the key, unless `fresh`.
+        A taught or saved query is run again, unless `fresh`.
         """
         started, question = perf_counter(), as_question(question)
-        settings, key = self._model.named(model), None if fresh else self._key.read()
-        with self._toolbox([on] if isinstance(on, str) else on) as box:
+        settings, own = self._model.named(model), None if fresh else self._key.read()
+        on = [on] if isinstance(on, str) else on
+        with self._toolbox(on) as box:
+            key = own and self._borrowed.key(own, box)
             try:
-                answer = self._answer(question, box, settings, key)
+                answer = self._answer(question, box, settings, key, replay=not fresh, on=on)
             except EvoError as error:
-                self._record_failure(question, settings.name, box, error)
+                self._record(failed_run(question, settings.name, box, error))
                 raise
             self._teacher.note(answer, box)
-        answer.trace, answer.model, answer.version = (
-            box.trace,
-            settings.name,
-            self._ontology.version,
-        )
+            self._borrowed.annotate(answer, own, box)
+        answer.trace, answer.version = box.trace, self._ontology.version
+        answer.model = settings.name
         answer.usage.seconds = perf_counter() - started
-        self._ontology.journal.add_trajectory(Trajectory.of(answer).model_dump_json())
+        self._record(Trajectory.of(answer))
         self.last_answer = answer
         return answer
 
@@ -154,6 +158,7 @@ class Evo:
         with self._toolbox() as box:
             mark_wrong(box, as_question(question))
             self._teacher.retract(box, question)
+            self._borrowed.unsettle()
 
     def panel(self) -> "Widget":
         """The latest answer's views and the ontology browser, as a widget for any frontend."""
@@ -227,15 +232,17 @@ class Evo:
             runs = 1 if settings.name == BUILTIN else RUNS_OF_A_SAMPLED_MODEL
         if runs < 1:
             raise EvoError("runs must be a whole number above zero.")
-        entries = self._key.read() if key is None else read_key(Path(key).expanduser())
+        given = None if key is None else read_key(Path(key).expanduser())
         with self._toolbox() as box:
-            ask = partial(self._answer, settings=settings)
+            entries = given or self._borrowed.key(self._key.read(), box)
+            ask = partial(self._answer, settings=settings, replay=False, trial=True)
             return check_key(entries, box, ask, runs=runs, model=settings.name)
 
-    def forget(self, name: str) -> Version | KeyChange:
+    def forget(self, name: str) -> Version | KeyChange | str:
         """Remove a taught question, a definition, an alias, or a term or join that is wrong."""
         with self._toolbox() as box:
-            return self._teacher.forget(box, name) or editing.forget(box, name)
+            taught = self._teacher.forget(box, name)
+            return taught or self._borrowed.drop(name) or editing.forget(box, name)
 
     def history(self) -> list[Version]:
         """Every version of the ontology, oldest first."""
@@ -249,7 +256,9 @@ class Evo:
 
     def rollback(self, version: Version | str) -> Version:
         """Return to `version` by adding a version that undoes the later ones."""
-        return editing.roll_back(self._ontology, _id(version))
+        made, journal = editing.roll_back(self._ontology, _id(version)), self._ontology.journal
+        follow_rollback(journal.diff(made.parent, made.id), journal, self._key)
+        return made
 
     def use_model(self, model: str, api_base: str | None = None) -> None:
         """From now on, send questions to this LiteLLM model, or to none for "builtin"."""
@@ -263,17 +272,18 @@ class Evo:
                 workspace=self.workspace,
                 version=self._ontology.version,
                 sources=[self._catalog.describe(source) for source in self._catalog.sources],
-                definitions=sorted({term.name for term in self._ontology.authored(Term)}),
+                definitions=sorted({term.name for term in self._ontology.own(Term)}),
+                attached=self._borrowed.describe(),
             )
 
     def source_names(self) -> list[str]:
-        with self._toolbox() as box:
+        with self._tables() as box:
             sources = (source.name for source in self._catalog.sources)
             return sorted({*sources, *box.by_name})
 
     def completions(self, prefix: str) -> list[str]:
         """Names of terms, tables and columns. Reads no rows, so it is quick enough for Tab."""
-        with self._toolbox() as box:
+        with self._tables() as box:
             names = {name for table in box.tables for name in (table.name, *table.columns)}
         for term in self._ontology.all(Term):
             names.update([term.name, *term.aliases])
@@ -284,20 +294,31 @@ class Evo:
 
     @contextmanager
     def _toolbox(self, on: Sequence[str] = ()) -> Iterator[Toolbox]:
+        with self._tables() as whole:
+            self._borrowed.settle(whole)
+            yield self._box_for(self._catalog.select(on)) if on else whole
+
+    @contextmanager
+    def _tables(self) -> Iterator[Toolbox]:
         try:
             self._catalog.refresh()
-            tables = self._catalog.select(on)
-            build = partial(self._builder.ensure, tables)
-            yield Toolbox(
-                self._ontology, tables, self._today or date.today(), self._progress, build
-            )
+            yield self._box_for(self._catalog.tables)
         finally:
             self._catalog.release()
 
+    def _box_for(self, tables: Sequence[Table]) -> Toolbox:
+        build = partial(self._builder.ensure, tables)
+        return Toolbox(self._ontology, tables, self._today or date.today(), self._progress, build)
+
     def _answer(
-        self, question: str, box: Toolbox, settings: ModelSettings, key: Key | None = None
+        self,
+        question: str,
+        box: Toolbox,
+        settings: ModelSettings,
+        key: Key | None = None,
+        **how: Any,
     ) -> Answer:
-        answer = answer_question(question, box, settings, key)
+        answer = answer_question(question, box, settings, key, **how)
         # The answer may lie in a source that cannot be read, and that is no "I don't know".
         problems = self._catalog.problems + self._builder.problems
         if problems and answer.status == "unknown":
@@ -305,16 +326,8 @@ class Evo:
         answer.notes += problems
         return answer
 
-    def _record_failure(self, question: str, model: str, box: Toolbox, error: EvoError) -> None:
-        failure = Trajectory(
-            question=question,
-            model=model,
-            version=self._ontology.version,
-            status="error",
-            reason=str(error),
-            steps=without_payloads(box.trace),
-        )
-        self._ontology.journal.add_trajectory(failure.model_dump_json())
+    def _record(self, run: Trajectory) -> None:
+        self._ontology.journal.add_trajectory(run.model_dump_json())
 
 
 def _id(version: Version | str) -> str:

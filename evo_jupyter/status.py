@@ -14,6 +14,8 @@ class Status(BaseModel):
     version: str | None
     sources: list[Connected]
     definitions: list[str]
+    attached: list[str] = []
+    """What came with the notebook, and what of it is not used."""
 
     def __str__(self) -> str:
         privacy = " (nothing leaves this machine)" if self.model == BUILTIN else ""
@@ -25,5 +27,6 @@ class Status(BaseModel):
                 if self.sources
                 else "No sources",
                 f"Definitions: {', '.join(self.definitions) or 'none'}",
+                *self.attached,
             ]
         )

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,7 +43,7 @@ _NAMED_SOURCE = re.compile(rf"(?P<source>.+)\s+as\s+(?P<name>{QUOTED}|[\w-]+)")
 class Shown:
     """Displayed wherever the line stands in its cell. Any other result is the line's value."""
 
-    bundle: dict[str, str]
+    bundle: Mapping[str, object]
 
 
 def said(result: object) -> Shown:
@@ -153,10 +154,10 @@ def check(session: Session, arguments: Arguments) -> object:
 
 
 def forget(session: Session, arguments: Arguments) -> Shown:
-    from evo_jupyter.evolution.teaching import KeyChange
+    from kernel_tools.ontology.patches import Version
 
     change = session.evo.forget(unquoted(arguments.text))
-    return said(change) if isinstance(change, KeyChange) else _changed(change)
+    return _changed(change) if isinstance(change, Version) else said(change)
 
 
 def history(session: Session, arguments: Arguments) -> Shown:

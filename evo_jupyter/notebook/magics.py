@@ -1,13 +1,13 @@
-"""`%evo` and `%%evo`."""
+"""`%evo`, `%%evo` and `%%evo_ontology`."""
 
 import keyword
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
+from IPython.core.magic import Magics, cell_magic, line_cell_magic, magics_class, no_var_expand
 
-from evo_jupyter.notebook.actions import OUTPUT, Shown
+from evo_jupyter.notebook.actions import OUTPUT, Shown, said
 from evo_jupyter.notebook.arguments import Arguments, UsageError, parse
 from evo_jupyter.notebook.completion import install_completion
 from evo_jupyter.notebook.session import Session
@@ -47,11 +47,19 @@ class EvoMagics(Magics):
         ):
             result = _run(self.session, verb, arguments)
         if isinstance(result, Shown):
-            self.session.shell.display_pub.publish(result.bundle)
+            self.session.shell.display_pub.publish(dict(result.bundle))
             return None
         return result
 
     evo.__doc__ = overview()
+
+    @no_var_expand
+    @cell_magic
+    def evo_ontology(self, line: str, cell: str) -> None:
+        """Use the ontology that came with this notebook. `%evo attach` writes this cell."""
+        with _without_traceback(usage="%%evo_ontology"):
+            report = self.session.evo.use_attachment(f"{line}\n{cell}")
+        self.session.shell.display_pub.publish(dict(said(report).bundle))
 
 
 def _run(session: Session, verb: Verb, arguments: Arguments) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from evo_jupyter.notebook import actions
+from evo_jupyter.notebook import actions, sharing_actions
 from evo_jupyter.notebook.arguments import Arguments, Option, UsageError
 from evo_jupyter.notebook.session import Session
 
@@ -125,6 +125,22 @@ VERBS = {
         Verb("history", "", "List the ontology's versions.", actions.history),
         Verb("diff", "VERSION [VERSION]", "Show what changed between versions.", actions.diff),
         Verb("rollback", "VERSION", "Go back to an earlier version.", actions.rollback),
+        Verb("attach", "", "Put the ontology into this notebook.", sharing_actions.attach),
+        Verb("adopt", "", "Merge the attached ontology into yours.", sharing_actions.adopt),
+        Verb(
+            "export",
+            "FILE",
+            "Write the ontology of these sources to a file.",
+            sharing_actions.export,
+            completes="python",
+        ),
+        Verb(
+            "load",
+            "FILE",
+            "Use an exported file in this kernel, without adopting it.",
+            sharing_actions.load,
+            completes="python",
+        ),
         Verb(
             "model",
             "[NAME]",

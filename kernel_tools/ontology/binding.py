@@ -12,9 +12,9 @@ _MIN_OVERLAP = 0.6
 def bind(table: Table, known: Iterable[Binding]) -> Binding:
     """The same name with mostly the same columns is the same table, grown or trimmed."""
     fitting = [
-        (overlap, binding.id, binding)
+        (share, binding.id, binding)
         for binding in known
-        if binding.name == table.name and (overlap := _overlap(table, binding)) > 0
+        if binding.name == table.name and (share := overlap(table.columns, binding.columns)) > 0
     ]
     if fitting:
         return max(fitting)[-1]
@@ -22,7 +22,8 @@ def bind(table: Table, known: Iterable[Binding]) -> Binding:
     return Binding(id=f"{table.name}#{digest[:6]}", name=table.name, columns=table.columns)
 
 
-def _overlap(table: Table, binding: Binding) -> float:
-    now, then = set(table.columns), set(binding.columns)
-    overlap = len(now & then) / len(now | then)
-    return overlap if overlap >= _MIN_OVERLAP or then <= now or now <= then else 0
+def overlap(columns: Iterable[str], others: Iterable[str]) -> float:
+    """The share of columns in common, or 0 if these are not the same table."""
+    now, then = set(columns), set(others)
+    share = len(now & then) / max(len(now | then), 1)
+    return share if share >= _MIN_OVERLAP or then <= now or now <= then else 0

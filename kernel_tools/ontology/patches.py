@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, TypeAdapter
 
 from kernel_tools.ontology.records import (
+    Adoption,
     Binding,
     Constraint,
     Evidence,
@@ -30,6 +31,7 @@ AnyRecord = Annotated[
     | Relation
     | Supersession
     | Forgotten
+    | Adoption
     | NodeType
     | RelationType
     | ToolSpec,

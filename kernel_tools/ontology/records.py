@@ -163,3 +163,13 @@ class Forgotten(Record):
     origin: Origin = "user"
     target: str
     name: str
+
+
+class Adoption(Record):
+    """What adopting an attachment added outside the ontology, so that a rollback can undo it."""
+
+    type: Literal["Adoption"] = "Adoption"
+    origin: Origin = "user"
+    name: str
+    key: tuple[dict[str, JsonValue], ...] = ()
+    queries: tuple[dict[str, JsonValue], ...] = ()

@@ -58,6 +58,7 @@ class Ontology:
         self.attached_queries: list[dict[str, Any]] = []
         """The saved queries of this notebook's attachment. They are not journalled."""
         self._standing: dict[str, AnyRecord] = {}
+        self._borrowed: dict[str, Record] = {}
         self._bindings: dict[str, list[Binding]] = {}
         self._observed: dict[str, tuple[Table, Binding, list[Content]]] = {}
         self._live: dict[str, Content] = {}
@@ -87,6 +88,10 @@ class Ontology:
                     self._bindings[record.name].append(record)
             self.version = head
         _ = self.graph
+
+    def bindings(self) -> list[Binding]:
+        """Every table that the journal knows."""
+        return [binding for named in self._bindings.values() for binding in named]
 
     def binding_of(self, table: Table) -> Binding:
         seen = self._observed.get(table.name)
@@ -125,6 +130,14 @@ class Ontology:
         self._declared = edges
         _ = self.graph
 
+    def borrow(self, records: Iterable[Record]) -> None:
+        """Put an attachment's records in force, beneath the user's own. They are not journalled."""
+        borrowed = {record.id: record for record in records}
+        self._behind |= borrowed != self._borrowed
+        self._borrowed = borrowed
+        if self._graph is not None:
+            _ = self.graph
+
     @contextmanager
     def hiding(self, terms: Iterable[str]) -> Iterator[None]:
         """Meanwhile, no word leads to these terms."""
@@ -157,6 +170,11 @@ class Ontology:
 
     def authored(self, kind: type[Kind]) -> list[Kind]:
         """What people and models have added, whether or not its table is here."""
+        borrowed = (r for key, r in self._borrowed.items() if key not in self._standing)
+        return [*(r for r in borrowed if isinstance(r, kind)), *self.own(kind)]
+
+    def own(self, kind: type[Kind]) -> list[Kind]:
+        """The authored records that are in this workspace's journal."""
         return [r for r in self._standing.values() if isinstance(r, kind) and r.origin != "builder"]
 
     def all(self, kind: type[Kind]) -> list[Kind]:

@@ -1,16 +1,17 @@
 """The key on disk, which people and other kernels may change at any time."""
 
 import json
-import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import eq
 from pathlib import Path
 
 from filelock import FileLock
 
 from evo_jupyter.evolution.key.entries import AnswerKeyError, Entry, Key
 from evo_jupyter.evolution.key.reading import KeyText
+from evo_jupyter.whole_file import write_whole
 
 FILE_NAME = "key.yaml"
 
@@ -46,6 +47,13 @@ class KeyFile:
                 self._write(_rewritten(text, new, places), like=before)
             return old
 
+    def exchange(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
+        """Take out the entries that are still as in `old`, and add those of `new` that it lacks."""
+        for entry in (entry for entry in old if entry in self.read().questions):
+            self.replace(partial(eq, entry), None)
+        for entry in new:
+            self.replace(partial(eq, entry), entry)
+
     def _bytes(self) -> bytes:
         try:
             return self.path.read_bytes()
@@ -53,16 +61,9 @@ class KeyFile:
             return b""
 
     def _write(self, text: str, like: bytes) -> None:
-        encoding, target = json.detect_encoding(like), self.path.resolve()
+        encoding = json.detect_encoding(like)
         newline = "\r\n" if "\r\n" in like.decode(encoding) else "\n"
-        draft = target.with_name(f"{target.name}.new")
-        try:
-            draft.write_text(text, encoding, newline=newline)
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(self.path, text, encoding, newline)
 
 
 def _keeping_signals(new: Entry, old: list[Entry]) -> Entry:

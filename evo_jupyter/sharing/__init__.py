@@ -1,0 +1,1 @@
+"""Notebooks and files that carry an ontology to another workspace."""

@@ -1,0 +1,98 @@
+"""The text of an attachment, and the one place where such text is read."""
+
+import json
+import re
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from evo_jupyter.sharing.contents import AttachmentError, Contents
+from kernel_tools.ontology.records import Record
+
+MAGIC = "%%evo_ontology"
+FORMAT = 1
+MAX_BYTES = 4_000_000
+"""Escaped for the kernel, it must stay within the 10 MiB of a Jupyter message."""
+
+_MAGIC_LINE = re.compile(rf"\s*{MAGIC}(?!\S)")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7e]")
+
+
+def is_attachment(cell: str) -> bool:
+    return _MAGIC_LINE.match(cell) is not None
+
+
+def cell_of(contents: Contents) -> str:
+    return f"{MAGIC}\n{body_of(contents)}"
+
+
+def body_of(contents: Contents) -> str:
+    data = contents.model_dump(mode="json", exclude_defaults=True)
+    for section in ("statements", "schema_layer"):
+        records: list[Record] = getattr(contents, section)
+        if records:
+            # The type is a default, and yet the reader needs it.
+            pairs = zip(records, data[section], strict=True)
+            data[section] = [{"type": type(record).__name__, **rest} for record, rest in pairs]
+    body = _BEYOND_ASCII.sub(_visible, json.dumps(data, ensure_ascii=False, indent=2))
+    _refuse_oversized(len(body.encode()), "Attach fewer sources")
+    return body
+
+
+def read_text(text: str) -> Contents:
+    """From a whole cell, or from its body."""
+    _refuse_oversized(len(text.encode(errors="replace")))
+    magic = _MAGIC_LINE.match(text)
+    try:
+        data = from_json(text[magic.end() if magic else 0 :].encode(), allow_inf_nan=False)
+    except ValueError as error:
+        raise _damaged(f"it is not JSON ({error})") from error
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is not int or version < 1:
+        raise _damaged("it has no format version")
+    if version > FORMAT:
+        raise AttachmentError(
+            f"The attachment has format {version}, from a newer evo-jupyter; this one reads "
+            f"format {FORMAT}. Upgrade evo-jupyter. Nothing was changed."
+        )
+    try:
+        contents = Contents.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _damaged(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    for entry in contents.key:
+        if entry.rows is not None or not entry.tables:
+            raise _damaged(f"the key entry “{entry.question}” holds rows, or names no table")
+    return contents
+
+
+def read_file(path: Path) -> Contents:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        _refuse_oversized(len(data))
+        return read_text(data.decode(json.detect_encoding(data)))
+    except OSError as error:
+        raise AttachmentError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise _damaged("it is not UTF-8 text") from error
+
+
+def _visible(match: re.Match[str]) -> str:
+    """Whoever reviews the cell must see every character that is in it."""
+    return match[0] if match[0].isprintable() else json.dumps(match[0])[1:-1]
+
+
+def _refuse_oversized(size: int, advice: str = "Nothing was changed") -> None:
+    if size > MAX_BYTES:
+        raise AttachmentError(
+            f"The attachment is too large: the limit is {MAX_BYTES // 10**6} MB. {advice}."
+        )
+
+
+def _damaged(fault: str) -> AttachmentError:
+    return AttachmentError(
+        f"The attachment is damaged: {fault[:300]}. Nothing was changed. "
+        "Get a new copy from its author, or delete it."
+    )

@@ -1,0 +1,121 @@
+"""Collects what this workspace knows about some tables, and nothing about any other."""
+
+import hashlib
+import platform
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlglot import exp
+
+from evo_jupyter.evolution.key.entries import Entry, Key, same_words
+from evo_jupyter.replay.saved import SavedQuery
+from evo_jupyter.sharing.contents import Contents, Definition, Proof, Statement
+from evo_jupyter.sharing.portable import Renaming, subjects
+from evo_jupyter.sharing.scope import Scope
+from kernel_tools.errors import QueryError
+from kernel_tools.ontology import records
+from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.records import Binding, Evidence, Record, Relation, Term
+from kernel_tools.ontology.schema import NodeType, RelationType
+from kernel_tools.ontology.store import Ontology, mapping_id
+from kernel_tools.ontology.tool_layer import ToolSpec
+from kernel_tools.sql.guard import parse_query
+from kernel_tools.sql.query import ONTOLOGY_DIALECT
+
+
+def gather(ontology: Ontology, key: Key, scope: Scope) -> Contents:
+    outward = Renaming.outward(scope.bindings)
+    own = {record.id: record for record in ontology.own(Record)}
+    return Contents(
+        format=1,
+        definitions=list(_definitions(own, scope)),
+        statements=[
+            outward.record(record)
+            for record in own.values()
+            if isinstance(record, Statement)
+            and not _is_derivation(record)
+            and all(map(outward.covers, subjects(record)))
+        ],
+        schema_layer=[*ontology.own(NodeType), *ontology.own(RelationType)],
+        tool_layer=ontology.own(ToolSpec),
+        key=[made for entry in key.questions if (made := _travelling(entry, key, scope))],
+        queries=[s for s in saved_in(ontology.journal, scope) if s.sql or s.choices],
+    )
+
+
+def saved_in(journal: Journal, scope: Scope) -> list[SavedQuery]:
+    """Oldest first. Unlike `saved_for`, it needs no live tables, and it includes "wrong" marks."""
+    every = map(SavedQuery.model_validate_json, reversed(journal.saved_queries().values()))
+    return [saved for saved in every if scope.holds(saved.tables)]
+
+
+def workspace_mark(journal: Journal) -> str | None:
+    """A copy of the workspace gets another mark, since the two may grow apart."""
+    for first in journal.history()[:1]:
+        place = f"{first.id} {first.at} {platform.node()} {journal.path}"
+        return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:12]
+    return None
+
+
+def tables_read_by(sql: str) -> set[str]:
+    """In lower case, and none if it is no query."""
+    for dialect in (ONTOLOGY_DIALECT, "sqlite"):
+        try:
+            tree = parse_query(sql, dialect)
+        except QueryError:
+            continue
+        made = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+        return {table.name.lower() for table in tree.find_all(exp.Table) if table.name} - made
+    return set()
+
+
+def _definitions(own: Mapping[str, Record], scope: Scope) -> Iterator[Definition]:
+    tables = {binding.id: binding for binding in scope.bindings}
+    for term in own.values():
+        mapping, proof = own.get(mapping_id(term.id)), own.get(f"{term.id}/evidence")
+        if not (isinstance(term, Term) and isinstance(mapping, records.Mapping)):
+            continue
+        if term.binding in tables:
+            yield Definition(
+                **term.model_dump(
+                    include={"name", "kind", "aliases", "description", "origin", "extra"}
+                ),
+                table=tables[term.binding].name,
+                sql=mapping.sql,
+                evidence=proof_of(proof) if isinstance(proof, Evidence) else None,
+            )
+
+
+def proof_of(evidence: Evidence) -> Proof:
+    return Proof(probe=evidence.probe, verdict="holds" if evidence.result[-1] else "finds nothing")
+
+
+def _is_derivation(record: Record) -> bool:
+    """A definition's own edges to its columns are found again from its SQL."""
+    is_derivation = isinstance(record, Relation) and record.kind == "derivation"
+    return is_derivation and "/column/" in record.id
+
+
+def _travelling(entry: Entry, key: Key, scope: Scope) -> Entry | None:
+    """Literal rows, a query that lists findings, and the expected signals are all results."""
+    if not entry.can_answer:
+        return None
+    tables = entry.tables
+    if entry.sql and not tables:
+        read = tables_read_by(entry.sql)
+        tables = _columns([b for b in scope.bindings if b.name.lower() in read])
+        if len(tables) != len(read):
+            return None
+    elif entry.unknown and same_words(entry.question) in scope.questions:
+        # It lists every table that was there, scratch frames too.
+        shared = {name: columns for name, columns in tables.items() if name in scope.names}
+        tables = shared if tables else _columns(scope.bindings)
+    if not tables or not scope.holds(tables):
+        return None
+    today = entry.today or key.today
+    return Entry(
+        question=entry.question, sql=entry.sql, unknown=entry.unknown, today=today, tables=tables
+    )
+
+
+def _columns(bindings: Sequence[Binding]) -> dict[str, list[str]]:
+    return {binding.name: list(binding.columns) for binding in bindings}

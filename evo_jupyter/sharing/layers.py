@@ -1,0 +1,56 @@
+"""Decides which of an attachment's Schema and Tool records may be adopted."""
+
+from evo_jupyter.sharing.contents import Contents, SchemaType
+from evo_jupyter.sharing.trial import Outcome, Refusal
+from kernel_tools.ontology.graph import Graph
+from kernel_tools.ontology.records import Record
+from kernel_tools.ontology.schema import NodeType, Schema
+from kernel_tools.ontology.store import Ontology
+from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, ToolSpec
+
+_PREFIXES = {"NodeType": "node", "RelationType": "relation", "ToolSpec": "tool"}
+_RESERVED = {"source", "superseded_by"}
+
+
+def try_layers(ontology: Ontology, contents: Contents) -> Outcome:
+    outcome, own = Outcome(), {record.id: record for record in ontology.own(Record)}
+    items: list[SchemaType | ToolSpec] = [*contents.schema_layer, *contents.tool_layer]
+    for item in items:
+        origin = "model" if item.origin == "model" else "user"
+        record = item.but(id=f"{_PREFIXES[item.type]}:{item.name}", origin=origin)
+        if record.id in own:
+            if own[record.id] != record:
+                outcome.refused.append(Refusal(item, "You have your own.", is_conflict=True))
+        elif fault := _fault(record, [*own.values(), *outcome.records]):
+            outcome.refused.append(Refusal(item, fault))
+        else:
+            outcome.accepted.append(item)
+            outcome.records.append(record)
+    return outcome
+
+
+def _fault(record: SchemaType | ToolSpec, before: list[Record]) -> str | None:
+    if isinstance(record, ToolSpec):
+        if all(tool.name != record.name for tool in BUILT_IN_TOOLS):
+            return "There is no such tool."
+        return (
+            "Its limits must be above zero." if min(record.limits.values(), default=1) < 1 else None
+        )
+    old = Schema.of(before).nodes.get(record.name)
+    if old and not (
+        isinstance(record, NodeType)
+        and record.reference == old.reference
+        and record.fields.items() >= old.fields.items()
+    ):
+        return "It would take something out of the schema."
+    # A schema that the graph cannot hold would make the workspace unusable.
+    try:
+        graph = Graph(Schema.of([*before, record]))
+    except RuntimeError as error:
+        return f"The graph cannot hold it: {error}"
+    graph.close()
+    return "Its name is taken." if _RESERVED & {record.name.lower(), _reference(record)} else None
+
+
+def _reference(record: SchemaType) -> str:
+    return (record.reference or "").lower() if isinstance(record, NodeType) else ""

@@ -1,0 +1,125 @@
+"""The sharing methods of `Evo`."""
+
+import os
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+from evo_jupyter.evolution.key.file import KeyFile
+from evo_jupyter.sharing.adoption import Adopted, adopt
+from evo_jupyter.sharing.borrowing import Borrowed
+from evo_jupyter.sharing.cell import body_of, read_file, read_text
+from evo_jupyter.sharing.contents import AttachmentError, Contents, merged, nothing
+from evo_jupyter.sharing.packing import Attachment, Packer
+from evo_jupyter.sharing.scope import Scope, bindings_of, remembered
+from evo_jupyter.sharing.wording import inventory
+from evo_jupyter.whole_file import write_whole
+from kernel_tools.ontology.store import Ontology
+from kernel_tools.tools.toolbox import Toolbox
+
+_THE_CELL = ""
+
+
+class Sharing(ABC):
+    def __init__(self, ontology: Ontology, key: KeyFile, workspace: Path) -> None:
+        self._ontology, self._key = ontology, key
+        self._packer = Packer(ontology, workspace)
+        self._borrowed = Borrowed(ontology)
+
+    @abstractmethod
+    def _tables(self) -> AbstractContextManager[Toolbox]:
+        """A toolbox for which no row has been read."""
+
+    def attachment(self, replacing: str | None = None) -> Attachment:
+        """The `%%evo_ontology` cell for the sources at hand.
+
+        What came with the notebook and is not adopted stays in it. `replacing` is the text of
+        the notebook's cell, in case that has not been run.
+        """
+        carried = self._borrowed.contents
+        if replacing and not any(carried.items()):
+            carried = read_text(replacing)
+        return self._packer.pack(self._scope(), self._key.read(), carried)
+
+    def attachment_is_behind(self, cell_text: str) -> bool:
+        """Whether attaching again would change what this cell says. An unreadable one is behind."""
+        try:
+            cell = read_text(cell_text)
+        except AttachmentError:
+            return True
+        live = self._scope()
+        # After a restart its tables are not connected yet, and that changes nothing.
+        away = {name: columns for name, columns in cell.tables.items() if name not in live.names}
+        scope = Scope([*live.bindings, *remembered(self._ontology, away)])
+        now, _ = self._packer.contents(scope, self._key.read(), cell)
+        return not now.says_the_same_as(merged(nothing(), cell))
+
+    def attach(self, notebook: str | os.PathLike[str], *, all_sources: bool = False) -> Attachment:
+        """Write the attachment into a closed notebook.
+
+        It is about the sources that the notebook names, and with `all_sources` all connected ones.
+        """
+        from evo_jupyter.sharing.notebook_file import NotebookFile
+        from evo_jupyter.sharing.notebook_sources import scope_of
+
+        file, key = NotebookFile(Path(notebook).expanduser()), self._key.read()
+        carried = read_text(file.attachment) if file.attachment else nothing()
+        with self._tables() as box:
+            self._ontology.sync()
+            made = self._packer.pack(scope_of(file.code, box, key, all_sources), key, carried)
+        lines = [f"Attached to {file.path.name}.", *file.put(made.cell), made.summary]
+        return replace(made, summary="\n".join(lines))
+
+    def export(self, path: str | os.PathLike[str]) -> Attachment:
+        """Write the attachment for the sources at hand to a JSON file."""
+        target, made = Path(path).expanduser(), self.attachment()
+        if target.is_file() and target.stat().st_size:
+            try:
+                read_file(target)
+            except AttachmentError as error:
+                raise AttachmentError(
+                    f"{target} exists and is no attachment, so it was left as it is."
+                ) from error
+        try:
+            write_whole(target, body_of(made.contents) + "\n")
+        except OSError as error:
+            raise AttachmentError(f"Cannot write {target}: {error.strerror}.") from error
+        return replace(made, summary=f"Exported to {target.name}.\n{made.summary}")
+
+    def load(self, path: str | os.PathLike[str]) -> str:
+        """Use an exported file in this kernel. It is not adopted: `adopt` does that."""
+        file = Path(path).expanduser()
+        return self._hold(str(file.resolve()), read_file(file))
+
+    def use_attachment(self, text: str) -> str:
+        """What running an `%%evo_ontology` cell does."""
+        contents = read_text(text)
+        if self._packer.is_own(contents):
+            self._borrowed.hold(_THE_CELL, nothing())
+            return "This attachment was made in this workspace, so there is nothing to apply."
+        return self._hold(_THE_CELL, contents)
+
+    def adopt(self) -> Adopted:
+        """Merge the attachment into this workspace. In a conflict, yours is kept."""
+        with self._tables() as box:
+            self._borrowed.unsettle()
+            self._ontology.sync()
+            return adopt(box, self._borrowed.contents, self._key)
+
+    def _hold(self, place: str, contents: Contents) -> str:
+        # What is loaded on purpose is passed on like anyone else's.
+        own = self._packer.is_own(contents)
+        self._borrowed.hold(
+            place, contents.model_copy(update={"workspace": None}) if own else contents
+        )
+        layers = contents.tool_layer or contents.schema_layer
+        return (
+            f"Using {inventory(contents)}, in this kernel only. It is checked against your data "
+            "when you ask. It is not adopted: `%evo adopt` merges it into your workspace."
+        ) + (" Until then its tool text and schema types are inactive." if layers else "")
+
+    def _scope(self) -> Scope:
+        with self._tables() as box:
+            self._ontology.sync()
+            return Scope(bindings_of(self._ontology, box.tables))

@@ -1,0 +1,28 @@
+"""What the user is told about an attachment."""
+
+from collections.abc import Sequence
+
+from evo_jupyter.sharing.contents import Contents
+from kernel_tools.ontology.records import Supersession
+from kernel_tools.words import plural
+
+
+def inventory(contents: Contents) -> str:
+    supersessions = sum(isinstance(each, Supersession) for each in contents.statements)
+    counts = {
+        "definition": len(contents.definitions),
+        "supersession": supersessions,
+        "rule": len(contents.statements) - supersessions,
+        "key entry": len(contents.key),
+        "saved query": len(contents.queries),
+        "schema type": len(contents.schema_layer),
+        "tool text": len(contents.tool_layer),
+        "overlay": len(contents.overlays),
+    }
+    parts = [f"{n:,} {noun if n == 1 else plural(noun)}" for noun, n in counts.items() if n]
+    about = f" about {', '.join(contents.tables)}" if contents.tables and parts else ""
+    return (", ".join(parts) or "nothing") + about
+
+
+def listed(title: str, lines: Sequence[str]) -> list[str]:
+    return [f"{title}:", *(f"  {line}" for line in lines)] if lines else []
