@@ -42,7 +42,8 @@ class Wording:
     def __init__(self, plan: Plan, tables: Tables) -> None:
         self._plan = plan
         self._tables = tables
-        self._rollups = [value for value in plan.columns if isinstance(value, Rollup)]
+        tested = (test.subject for test in tests_in(*plan.conditions))
+        self._rollups = [value for value in (*plan.columns, *tested) if isinstance(value, Rollup)]
 
     def subject(self) -> str:
         """What was looked for, without the conditions."""

@@ -1,6 +1,6 @@
 """What a question's conditions apply to: each row, each value's rows, or related rows."""
 
-from itertools import product
+from itertools import combinations, product
 
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.clauses import Clauses
@@ -81,6 +81,9 @@ class Filters:
     def _add_absence(self, scope: list[Item]) -> None:
         places = tuple(item.where for item in scope if item.tag == "entity")
         tests = tuple(item.condition for item in scope if item.condition)
+        is_tangled = len(set(places)) < len(places) or any(i.has(Mark.ALL_OF) for i in scope)
+        if is_tangled or any(_exclude_each_other(a, b) for a, b in combinations(tests, 2)):
+            raise NoPlanError("I cannot tell how far the negation reaches.", final=True)
         if not self._by_value:
             self.related.append(Related(places, tests, negated=True))
         elif set(places) == {self._root} and tests:

@@ -32,6 +32,8 @@ def rolled_up(plan: Plan, measures: list[Measure], tables: Tables) -> Plan:
     for measure in measures:
         if tree.is_single(measure.place):
             raise NoPlanError(f"each {tables.noun(plan.root)} has only one of those.")
+        if measure.function == "count" and measure.place in plan.mentions and plain:
+            raise NoPlanError(f"I cannot tell which {tables.noun(measure.place, many=True)} count.")
         inside = (c for c in plain if all(same_branch(p, measure.place) for p in places_in(c)))
         mentions = (place for place in plan.mentions if same_branch(place, measure.place))
         rollups[measure] = Rollup(plan.root, measure, tuple(inside), tuple(mentions))

@@ -116,7 +116,7 @@ def _joined_periods(conditions: list[Item]) -> list[Item]:
     joined: list[Item] = []
     for item in conditions:
         last = joined[-1] if joined and joined[-1].period and item.period else None
-        if last and last.end == item.start:
+        if last and last.end == item.start and not item.meaning:
             raise NoPlanError("two periods stand side by side.")
         is_list = last and item.led_by("and", "comma") and not (item.meaning or last.meaning)
         if last and last.condition and item.test and (is_list or item.led_by("or")):
