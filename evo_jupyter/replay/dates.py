@@ -26,6 +26,7 @@ _CALENDAR_PART = re.compile(
     r"|jahr|quartal|monat|woche|année|trimestre|mois|semaine|año|mes|mês|semana)(?![a-z])|[年月週周]",
     re.IGNORECASE,
 )
+_QUARTER_DAYS = 92
 _MIDNIGHT = re.compile(r"[ T](00:00(:00)?|23:59:59)(\.\d+)?$")
 
 
@@ -80,7 +81,11 @@ def _period_bounds(question: str, today: date) -> Iterator[str]:
             yield from map(str, range(8))
             continue
         yield period.end.isoformat()
-        for day in (period.start, period.end - timedelta(1)):
-            yield from f"{day} {day:%Y-%m %Y %m %B %b %Y%m %Y%m%d} {day.month}".lower().split()
-            quarter = (day.month + 2) // 3
-            yield from (str(quarter), f"q{quarter}")
+        first, last = period.start, period.end - timedelta(1)
+        yield from (str(part) for day in (first, last) for part in (day, day.year))
+        # The 4 of "month <= 4" is not explained by a year's having a fourth quarter.
+        if (last - first).days < _QUARTER_DAYS:
+            for day in (first, last):
+                quarter = (day.month + 2) // 3
+                forms = f"{day:%Y-%m %m %B %b %Y%m %Y%m%d} {day.month} {quarter} q{quarter}"
+                yield from forms.lower().split()

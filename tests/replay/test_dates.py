@@ -31,6 +31,7 @@ def total(test):
         ("Umsatz im letzten Monat?", CLOCK, "2025-05-01", False),
         ("先月の売上は？", MARCH, "2025-05-01", False),
         ("Umsatz 2025 bis letzten Monat?", MARCH, "2025-05-01", False),
+        ("Umsatz 2025 bis jetzt?", "month(order_date) <= 4", "2025-05-01", False),
         ("Takings in March 2025?", MARCH, "2026-05-01", True),
         ("Takings in 2024?", "year(order_date) = 2024", "2026-05-01", True),
         ("Umsatz seit 2025-03-01?", "order_date >= '2025-03-01'", "2026-05-01", True),

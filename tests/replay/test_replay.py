@@ -206,3 +206,13 @@ def test_the_planner_saves_nothing(kernel):
     evo = kernel()
     assert evo.ask("total amount").df.iat[0, 0] == 155
     assert saved(evo) == []
+
+
+def test_superseded_rows_are_left_out_anew_on_each_replay(script, kernel, frames):
+    rules = {"rule_id": [1, 2, 3], "title": ["Leave 1", "Leave 2", "Leave 3"], "topic": "leave"}
+    frames["rules"] = pd.DataFrame(rules | {"superseded_by": [2, None, None]})
+    evo = kernel(script(answer("SELECT rule_id FROM rules WHERE topic = 'leave'")))
+    assert list(evo.ask("Which rules cover leave?").df.rule_id) == [2, 3]
+    frames["rules"] = pd.DataFrame(rules | {"superseded_by": [None, 3, None]})
+    again = evo.ask("Which rules cover leave?")
+    assert (list(again.df.rule_id), again.usage.model_calls) == ([1, 3], 0)

@@ -17,11 +17,8 @@ from evo_jupyter.view.workspace_model import TermRow
 
 _MAX_OFFERS = 6
 _NO_ANSWER = "Ask a question, and this shows what its answer rests on."
-# A widget's own CSS would otherwise run a table's cells together, and squeeze the tabs' titles.
-_STYLE = (
-    "<style>.evo-widgets td, .evo-widgets th { padding: 2px 16px 2px 0 }"
-    ".evo-widgets .jupyter-widget-TabBar .lm-TabBar-tab { flex: 0 1 auto !important }</style>"
-)
+# In a widget, a table's cells would otherwise run together.
+_STYLE = "<style>.evo-widgets td, .evo-widgets th { padding: 2px 16px 2px 0 }</style>"
 
 
 class Panel(VBox):  # type: ignore[misc]
