@@ -21,8 +21,7 @@ class Borrowed:
         self._ontology = ontology
         self._by_place: dict[str, Contents] = {}
         self._proofs: Proofs = {}
-        self._tables: object = None
-        self._version: object = None
+        self._settled_on: object = None
         self._told: set[str] = set()
 
     def hold(self, place: str, contents: Contents) -> None:
@@ -36,7 +35,7 @@ class Borrowed:
 
     def unsettle(self) -> None:
         """Take it all out of force, until the next `settle`."""
-        self._version, self.outcome = object(), Outcome()
+        self._settled_on, self.outcome = None, Outcome()
         self._ontology.attached_queries = []
         self._ontology.borrow([])
 
@@ -45,16 +44,16 @@ class Borrowed:
         if not any(self.contents.items()):
             return
         ontology, tables = self._ontology, [(table, table.name) for table in box.tables]
-        if tables != self._tables:
-            self._proofs = {}
-        elif self._version == ontology.journal.head():
+        if (tables, ontology.journal.head()) == self._settled_on:
             return
+        here = set(box.tables)
+        self._proofs = {key: proof for key, proof in self._proofs.items() if key[1] <= here}
         self.unsettle()
         ontology.sync()
         outcome = Trial(box, self.contents, ontology.schema, self._proofs).run()
         ontology.borrow(outcome.records)
         ontology.attached_queries = [saved.model_dump(mode="json") for saved in outcome.queries]
-        self.outcome, self._tables, self._version = outcome, tables, ontology.version
+        self.outcome, self._settled_on = outcome, (tables, ontology.version)
 
     def entries(self, own: Key, box: Toolbox) -> list[Entry]:
         """Those on which the reader's own key is silent."""

@@ -15,12 +15,12 @@ FORMAT = 1
 MAX_BYTES = 4_000_000
 """Escaped for the kernel, it must stay within the 10 MiB of a Jupyter message."""
 
-_MAGIC_LINE = re.compile(rf"\s*{MAGIC}(?!\S)")
+MAGIC_LINE = re.compile(rf"\A\s*{MAGIC}(?!\S)")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]")
 
 
 def is_attachment(cell: str) -> bool:
-    return _MAGIC_LINE.match(cell) is not None
+    return MAGIC_LINE.match(cell) is not None
 
 
 def cell_of(contents: Contents) -> str:
@@ -43,7 +43,7 @@ def body_of(contents: Contents) -> str:
 def read_text(text: str) -> Contents:
     """From a whole cell, or from its body."""
     _refuse_oversized(len(text.encode(errors="replace")))
-    magic = _MAGIC_LINE.match(text)
+    magic = MAGIC_LINE.match(text)
     try:
         data = from_json(text[magic.end() if magic else 0 :].encode(), allow_inf_nan=False)
     except ValueError as error:

@@ -1,6 +1,7 @@
 """Reads and writes a closed notebook."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -8,19 +9,24 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell
 
-from evo_jupyter.sharing.cell import is_attachment
+from evo_jupyter.sharing.cell import MAGIC_LINE, is_attachment
 from evo_jupyter.sharing.contents import AttachmentError
 from evo_jupyter.whole_file import write_whole
 
 _LOAD = "%load_ext evo_jupyter"
 _LOADS = re.compile(r"^[ \t]*%(?:re)?load_ext[ \t]+evo_jupyter\b", re.MULTILINE)
-_ASKS = re.compile(r"^[^#\n]*(?:%evo[ \t]+(?!(?:connect|model|api|status|help)\b)|%%evo\b)", re.M)
+_ASKS = re.compile(
+    r"^[^#\n]*(?:%evo[ \t]+(?!(?:connect|define|model|api|status|help)\b)|%%evo\b)", re.M
+)
 _FIRST_MINOR_WITH_IDS = 5
 
 
 class NotebookFile:
     def __init__(self, path: Path) -> None:
         self.path = path
+        # JupyterLab tells a kernel which notebook it belongs to.
+        if (running := os.environ.get("JPY_SESSION_NAME")) and Path(running) == path.resolve():
+            raise AttachmentError(f"{path.name} is open, and has this kernel. Use `%evo attach`.")
         try:
             self._before = path.read_bytes()
             self._notebook = _parsed(self._before.decode("utf-8-sig"))
@@ -38,9 +44,11 @@ class NotebookFile:
 
     def put(self, text: str) -> list[str]:
         """Save it with this attachment, and return what else the user should know."""
+        asks, stands = self._first(_ASKS), self._first(MAGIC_LINE)
+        is_late = asks is not None and stands is not None and asks < stands
+        remarks = ["It stands after a question. Move it up, so that Run All works."] * is_late
         if [cell.source for cell in self._attachments] == [text]:
-            return []
-        remarks = []
+            return remarks
         if self._attachments:
             kept, *others = self._attachments
             kept.update(source=text, outputs=[], execution_count=None)

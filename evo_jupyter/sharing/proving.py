@@ -13,6 +13,7 @@ from kernel_tools.ontology.records import (
     Forgotten,
     Mapping,
     Relation,
+    Replaceable,
     Supersession,
     Term,
 )
@@ -60,16 +61,30 @@ def prove_definition(box: Toolbox, definition: Definition, table: Table) -> list
 def prove_statement(box: Toolbox, statement: Statement, terms: set[str]) -> None:
     """`statement` has this workspace's ids, and `terms` are those of the terms in force."""
     if isinstance(statement, Forgotten):
+        # Once adopted, it would hide whatever the reader defined under that name.
+        if "/defined/" in statement.target:
+            raise AttachmentError("Only what the builder finds can be kept out.")
         return
     if not terms.issuperset(key.partition(ROW)[0] for key in subjects(statement)):
         raise AttachmentError("It speaks of a term that is not in force here.")
     if isinstance(statement, Supersession):
+        if not all(_is_what_it_says(box, end) for end in (statement.old, statement.by)):
+            raise AttachmentError("Its ids do not fit its tables.")
         if (statement.old.kind == "table") != (statement.by.kind == "table"):
             raise AttachmentError("Only a table can supersede a table.")
     elif isinstance(statement, Constraint):
         _prove_constraint(box, statement)
-    elif isinstance(statement, Relation) and statement.join:
+    elif isinstance(statement, Relation) and (statement.join or statement.kind == "association"):
         raise AttachmentError("A join is used only where the builder has proven it.")
+
+
+def _is_what_it_says(box: Toolbox, end: Replaceable) -> bool:
+    """Conflicts are found by id, while tables are set aside by kind and name."""
+    entity = box.ontology.entity_of(end.table)
+    if entity is None or not end.id.startswith(f"{entity.binding}/"):
+        return False
+    is_table = end.id == entity.id
+    return (end.kind == "table") == is_table and (not is_table or end.name == end.table)
 
 
 def _prove_constraint(box: Toolbox, rule: Constraint) -> None:

@@ -17,10 +17,10 @@ _PATH = re.compile(
     r"|\b[A-Za-z]:\\\w|\\\\\w+\\\w|\bfile://"
 )
 _PASSWORD = re.compile(
-    r"://[^\s/:]+:[^\s@]+@|(?:password|passwd|pwd|secret|token|api[ _-]?key)\"?\s*[:=]\s*['\w]",
+    r"://[^\s/:]+:[^\s@]+@"
+    r"|(?:password|passwd|pwd|secret|(?:api|access|auth)[ _-]?(?:key|token))\"?\s*[:=]\s*['\w]",
     re.IGNORECASE,
 )
-_URL_START = "://"
 _LITERALS = (TokenType.STRING, TokenType.NUMBER)
 
 
@@ -29,9 +29,7 @@ def why_withheld(item: Item, workspace: Path) -> str | None:
     for text in _texts(item.model_dump(mode="json")):
         if _PATH.search(text) or any(folder in text for folder in folders):
             return "an absolute path"
-        # `redacted` also shortens every address, which is no sign of a secret.
-        plain = text.replace(_URL_START, " ")
-        if _PASSWORD.search(text) or redacted(plain) != plain:
+        if _PASSWORD.search(text) or _holds_key(text):
             return "what looks like a password or a key"
     return None
 
@@ -45,6 +43,14 @@ def literals(contents: Contents) -> list[str]:
         elif sql := getattr(item, "sql", None):
             found += _in_sql(sql)
     return sorted(set(found))
+
+
+def _holds_key(text: str) -> bool:
+    """`redacted` also takes out addresses and "Basic membership", which are no secrets."""
+    plain = text.replace("://", " ")
+    if not any(map(str.isdigit, plain)):
+        return False
+    return any(map(str.isdigit, "".join(set(plain.split()) - set(redacted(plain).split()))))
 
 
 def _in_sql(sql: str) -> list[str]:

@@ -7,7 +7,15 @@ from dataclasses import dataclass, field
 from evo_jupyter.evolution.key.entries import Entry, same_words
 from evo_jupyter.replay.saved import SavedQuery
 from evo_jupyter.sharing.conflicts import Own, form, mentions
-from evo_jupyter.sharing.contents import Contents, Definition, Item, Question, Statement, label
+from evo_jupyter.sharing.contents import (
+    AttachmentError,
+    Contents,
+    Definition,
+    Item,
+    Question,
+    Statement,
+    label,
+)
 from evo_jupyter.sharing.portable import Renaming, subjects, tables_in
 from evo_jupyter.sharing.proving import prove_definition, prove_statement
 from evo_jupyter.sharing.scope import Scope, bindings_of
@@ -20,7 +28,8 @@ from kernel_tools.sources.base import Table
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words
 
-Proofs = dict[tuple[str, Table], Sequence[Content]]
+Proofs = dict[tuple[str, frozenset[Table]], Sequence[Content] | str]
+"""The records of each definition on the tables that it reads, or why it fails there."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class Outcome:
 
 
 class Trial:
-    """Run it with nothing borrowed. `proofs` are those of an earlier trial on the same tables."""
+    """Run it with nothing borrowed. It takes what it can from `proofs`, and adds to them."""
 
     def __init__(self, box: Toolbox, contents: Contents, schema: Schema, proofs: Proofs) -> None:
         self._box, self._contents, self._schema, self._proofs = box, contents, schema, proofs
@@ -69,6 +78,11 @@ class Trial:
         """The names that do not mean here what they meant to the author."""
 
     def run(self) -> Outcome:
+        statements = self._contents.statements
+        # A definition may need a wrong join to be out of the way.
+        for removal in (each for each in statements if isinstance(each, Forgotten)):
+            self._try_statement(removal)
+        self._box.ontology.borrow(self._outcome.records)
         for number, definition in enumerate(self._contents.definitions, 1):
             total = len(self._contents.definitions)
             self._box.progress(f"Checking attached definition {number} of {total}")
@@ -76,11 +90,12 @@ class Trial:
         for term in self._own.terms:
             if term.id not in self._shared:
                 self._disputed |= dict.fromkeys(forms(term), term.name)
-        for statement in self._contents.statements:
+        for statement in (each for each in statements if not isinstance(each, Forgotten)):
             self._try_statement(statement)
         wrong = self._marked_wrong()
         for question in self._contents.questions:
             self._try_question(question, wrong)
+        self._box.ontology.borrow([])
         return self._outcome
 
     def _try_definition(self, definition: Definition) -> None:
@@ -103,10 +118,17 @@ class Trial:
 
     def _proven(self, definition: Definition) -> Sequence[Content]:
         table = self._box.by_name[definition.table]
-        key = (definition.model_dump_json(), table)
+        said = f"{definition.sql} {definition.evidence}"
+        read = {table, *(each for each in self._box.tables if each.name in said)}
+        key = (definition.model_dump_json(), frozenset(read))
         if key not in self._proofs:
-            self._proofs[key] = prove_definition(self._box, definition, table)
-        return self._proofs[key]
+            try:
+                self._proofs[key] = prove_definition(self._box, definition, table)
+            except EvoError as error:
+                self._proofs[key] = str(error)
+        if isinstance(proof := self._proofs[key], str):
+            raise AttachmentError(proof)
+        return proof
 
     def _try_statement(self, statement: Statement) -> None:
         local = _under_its_own_id(self._inward.record(statement))

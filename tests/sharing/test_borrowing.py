@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from tests.scripted_model import ScriptedModel, answer
@@ -169,3 +170,42 @@ def test_a_sqlite_definition_across_a_join_arrives_unchanged(person, make_sqlite
     reader.use_attachment(author.attachment().cell)
     assert reader.ask("What is the markup?").sql == author.ask("What is the markup?").sql
     assert value(reader.ask("What is the markup?")) == pytest.approx(11 / 6)
+
+
+def test_a_supersession_cannot_pass_one_table_off_as_another(person, orders):
+    frames = {"sales": orders, "spare": orders.head(2), "theirs": orders.head(1)}
+    author, reader = person("author", **frames), person("reader", **frames)
+    author.supersede("spare", "theirs")
+    data = json.loads(edited(author))
+    data["statements"][0]["old"] |= {"name": "sales", "table": "sales"}
+    reader.use_attachment(json.dumps(data))
+    assert "Its ids do not fit its tables" in str(reader.status())
+
+
+def test_a_definition_that_needs_a_forgotten_join_arrives(person, make_sqlite):
+    air = make_sqlite(
+        """CREATE TABLE ports(id INTEGER PRIMARY KEY, fee INT);
+        CREATE TABLE trips(start REFERENCES ports(id), stop REFERENCES ports(id), seats INT);
+        INSERT INTO ports VALUES (1, 2), (2, 5); INSERT INTO trips VALUES (1, 2, 3), (1, 2, 4);"""
+    )
+    author, reader = person("author", air), person("reader", air)
+    author.forget("trips.stop = ports.id")
+    author.define("levy", "SUM(seats * ports.fee)", table="trips")
+    reader.use_attachment(author.attachment().cell)
+    assert value(reader.ask("What is the levy?")) == 14
+
+
+def test_a_superseded_row_and_term_arrive(person):
+    policies = pd.DataFrame({"policy_id": ["P1", "P2"], "title": ["Old", "New"], "cap": [1, 2]})
+    author, reader = person("author", policies=policies), person("reader", policies=policies)
+    author.define("ceiling", "MIN(cap)")
+    author.define("roof", "MAX(cap)")
+    author.supersede("ceiling", "roof")
+    author.supersede("P1", "P2")
+    made = author.attachment()
+    assert "'P1'" in made.summary
+    reader.use_attachment(made.cell)
+    for question in ("What is the ceiling?", "What replaced P1?"):
+        theirs, mine = author.ask(question), reader.ask(question)
+        assert (mine.status, mine.text) == ("answered", theirs.text)
+        assert "the supersession of" in notes(mine)

@@ -82,3 +82,9 @@ def test_hidden_characters_are_spelled_out(author):
     tool = ToolSpec(id="tool:browse", name="browse", description="收入\u202e", origin="user")
     author._ontology.commit({tool.id: tool}, "user", "Reworded")
     assert r"收入\u202e" in author.attachment().cell
+
+
+@pytest.mark.parametrize("value", ["Basic membership", "/api/v2/orders", "https://example.com/a1"])
+def test_an_ordinary_value_is_not_taken_for_a_secret(author, value):
+    author.define("odd order", f"status <> '{value}'")
+    assert value in author.attachment().cell

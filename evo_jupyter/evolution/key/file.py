@@ -3,8 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
-from operator import eq
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -36,23 +35,30 @@ class KeyFile:
 
     def replace(self, is_old: Callable[[Entry], bool], new: Entry | None) -> list[Entry]:
         """Put `new` in the place of the old entries, and return those."""
-        # The lock makes the workspace's folder, if need be.
-        with _explained(self.path), FileLock(self._lock, _LOCK_WAIT_SECONDS):
-            before = self._bytes()
-            text = _parsed(before, self.path)
+        with self._locked() as (before, text):
             places = [at for at, entry in enumerate(text.key.questions) if is_old(entry)]
             old = [text.key.questions[at] for at in places]
-            new = new and _keeping_signals(new, old)
-            if old != ([new] if new else []):
-                self._write(_rewritten(text, new, places), like=before)
+            added = [_keeping_signals(new, old)] if new else []
+            if old != added:
+                self._write(_rewritten(text, added, places), like=before)
             return old
 
     def exchange(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
         """Take out the entries that are still as in `old`, and add those of `new` that it lacks."""
-        for entry in (entry for entry in old if entry in self.read().questions):
-            self.replace(partial(eq, entry), None)
-        for entry in new:
-            self.replace(partial(eq, entry), entry)
+        if not (old or new):
+            return
+        with self._locked() as (before, text):
+            has = text.key.questions
+            places = [at for at, entry in enumerate(has) if entry in old]
+            if (added := [entry for entry in new if entry not in has]) or places:
+                self._write(_rewritten(text, added, places), like=before)
+
+    @contextmanager
+    def _locked(self) -> Iterator[tuple[bytes, KeyText]]:
+        # The lock makes the workspace's folder, if need be.
+        with _explained(self.path), FileLock(self._lock, _LOCK_WAIT_SECONDS):
+            before = self._bytes()
+            yield before, _parsed(before, self.path)
 
     def _bytes(self) -> bytes:
         try:
@@ -73,14 +79,14 @@ def _keeping_signals(new: Entry, old: list[Entry]) -> Entry:
     return new.model_copy(update=old[0].model_dump(include={"quiet", "superseded"}))
 
 
-def _rewritten(text: KeyText, new: Entry | None, places: list[int]) -> str:
+def _rewritten(text: KeyText, new: Sequence[Entry], places: list[int]) -> str:
     """The new text, once it is known to read back as the key that was meant."""
-    from evo_jupyter.evolution.key.rewriting import with_entry
+    from evo_jupyter.evolution.key.rewriting import with_entries
 
     meant = [entry for at, entry in enumerate(text.key.questions) if at not in places]
-    if new:
-        meant.insert(places[0] if places else len(meant), new)
-    rewritten = with_entry(text, new, places)
+    first = places[0] if places else len(meant)
+    meant[first:first] = new
+    rewritten = with_entries(text, new, places)
     with suppress(AnswerKeyError):
         if KeyText(rewritten, text.name).key == text.key.model_copy(update={"questions": meant}):
             return rewritten

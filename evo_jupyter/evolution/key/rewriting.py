@@ -21,22 +21,22 @@ from evo_jupyter.evolution.key.reading import KeyText
 _NEVER_FOLD = 1_000_000
 
 
-def with_entry(text: KeyText, entry: Entry | None, replacing: Sequence[int]) -> str:
-    """`entry` takes the place of the first entry replaced, or goes last. None only removes."""
+def with_entries(text: KeyText, new: Sequence[Entry], replacing: Sequence[int]) -> str:
+    """The new ones take the place of the first entry replaced, or go last."""
     lines = [line.rstrip("\r\n") + "\n" for line in text.lines]
     listing = text.node("questions")
     if not text.key.questions:
-        return _with_empty_listing(text, lines, _written(entry, "", "  ")) if entry else ""
+        return _with_empty_listing(text, lines, _all_written(new, "", "  ")) if new else ""
     assert isinstance(listing, yaml.SequenceNode)
     if listing.flow_style:
         text.fail(listing.start_mark.line, "to change this key, start each entry with a dash")
     spans = _spans(listing, lines)
     margin = lines[spans[0].start].partition("-")[0]
-    if entry and not replacing:
-        lines.insert(spans[-1].stop, _written(entry, "", margin))
+    if new and not replacing:
+        lines.insert(spans[-1].stop, _all_written(new, "", margin))
     for at in sorted(replacing, reverse=True):
         old = "".join(lines[spans[at]])
-        lines[spans[at]] = [_written(entry, old, margin)] if entry and at == replacing[0] else []
+        lines[spans[at]] = [_all_written(new, old, margin)] if at == replacing[0] else []
     return "".join(lines)
 
 
@@ -62,6 +62,11 @@ def _spans(listing: yaml.SequenceNode, lines: list[str]) -> list[slice]:
             stop -= 1
         spans.append(slice(start, stop))
     return spans
+
+
+def _all_written(entries: Sequence[Entry], old: str, margin: str) -> str:
+    """The first keeps the comments and the layout of the `old` lines."""
+    return "".join(_written(entry, "" if at else old, margin) for at, entry in enumerate(entries))
 
 
 def _written(entry: Entry, old: str, margin: str) -> str:
