@@ -7,7 +7,7 @@ import pandas as pd
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.choice import Candidate
+from evo_jupyter.planner.choice import Candidate, likeliest_plans
 from evo_jupyter.planner.inquiries.documents import answer_documents
 from evo_jupyter.planner.inquiries.expertise import answer_expertise
 from evo_jupyter.planner.inquiries.replacement import answer_replacement
@@ -15,10 +15,10 @@ from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import unplaced
 from evo_jupyter.planner.plan import NoPlanError
+from evo_jupyter.planner.settled import as_settled
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence, tokenize
 from evo_jupyter.planner.wording import Wording
-from evo_jupyter.replay.planning import chosen_plans
 from evo_jupyter.sentences import describe_result
 from kernel_tools.ontology.records import Term
 from kernel_tools.sql.checks import faults
@@ -37,24 +37,24 @@ def plan_and_answer(question: str, box: Toolbox, choices: Sequence[str] = ()) ->
     if not 0 < len(sentence.tokens) <= _MAX_TOKENS:
         reason = f"The built-in planner reads questions of 1 to {_MAX_TOKENS} words."
         return refusal.unknown(question, reason, [refusal.NAME_A_MODEL])
-    tables = Tables(box)
+    tables = Tables(box, choices)
     for inquiry in _INQUIRIES:
         if answer := inquiry(sentence, tables):
             return answer
-    answer = _compile_and_run(sentence, tables, choices)
+    answer = _compile_and_run(sentence, tables)
     return (answer.status == "unknown" and answer_documents(sentence, Tables(box))) or answer
 
 
-def _compile_and_run(sentence: Sentence, tables: Tables, choices: Sequence[str]) -> Answer:
+def _compile_and_run(sentence: Sentence, tables: Tables) -> Answer:
     box = tables.box
     with box.step("plan", sentence.question) as step:
         items = link(sentence, tables)
         # The missing word may be a value in a table that no word of the question names.
         if unplaced(items, len(sentence.tokens)) and box.build(None):
-            tables = Tables(box)
+            tables = Tables(box, tables.choices)
             items = link(sentence, tables)
         try:
-            candidates = chosen_plans(sentence, items, tables, choices)
+            candidates = as_settled(likeliest_plans(sentence, items, tables), tables)
         except NoPlanError as error:
             answer = _refuse(sentence, items, error, tables)
             step.output = str(error) or f"not placed: {', '.join(answer.unplaced)}"

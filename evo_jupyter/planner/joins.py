@@ -43,10 +43,14 @@ class JoinTree:
         while waiting := [place for place in waiting if place not in self]:
             # Nearest first, so that the tables which a question names steer the longer paths.
             ways = [self._ways_to(place) for place in waiting]
-            best, *rivals = min(ways, key=lambda way: (len(way) > 1, _length(way[0], tables)))
+            nearest = min(ways, key=lambda way: (len(way) > 1, _length(way[0], tables)))
+            options = tables.settle(
+                {" and ".join(str(e.join) for e in way): way for way in nearest}
+            )
+            best, *rivals = options.values()
             if rivals:
-                options = [" and ".join(str(edge.join) for edge in way) for way in (best, *rivals)]
-                raise NoPlanError(f"{best[-1].far.table} can be reached in several ways.", options)
+                reason = f"{best[-1].far.table} can be reached in several ways."
+                raise NoPlanError(reason, list(options))
             self.edges |= {edge.far: edge for edge in best}
 
     def __contains__(self, place: Place) -> bool:

@@ -1,7 +1,10 @@
 """What the planner asks of the ontology about a table: its names, keys, times and amounts."""
 
 import re
+from collections.abc import Mapping as Lookup
+from collections.abc import Sequence
 from functools import cache
+from typing import TypeVar
 
 from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner import lexicon
@@ -15,6 +18,8 @@ from kernel_tools.sql.names import quoted
 from kernel_tools.sql.uniqueness import uniqueness
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, name_words, plural, spoken
+
+Option = TypeVar("Option")
 
 _PLACEHOLDER = re.compile(r"(df|raw|clean|data|datum|frame|tmp|t)\d*\b|.*\d")
 
@@ -40,8 +45,10 @@ def is_additive(ref: Ref) -> bool | None:
 class Tables:
     """Lives for one question."""
 
-    def __init__(self, box: Toolbox) -> None:
+    def __init__(self, box: Toolbox, choices: Sequence[str] = ()) -> None:
         self.box = box
+        self.choices = choices
+        """The options by which the user has settled this question."""
         self.ontology = box.ontology
         self.names = [table.name for table in box.built]
         self.places = [Place(name) for name in self.names]
@@ -50,6 +57,12 @@ class Tables:
         self.key = cache(self._key)
         self.fields = cache(self._fields)
         self.joins = cache(self._joins)
+
+    def settle(self, options: Lookup[str, Option]) -> dict[str, Option]:
+        """The option that the user chose, or else all of them."""
+        return {text: each for text, each in options.items() if text in self.choices} or dict(
+            options
+        )
 
     def entity(self, table: str) -> Term:
         entity = self.ontology.entity_of(table)

@@ -97,3 +97,13 @@ def test_owners_recorded_in_a_table_of_their_own(make_evo):
     assert sorted(evo.ask("Who owns the clean job?").df.iloc[:, 0]) == ["Uma Ott", "Vic Poe"]
     assert evo.ask("Who is the owner of audit?").reason == "No owner is recorded for audit."
     assert evo.ask("Who knows ingest?").text == "Ask Wen Qi. Owner: Wen Qi."
+
+
+def test_who_knows_an_ambiguous_topic_can_be_settled(make_evo):
+    repos = pd.DataFrame({"name": ["ingest", "site"], "owner": ["Ann Roe", "Bo Li"]})
+    evo = make_evo(engineers=ENGINEERS, jobs=JOBS, repos=repos)
+    options = evo.ask("Who knows ingest?").options
+
+    answers = [evo.settle("Who knows ingest?", option).text for option in options]
+
+    assert sorted(answers) == ["Ask Ann Roe. Owner: Ann Roe.", "Ask Uma Ott. Owner: Uma Ott."]

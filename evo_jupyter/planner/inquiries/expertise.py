@@ -55,12 +55,13 @@ def answer_expertise(sentence: Sentence, tables: Tables) -> Answer | None:
     if not tests:
         return refusal.not_understood(question, [topic], [], tables)
     ways = [way for test in tests if (way := _Expertise(test, tables)).owner or way.actors]
+    options = tables.settle(
+        {f"{way.test.subject.place.table} where {way.column} {way.test.words}": way for way in ways}
+    )
+    ways = list(options.values())
     if len(ways) > 1:
-        options = [
-            f"{way.test.subject.place.table} where {way.column} {way.test.words}" for way in ways
-        ]
         return refusal.ambiguous(
-            question, f"“{topic}” names several things.", options, "Say which."
+            question, f"“{topic}” names several things.", list(options), "Say which."
         )
     reason = f"No owner and no activity is recorded for {topic}."
     return (ways[0].answer(question) if ways else None) or refusal.unknown(question, reason, [])

@@ -25,7 +25,6 @@ from kernel_tools.signals.supersession.vocabulary import (
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.tools.results import Hop
-from kernel_tools.tools.toolbox import Toolbox
 
 Asked = Literal["successor", "predecessor", "standing", "current"]
 
@@ -56,15 +55,16 @@ def answer_replacement(sentence: Sentence, tables: Tables) -> Answer | None:
     said = " ".join(sentence.question.split()).rstrip("?？.。! ")
     for asked, pattern in _PATTERNS:
         if match := pattern.fullmatch(said):
-            return _Inquiry(sentence.question, tables.box, asked, match).answer()
+            return _Inquiry(sentence.question, tables, asked, match).answer()
     return answer_standing(sentence.question, said, tables.box)
 
 
 class _Inquiry:
-    def __init__(self, question: str, box: Toolbox, asked: Asked, match: re.Match[str]) -> None:
-        self._question, self._box, self._asked, self._phrase = question, box, asked, match["x"]
+    def __init__(self, question: str, tables: Tables, asked: Asked, match: re.Match[str]) -> None:
+        self._question, self._asked, self._phrase = question, asked, match["x"]
+        self._tables, self._box = tables, tables.box
         self._parts = match.groupdict()
-        self._successions = box.ontology.successions
+        self._successions = tables.ontology.successions
 
     def answer(self) -> Answer | None:
         tracked = tracked_tables(self._box)
@@ -77,7 +77,10 @@ class _Inquiry:
             reason = f"No table, document, record or definition is called “{self._phrase}”."
             return refusal.unknown(self._question, reason, [], [self._phrase])
         if len(found) > 1:
-            options = [f"{_cited(each)} in {each.table}" for each in found[:_MAX_OPTIONS]]
+            cited = {f"{_cited(each)} in {each.table}": each for each in found}
+            found = [each for text, each in cited.items() if text in self._tables.choices] or found
+        if len(found) > 1:
+            options = list(cited)[:_MAX_OPTIONS]
             reason = f"“{self._phrase}” could be any of {len(found)}."
             return refusal.ambiguous(self._question, reason, options, "Name the one you mean.")
         source = found[0]
