@@ -34,6 +34,9 @@ class Actions:
             "define": lambda name, sql, table: evo.define(name, sql, table or None).summary,
             "build": self._build,
             "rollback": lambda version: evo.rollback(version).summary,
+            "attachment": self._attachment,
+            "attachment_is_behind": lambda text: evo.attachment_is_behind(text),
+            "adopt": lambda: str(evo.adopt()),
         }
 
     def run(self, name: str, arguments: Mapping[str, Any]) -> object:
@@ -61,3 +64,7 @@ class Actions:
 
     def _build(self) -> str:
         return " ".join(["Read the tables.", *self._evo.build().rejected])
+
+    def _attachment(self, replacing: str | None) -> dict[str, str]:
+        made = self._evo.attachment(replacing)
+        return {"cell": made.cell, "summary": made.summary}

@@ -1,4 +1,4 @@
-type Child = Node | string | null;
+export type Child = Node | string | null;
 
 /**
  * Create an element. Strings become text nodes, so no input is ever parsed as HTML.
@@ -25,4 +25,24 @@ export function optional(
   text: string
 ): HTMLElement | null {
   return text ? element(tag, className, text) : null;
+}
+
+export function button(
+  label: string,
+  onClick: () => unknown,
+  className = 'evo-Button'
+): HTMLButtonElement {
+  const node = element('button', className, label);
+  node.type = 'button';
+  node.addEventListener('click', () => void onClick());
+  return node;
+}
+
+/**
+ * Text in which commands stand in backticks.
+ */
+export function withCode(text: string): Child[] {
+  return text
+    .split('`')
+    .map((piece, at) => (at % 2 ? element('code', '', piece) : piece));
 }

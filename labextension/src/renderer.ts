@@ -1,29 +1,59 @@
+import { Cell } from '@jupyterlab/cells';
+import { NotebookPanel } from '@jupyterlab/notebook';
 import type { IRenderMime } from '@jupyterlab/rendermime-interfaces';
 import { Widget } from '@lumino/widgets';
 
+import { addButtons } from './actions/buttons';
 import { drawAnswer } from './answer';
 import { element } from './dom';
 import { FORMAT, type IAnswerView, MIME_TYPE } from './model';
+import { isLoneMagic } from './notebook/cells';
+import { NotebookLink } from './notebook/link';
 
 export class AnswerRenderer extends Widget implements IRenderMime.IRenderer {
+  private _awaitingButtons: [HTMLElement, IAnswerView] | null = null;
+
   constructor() {
     super();
     this.addClass('evo-RenderedAnswer');
   }
 
   async renderModel({ data }: IRenderMime.IMimeModel): Promise<void> {
+    const view = data[MIME_TYPE] as unknown as IAnswerView;
+    const answer = drawIfReadable(view);
     this.node.replaceChildren(
-      drawIfReadable(data[MIME_TYPE]) ??
-        element('pre', '', String(data['text/plain'] ?? ''))
+      answer ?? element('pre', '', String(data['text/plain'] ?? ''))
     );
+    this._awaitingButtons = answer && [answer, view];
+    this._addButtons();
+  }
+
+  /** An output is rendered before it is put in its cell. */
+  protected override onAfterAttach(): void {
+    this._addButtons();
+  }
+
+  private _addButtons(): void {
+    const owners = [...ancestors(this)];
+    const cell = owners.find(owner => owner instanceof Cell);
+    const panel = owners.find(owner => owner instanceof NotebookPanel);
+    if (this._awaitingButtons && cell && panel && isLoneMagic(cell.model)) {
+      addButtons(...this._awaitingButtons, NotebookLink.of(panel), cell);
+      this._awaitingButtons = null;
+    }
+  }
+}
+
+function* ancestors(widget: Widget): Generator<Widget> {
+  for (let owner = widget.parent; owner; owner = owner.parent) {
+    yield owner;
   }
 }
 
 /**
  * A saved notebook may hold a newer format, or a damaged view.
  */
-function drawIfReadable(saved: unknown): HTMLElement | null {
-  const view = saved as IAnswerView;
+function drawIfReadable(view: IAnswerView): HTMLElement | null {
   try {
     return view.format === FORMAT ? drawAnswer(view) : null;
   } catch (error) {

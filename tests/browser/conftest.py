@@ -20,7 +20,7 @@ SETTINGS = {
 }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if path is None:
@@ -31,7 +31,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def server(browser, tmp_path_factory):
     home, root = tmp_path_factory.mktemp("jupyter"), tmp_path_factory.mktemp("notebooks")
     for plugin, values in SETTINGS.items():
@@ -68,7 +68,12 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def lab(browser, server):
-    page = browser.new_page(viewport={"width": 1200, "height": 900})
-    page.set_default_timeout(PATIENCE_SECONDS * 1000)
-    yield Lab(page, server)
-    page.close()
+    with Lab(browser, server) as lab:
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def shared_lab(browser, server):
+    """One page for a module, since loading JupyterLab and a kernel takes most of a test's time."""
+    with Lab(browser, server) as lab:
+        yield lab

@@ -5,9 +5,8 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
 from evo_jupyter.view import ANSWER_MIME_TYPE, answer_bundle
+from tests.browser.lab import KERNEL
 from tests.view.samples import MARKUP, answered, filled_with
-
-KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
 
 
 def saved(*bundles):
@@ -68,3 +67,4 @@ def test_colours_follow_the_theme(lab):
     expect(sentence).to_have_css("color", "rgb(0, 0, 0)")
     lab.use_theme("JupyterLab Dark")
     expect(sentence).to_have_css("color", "rgb(255, 255, 255)")
+    lab.use_theme("JupyterLab Light")
