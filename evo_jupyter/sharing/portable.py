@@ -13,6 +13,7 @@ from kernel_tools.ontology.schema import terms_of
 Model = TypeVar("Model", bound=BaseModel)
 
 _ID_FIELDS = ("id", "binding", "term", "source", "target")
+_BINDING = re.compile(r"#[0-9a-f]{6}/")
 _PLACEHOLDER = re.compile(r"(?<![^/])\{(.+?)\}(?![^/])")
 
 
@@ -30,8 +31,8 @@ class Renaming:
         return cls({f"{{{binding.name}}}": binding.id for binding in bindings})
 
     def covers(self, key: str) -> bool:
-        """The id is of something in one of these tables."""
-        return bool(self._names and self._pattern.match(key))
+        """The id names these tables only. That of a join names two."""
+        return bool(self._names and self._pattern.match(key)) and not _BINDING.search(self.id(key))
 
     def id(self, key: str) -> str:
         return self._pattern.sub(lambda match: self._names.get(match[0], match[0]), key)

@@ -88,3 +88,12 @@ def test_hidden_characters_are_spelled_out(author):
 def test_an_ordinary_value_is_not_taken_for_a_secret(author, value):
     author.define("odd order", f"status <> '{value}'")
     assert value in author.attachment().cell
+
+
+def test_a_forgotten_join_to_another_notebooks_table_stays_behind(author, person, orders):
+    other = person("author", orders=orders, disputes=pd.DataFrame({"order_id": [1, 1, 2]}))
+    other.forget("disputes.order_id = orders.order_id")
+    assert "Forgotten" in other.attachment().cell
+    assert "disputes" not in author.attachment().cell
+    alone = person("author", disputes=pd.DataFrame({"order_id": [1, 1, 2]}))
+    assert "orders" not in alone.attachment().cell
