@@ -1,5 +1,7 @@
 """Views of the ontology, a term, the sources and the history. None of them changes anything."""
 
+import re
+
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.evo import Evo
 from evo_jupyter.view.folds import term_facts
@@ -29,6 +31,8 @@ from kernel_tools.tools.resolve import describe
 MAX_NEIGHBOURS = 16
 MAX_DIFF_LINES = 200
 MAX_TABLES_NAMED = 50
+# As in `orders#99b5ee/column/total`, which a reader knows as `orders.total`.
+_ID_INFIX = re.compile(r"#[0-9a-f]+(?:/entity|/(column|defined)/|$)")
 
 
 def ontology_view(evo: Evo) -> OntologyView:
@@ -167,6 +171,9 @@ def _reading_order(change: Change) -> tuple[bool, bool]:
 
 def _diff_line(change: Change) -> DiffLine:
     _sign, _, text = str(change).partition(" ")
+    if isinstance(record := change.after or change.before, Term):
+        text += f" of {record.binding}"
+    text = _ID_INFIX.sub(lambda infix: "." if infix[1] else "", text)
     if change.before and change.after:
         return DiffLine(change="changed", text=text)
     return DiffLine(change="added" if change.after else "removed", text=text)

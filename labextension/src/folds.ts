@@ -1,6 +1,9 @@
 import { element, optional } from './dom';
 import type { IEntry, IFact, IFold } from './model';
 
+/** Facts that hold one item to a line. */
+const LISTS = ['Constraints', 'Evidence', 'Related', 'Joins'];
+
 /**
  * Draw one row of toggles, and beneath it the fold that is open.
  */
@@ -49,10 +52,17 @@ export function drawEntry(entry: IEntry): HTMLElement {
 
 function drawFact({ label, text, style }: IFact): HTMLElement {
   const tag = style === 'block' ? 'pre' : style === 'code' ? 'code' : 'span';
+  const lines = LISTS.includes(label) ? text.split('\n') : [text];
   return element(
     'div',
     'evo-Fact',
     optional('span', 'evo-Fact-label', label),
-    element(tag, 'evo-Fact-text', text)
+    lines.length > 1
+      ? element(
+          'ul',
+          'evo-Fact-text',
+          ...lines.map(line => element('li', '', line))
+        )
+      : element(tag, 'evo-Fact-text', text)
   );
 }

@@ -30,8 +30,11 @@ def lab(shared_lab):
 def test_terms_counts_path_and_trace(lab):
     lab.tab("Answer")
     lab.ask("Who has the most commits in ledger-core?")
-    for text in ("“commits”", "Mapping", "Constraints", "Evidence"):
-        expect(lab.section("Resolve results")).to_contain_text(text)
+    term = lab.section("Resolve results").locator("details", has_text="“commits”")
+    expect(term.locator("summary code")).to_have_text("commits")
+    term.locator("summary").click()
+    expect(term.get_by_text("unique: commit_id")).to_be_visible()
+    expect(term.get_by_text("commit_id identifies one row")).to_be_visible()
 
     activity = lab.section("Counts versus recency")
     quiet = activity.locator(".evo-Point.evo-mod-stale")
@@ -42,9 +45,9 @@ def test_terms_counts_path_and_trace(lab):
 
     expect(lab.section("Path").locator("canvas").first).to_be_attached()
     expect(lab.section("Path")).to_contain_text("commits → people")
-    lab.section("Trace").locator("summary").press("Enter")
+    lab.section("Trace").locator("summary").first.press("Enter")
     expect(lab.section("Trace").get_by_text("execute_sql")).to_be_visible()
-    expect(lab.section("Trace").locator("summary")).to_contain_text("builtin")
+    expect(lab.section("Trace").locator("summary").first).to_contain_text("builtin")
 
 
 def test_superseded_and_following_the_selection(lab):
@@ -97,7 +100,7 @@ def test_the_ontology_by_keyboard(lab):
     expect(detail).to_contain_text("commits.author_id = people.person_id")
     expect(detail.locator("canvas").first).to_be_attached()
     detail.get_by_role("button", name="person", exact=True).press("Enter")
-    expect(detail.locator(".evo-Entry-title")).to_have_text("person")
+    expect(detail.locator(".evo-Entry-title").first).to_have_text("person")
     lab.page.keyboard.press("Escape")
     search.fill("")
     for layer, text in [("Schema layer", "derivation"), ("Tool layer", "execute_sql")]:

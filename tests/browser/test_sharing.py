@@ -14,7 +14,7 @@ def test_a_share_from_one_folder_to_another(lab):
     lab.tab("Ontology")
     bar = lab.panel.locator(".evo-SharingBar")
     bar.get_by_role("button", name="Attach").click()
-    expect(lab.dialog).to_contain_text("takings")
+    expect(lab.dialog).to_contain_text("1 definition about orders")
     lab.accept("Ok")
     ((at, first),) = attachments(lab.saved())
     assert (at, first.metadata.jupyter.source_hidden) == (1, True)

@@ -84,6 +84,7 @@ function drawField({ label, value, hint, rows }: IField) {
     ? Object.assign(element('textarea', ''), { rows })
     : element('input', '');
   input.value = value;
+  input.setSelectionRange(0, 0);
   input.spellcheck = false;
   const node = element(
     'label',

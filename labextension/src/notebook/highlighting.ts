@@ -14,7 +14,7 @@ const prose = StreamLanguage.define({
   name: 'evo',
   token(stream) {
     if (stream.sol() && stream.match(MAGIC)) {
-      return 'meta';
+      return 'keyword';
     }
     stream.skipToEnd();
     return null;

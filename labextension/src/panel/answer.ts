@@ -7,7 +7,15 @@ import type { IAnswerView, IEntry, IPanel, ISuccession } from '../model';
 import { isLoneMagic } from '../notebook/cells';
 import type { NotebookLink } from '../notebook/link';
 import type { PanelModel } from './model';
-import { banner, counted, entries, note, placeholder, section } from './parts';
+import {
+  banner,
+  counted,
+  entries,
+  folded,
+  note,
+  placeholder,
+  section
+} from './parts';
 import { drawPath } from './path';
 import { drawScatter } from './scatter';
 import { drawTimeline } from './timeline';
@@ -90,7 +98,12 @@ export class AnswerTab extends View<State> {
             ...entries(fold('path'))
           ])
         : null,
-      section('Trace', view.usage, entries(fold('trace')), false)
+      section(
+        'Trace',
+        view.usage,
+        fold('trace').map(step => folded(step)),
+        false
+      )
     ];
   }
 
@@ -138,13 +151,14 @@ function drawResolved(
     action.ariaLabel = `Define ${phrase}`;
     return banner(`“${phrase}” is not resolved`, action);
   });
+  const said = terms.filter(term => !term.failed || term.facts.length);
   const aside = missing.length
     ? `${missing.length} unresolved`
     : counted(terms.length, 'phrase');
   const none = missing.length || terms.length ? '' : 'No phrase was looked up.';
   return section('Resolve results', aside, [
     ...missing,
-    ...entries(terms),
+    ...said.map(term => folded(term, 'Mapping')),
     note(none)
   ]);
 }

@@ -84,7 +84,7 @@ async function create(
         style: {
           ...text,
           'font-size': 10,
-          color: themed('layout-color4'),
+          color: themed('inverse-layout-color3'),
           'text-background-color': themed('layout-color1'),
           'text-background-opacity': 1,
           'text-background-padding': '2px',
@@ -100,6 +100,8 @@ async function create(
     ],
     layout: look.layout,
     maxZoom: 1,
+    // Labels blur at one pixel to the pixel.
+    pixelRatio: Math.max(devicePixelRatio, 2),
     // The wheel scrolls the panel.
     userZoomingEnabled: false,
     userPanningEnabled: false,

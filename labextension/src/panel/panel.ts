@@ -14,7 +14,7 @@ export const evoIcon = new LabIcon({
     '<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 24 24">' +
     '<g class="jp-icon3" fill="#616161"><circle cx="6" cy="6" r="3.2"/><circle cx="18" cy="9" r="3.2"/>' +
     '<circle cx="10" cy="18.5" r="3.2"/></g>' +
-    '<path class="jp-icon3" fill="none" stroke="#616161" stroke-width="1.6" d="M6 6l12 3-8 9.500z"/></svg>'
+    '<path class="jp-icon3" fill="none" stroke="#616161" stroke-width="1.6" d="M6 6l12 3-8 9.5z"/></svg>'
 });
 
 export class EvoPanel extends SidePanel {
@@ -41,11 +41,7 @@ export class EvoPanel extends SidePanel {
       this._tabs.widgets.find(tab => tab.title.label === label) ?? null;
   }
 
-  /** Puts the keyboard where it is most likely wanted: in the search box, or on the tabs. */
   protected override onActivateRequest(): void {
-    const search = this._tabs.currentWidget?.node.querySelector('input');
-    const tab =
-      this._tabs.tabBar.node.querySelector<HTMLElement>('.lm-mod-current');
-    (search ?? tab)?.focus();
+    this._tabs.currentWidget?.activate();
   }
 }

@@ -34,6 +34,26 @@ export function entries(list: IEntry[]): HTMLElement[] {
   return list.map(drawEntry);
 }
 
+/**
+ * An entry whose facts unfold, but for the one labelled `inSight`.
+ */
+export function folded(entry: IEntry, inSight = ''): HTMLElement {
+  const shown = entry.facts.filter(fact => fact.label === inSight);
+  const rest = entry.facts.filter(fact => !shown.includes(fact));
+  const summary = drawEntry({
+    ...entry,
+    facts: shown.map(fact => ({ ...fact, label: '' }))
+  });
+  return rest.length
+    ? element(
+        'details',
+        'evo-Folded',
+        element('summary', '', summary),
+        drawEntry({ ...entry, title: '', facts: rest })
+      )
+    : summary;
+}
+
 export function placeholder(title: string, advice: string): HTMLElement {
   return element(
     'div',

@@ -1,16 +1,17 @@
 import type { INetwork } from '../model';
 import { drawGraph, themed } from './graph';
 
-const BOX = { width: 96, height: 24 };
-const STEP = { across: 110, down: 64 };
+const BOX = { height: 24, narrow: 104, wide: 170 };
+const STEP = { across: 124, down: 68 };
 /** More boxes than this do not fit side by side, so the path then runs left to right. */
 const MAX_ABREAST = 2;
-const SIDEWAYS = { across: 170, down: 32 };
+const SIDEWAYS = { across: 180, down: 32 };
 
 export function drawPath(path: INetwork): HTMLElement {
   const levels = levelsOf(path);
   const widest = Math.max(...levels.map(level => level.length));
   const sideways = widest > MAX_ABREAST && levels.length < widest;
+  const width = widest > 1 ? BOX.narrow : BOX.wide;
   const positions = levels.flatMap((level, depth) =>
     level.map((id, at) => {
       const offset = at - (level.length - 1) / 2;
@@ -30,16 +31,18 @@ export function drawPath(path: INetwork): HTMLElement {
       {
         selector: 'node',
         style: {
-          ...BOX,
+          width,
+          height: BOX.height,
           shape: 'round-rectangle',
           'text-wrap': 'ellipsis',
-          'text-max-width': `${BOX.width - 8}px`,
+          'text-max-width': `${width - 8}px`,
           'background-color': themed('brand-color1'),
           'background-opacity': 0.12,
           'border-color': themed('brand-color1'),
           'border-width': 1
         }
-      }
+      },
+      { selector: 'edge', style: { 'font-size': widest > 1 ? 9 : 10 } }
     ]
   });
 }

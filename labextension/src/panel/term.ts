@@ -5,6 +5,7 @@ import type { ITermView } from '../workspace';
 import { drawGraph, themed } from './graph';
 import { note, section } from './parts';
 
+const BRIEF = ['Meaning', 'Mapping', 'Aliases'];
 const ROW_HEIGHT = 24;
 const INDENT = 104;
 
@@ -12,13 +13,14 @@ export function drawTerm(
   { entry, neighbourhood }: ITermView,
   open: (id: string) => void
 ): Child[] {
+  const brief = entry.facts.filter(fact => BRIEF.includes(fact.label));
   const neighbours = neighbourhood.nodes.slice(1);
   // A canvas takes no focus, so the keyboard reaches the neighbours through these.
   const links = neighbours.map(({ id, label }) =>
     button(label, () => open(id), 'evo-Link')
   );
   return [
-    drawEntry(entry),
+    drawEntry({ ...entry, facts: brief }),
     section(
       'Neighbourhood',
       neighbourhood.caption,
@@ -28,7 +30,14 @@ export function drawTerm(
             element('div', 'evo-Neighbours', ...links)
           ]
         : [note('No other term is related to this one.')]
-    )
+    ),
+    section('Details', '', [
+      drawEntry({
+        ...entry,
+        title: '',
+        facts: entry.facts.filter(fact => !brief.includes(fact))
+      })
+    ])
   ];
 }
 

@@ -22,6 +22,7 @@ export abstract class View<State> extends Widget {
     super();
     this.addClass('evo-View');
     this.title.label = label;
+    this.node.tabIndex = -1;
     model.changed.connect(this.refresh, this);
     model.invalidated.connect(this._startOver, this);
   }
@@ -32,6 +33,11 @@ export abstract class View<State> extends Widget {
 
   protected refresh(): void {
     this.update();
+  }
+
+  protected override onActivateRequest(): void {
+    this.node.focus();
+    this.node.querySelector('input')?.focus();
   }
 
   protected override onAfterShow(): void {
@@ -97,7 +103,12 @@ export abstract class View<State> extends Widget {
       const focused = document.activeElement;
       this.node.replaceChildren(...draw().filter(child => child !== null));
       this._drawn = key;
-      if (focused instanceof HTMLElement && this.node.contains(focused)) {
+      if (focused === this.node) {
+        this.onActivateRequest();
+      } else if (
+        focused instanceof HTMLElement &&
+        this.node.contains(focused)
+      ) {
         focused.focus();
       }
     }
