@@ -41,7 +41,7 @@ from kernel_tools.tools.results import Hit, Resolution
 from kernel_tools.tools.toolbox import Progress, Toolbox
 
 if TYPE_CHECKING:
-    from ipywidgets import Widget  # type: ignore[import-untyped]
+    from ipywidgets import Widget
 
 RUNS_OF_A_SAMPLED_MODEL = 3
 

@@ -25,7 +25,7 @@ def taught_answer(question: str, key: Key, box: Toolbox, notes: list[str]) -> An
     for entry in reversed(key.questions):
         if not (entry.can_answer and entry.asks(question) and is_about(entry, box)):
             continue
-        if lapse := _lapse(entry, key, box):
+        if lapse := lapse_of(entry, key, box):
             notes.append(f"The answer key's entry for this question was not used. {lapse}")
             continue
         with box.step("answer_key", entry.question) as step:
@@ -37,7 +37,7 @@ def taught_answer(question: str, key: Key, box: Toolbox, notes: list[str]) -> An
     return None
 
 
-def _lapse(entry: Entry, key: Key, box: Toolbox) -> str | None:
+def lapse_of(entry: Entry, key: Key, box: Toolbox) -> str | None:
     if entry.unknown and not is_still_unknown(entry, box):
         return "The data has changed since it was taught."
     try:

@@ -20,7 +20,7 @@ from kernel_tools.sql.sqlite_functions import with_sqlite_functions
 from kernel_tools.tools.toolbox import Toolbox
 
 _LONGER_THAN_ANY_PERIOD = timedelta(days=400)
-_LOOK_UPS = frozenset({"traverse", "search_documents", "supersession"})
+LOOK_UPS = frozenset({"traverse", "search_documents", "supersession"})
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Teacher:
 
     def note(self, answer: Answer, box: Toolbox) -> None:
         result = box.result_of(answer.df)
-        sql = _in_source_dialect(result.query) if result else None
-        holds_findings = any(step.tool in _LOOK_UPS for step in box.trace) or any(
+        sql = in_source_dialect(result.query) if result else None
+        holds_findings = any(step.tool in LOOK_UPS for step in box.trace) or any(
             each.set_aside and each.source not in box.by_name for each in answer.superseded
         )
         self._latest[same_words(answer.question)] = _Latest(answer.status, sql, holds_findings)
@@ -114,7 +114,7 @@ def _confirms(entry: Entry, latest: _Latest, box: Toolbox) -> bool:
         return entry.unknown and latest.status == "unknown"
     try:
         query = prepare(entry.sql, box.tables)
-        return latest.sql in (entry.sql, _in_source_dialect(query))
+        return latest.sql in (entry.sql, in_source_dialect(query))
     except QueryError:
         return False
 
@@ -132,7 +132,7 @@ def _entry_for(question: str, sql: str | None, query: Query | None, box: Toolbox
     )
 
 
-def _in_source_dialect(query: Query) -> str:
+def in_source_dialect(query: Query) -> str:
     """`query.sql` will not do: it converts mistyped columns, and a second run would do so twice."""
     dialect = query.engine.dialect
     tree = with_sqlite_functions(query.tree.copy()) if dialect == "sqlite" else query.tree

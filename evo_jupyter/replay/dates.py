@@ -10,7 +10,7 @@ from datetime import date, timedelta
 
 from sqlglot import exp
 
-from evo_jupyter.evolution.key.scope import _periods, means_the_same_days, reads_clock
+from evo_jupyter.evolution.key.scope import means_the_same_days, periods_named, reads_clock
 from kernel_tools.signals.freshness import freshness_of
 from kernel_tools.sql.query import Query
 from kernel_tools.tools.toolbox import Toolbox
@@ -63,7 +63,7 @@ class Dating:
 
     @property
     def _periods(self) -> Sequence[object]:
-        return _periods(self._question, self._written)
+        return periods_named(self._question, self._written)
 
 
 def _is_of_the_calendar(literal: exp.Literal) -> bool:
@@ -76,7 +76,7 @@ def _is_of_the_calendar(literal: exp.Literal) -> bool:
 
 def _period_bounds(question: str, today: date) -> Iterator[str]:
     """The ways in which a query may write the periods that the question is known to name."""
-    for period in _periods(question, today):
+    for period in periods_named(question, today):
         if period.weekdays:
             yield from map(str, range(8))
             continue

@@ -6,7 +6,7 @@ from evo_jupyter.agent.conclusion import answered
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.answer import Answer
 from evo_jupyter.evolution.key.entries import Key
-from evo_jupyter.evolution.taught import _lapse
+from evo_jupyter.evolution.taught import lapse_of
 from evo_jupyter.replay.asked import Asked
 from evo_jupyter.replay.fragments import is_fragment
 from evo_jupyter.replay.grounds import Grounds
@@ -24,7 +24,7 @@ def rerun(saved: SavedQuery, asked: Asked, box: Toolbox) -> Answer | str:
         return f"It was written by {saved.model}."
     asked = replace(asked, choices=saved.choices)
     box = asked.within(box)
-    if lapse := _lapse(saved.as_entry(), Key(), box):
+    if lapse := lapse_of(saved.as_entry(), Key(), box):
         return lapse
     try:
         grounds = Grounds(

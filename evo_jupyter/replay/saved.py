@@ -53,12 +53,6 @@ def columns_by_table(tables: Iterable[Table]) -> dict[str, list[str]]:
     return {table.name: list(table.columns) for table in tables}
 
 
-def saved_for(box: Toolbox) -> list[SavedQuery]:
-    """The user's own queries and choices for the tables at hand, in a stable order."""
-    found = [saved for saved in _own(box).values() if saved.sql or saved.choices]
-    return sorted(found, key=lambda saved: (same_words(saved.question), saved.on))
-
-
 def keep(box: Toolbox, saved: SavedQuery) -> bool:
     """Adopt a query from elsewhere. False if the user's own query, or "wrong" mark, stands."""
     if any(each.on == saved.on for each in own_records(box, saved.question)):

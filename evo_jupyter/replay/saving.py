@@ -2,7 +2,7 @@
 
 from evo_jupyter.agent.prose import Prose
 from evo_jupyter.answer import Answer
-from evo_jupyter.evolution.teaching import _in_source_dialect
+from evo_jupyter.evolution.teaching import in_source_dialect
 from evo_jupyter.replay.asked import Asked
 from evo_jupyter.replay.findings import holds_findings
 from evo_jupyter.replay.fragments import is_fragment
@@ -24,7 +24,7 @@ def worth_saving(asked: Asked, answer: Answer, box: Toolbox) -> SavedQuery | Non
         tables=columns_by_table(result.query.reads),
         on=asked.on,
         choices=asked.choices,
-        sql=_in_source_dialect(result.query),
+        sql=in_source_dialect(result.query),
         model=asked.settings.name,
         subject=_subject(asked.in_full, answer, result, box),
         meanings=grounds.meanings(),

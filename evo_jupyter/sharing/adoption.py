@@ -97,9 +97,7 @@ def _withdraw(journal: Journal, saved: SavedQuery) -> None:
     asked = same_words(saved.question)
     kept = journal.saved_queries(asked).items()
     if numbers := [n for n, body in kept if SavedQuery.model_validate_json(body) == saved]:
-        # The journal only replaces, and a blank about these tables would be a "wrong" mark.
-        blank = SavedQuery(question=saved.question, tables={"": []})
-        journal.save_query(asked, blank.model_dump_json(), numbers)
+        journal.save_query(asked, None, numbers)
 
 
 def _new_entries(

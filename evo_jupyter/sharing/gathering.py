@@ -43,7 +43,7 @@ def gather(ontology: Ontology, key: Key, scope: Scope) -> Contents:
 
 
 def saved_in(journal: Journal, scope: Scope) -> list[SavedQuery]:
-    """Oldest first. Unlike `saved_for`, it needs no live tables, and it includes "wrong" marks."""
+    """Oldest first. It needs no live tables, and it includes "wrong" marks."""
     every = map(SavedQuery.model_validate_json, reversed(journal.saved_queries().values()))
     return [saved for saved in every if scope.holds(saved.tables)]
 

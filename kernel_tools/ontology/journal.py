@@ -131,11 +131,14 @@ class Journal:
             self._read(f"SELECT seq, body FROM saved_queries {where} ORDER BY seq DESC", *given)
         )
 
-    def save_query(self, question: str, body: str, replacing: Iterable[int]) -> None:
+    def save_query(self, question: str, body: str | None, replacing: Iterable[int]) -> None:
+        """With no `body`, it only removes."""
         with self._transaction() as connection:
             old = [(seq, question) for seq in replacing]
             connection.executemany("DELETE FROM saved_queries WHERE seq = ? AND question = ?", old)
-            connection.execute("INSERT INTO saved_queries VALUES (NULL, ?, ?)", (question, body))
+            if body is not None:
+                insert = "INSERT INTO saved_queries VALUES (NULL, ?, ?)"
+                connection.execute(insert, (question, body))
 
     def fingerprints(self, question: str) -> dict[str, str]:
         """Of the data that the question was last answered from, by binding."""

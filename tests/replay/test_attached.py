@@ -1,7 +1,7 @@
 import pytest
 
 from evo_jupyter import Evo
-from evo_jupyter.replay.saved import SavedQuery, keep, saved_for
+from evo_jupyter.replay.saved import SavedQuery, keep, own_records
 from tests.scripted_model import answer
 
 QUESTION = "What did we take in altogether?"
@@ -12,7 +12,7 @@ def theirs(script, kernel):
     author = kernel(script(answer("SELECT SUM(amount) FROM orders", "Takings")))
     author.ask(QUESTION)
     with author._toolbox() as box:
-        (saved,) = saved_for(box)
+        (saved,) = own_records(box, QUESTION)
     return saved.model_dump(mode="json")
 
 

@@ -5,7 +5,7 @@ import sys
 import pandas as pd
 import pytest
 
-from evo_jupyter.replay.saved import saved_for
+from evo_jupyter.replay.saved import SavedQuery
 from kernel_tools.errors import EvoError
 from tests.scripted_model import answer, call
 
@@ -14,8 +14,8 @@ TOTAL = answer("SELECT SUM(amount) AS takings FROM orders", "Takings")
 
 
 def saved(evo):
-    with evo._toolbox() as box:
-        return saved_for(box)
+    kept = map(SavedQuery.model_validate_json, evo._ontology.journal.saved_queries().values())
+    return [query for query in kept if query.sql]
 
 
 def test_a_new_kernel_reruns_the_query_on_current_data(script, kernel, frames):

@@ -40,7 +40,7 @@ def is_still_unknown(entry: Entry, box: Toolbox) -> bool:
 
 
 def means_the_same_days(question: str, then: date, now: date) -> bool:
-    return _periods(question, then) == _periods(question, now)
+    return periods_named(question, then) == periods_named(question, now)
 
 
 def reads_clock(query: Query | None) -> bool:
@@ -56,7 +56,7 @@ def _present(box: Toolbox) -> dict[str, Table]:
     return {table.name: table for table in (*box.tables, *box.set_aside)}
 
 
-def _periods(question: str, today: date) -> list[Period]:
+def periods_named(question: str, today: date) -> list[Period]:
     """The longest readings only: the "March" of "March 2024" does not move with the year."""
     sentence, periods, at = tokenize(question), [], 0
     while at < len(sentence.tokens):

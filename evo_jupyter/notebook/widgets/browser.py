@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ipywidgets import HTML, HBox, Select, Text, VBox  # type: ignore[import-untyped]
+from ipywidgets import HTML, HBox, Select, Text, VBox
 
 from evo_jupyter.evo import Evo
 from evo_jupyter.notebook.widgets.parts import button, errors_shown_in, sentence

@@ -1,6 +1,6 @@
 """The form that defines a term, or edits one."""
 
-from ipywidgets import HTML, Dropdown, HBox, Text, Textarea, VBox  # type: ignore[import-untyped]
+from ipywidgets import HTML, Dropdown, HBox, Text, Textarea, VBox
 
 from evo_jupyter.evo import Evo
 from evo_jupyter.notebook.widgets.parts import button, errors_shown_in, sentence

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import ipywidgets  # type: ignore[import-untyped]
+import ipywidgets
 
 from evo_jupyter.view.html import draw_entries, page
 from evo_jupyter.view.model import Entry, Fact

@@ -4,7 +4,7 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from IPython.core.getipython import get_ipython
-from ipywidgets import HTML, HBox, Tab, VBox  # type: ignore[import-untyped]
+from ipywidgets import HTML, HBox, Tab, VBox
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.evo import Evo
