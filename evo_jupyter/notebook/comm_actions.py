@@ -35,7 +35,7 @@ class Actions:
             "build": self._build,
             "rollback": lambda version: evo.rollback(version).summary,
             "attachment": self._attachment,
-            "attachment_is_behind": lambda text: evo.attachment_is_behind(text),
+            "attachment_state": self._attachment_state,
             "adopt": lambda: str(evo.adopt()),
         }
 
@@ -68,6 +68,11 @@ class Actions:
 
     def _build(self) -> str:
         return " ".join(["Read the tables.", *self._evo.build().rejected])
+
+    def _attachment_state(self, text: str) -> str:
+        if self._evo.attachment_is_behind(text):
+            return "behind"
+        return "borrowed" if self._evo.status().attached else "attached"
 
     def _attachment(self, replacing: str | None) -> dict[str, str]:
         made = self._evo.attachment(replacing)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def run_sql(sql: str) -> "pd.DataFrame":
     """Run one read-only query on this notebook's sources."""
     shell = get_ipython()
-    if shell is None or shell.find_line_magic("evo") is None:
+    if shell is None or "evo" not in shell.magics_manager.magics["line"]:
         raise EvoError("run_sql reads a notebook's sources. Run `%load_ext evo_jupyter` first.")
     with shell.run_line_magic("evo", "api")._toolbox() as box:
         frame: pd.DataFrame = box.execute_sql(sql).frame

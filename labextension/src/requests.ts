@@ -8,6 +8,9 @@ import type {
 
 export const COMM_TARGET = 'evo-jupyter';
 
+/** A borrowed attachment came from another workspace, and is in use in the kernel. */
+export type AttachmentState = 'attached' | 'behind' | 'borrowed';
+
 type None = Record<string, never>;
 type OfCell = { cell: string };
 
@@ -31,7 +34,7 @@ export interface IRequests {
   build: [None, string];
   rollback: [{ version: string }, string];
   attachment: [{ replacing: string | null }, { cell: string; summary: string }];
-  attachment_is_behind: [{ text: string }, boolean];
+  attachment_state: [{ text: string }, AttachmentState];
   adopt: [None, string];
 }
 

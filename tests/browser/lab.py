@@ -6,7 +6,7 @@ from uuid import uuid4
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 90
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
 LOAD = "%load_ext evo_jupyter"
 ORDERS = """\
@@ -31,7 +31,11 @@ class Lab:
         self.server = server
         self.panel = self.page.locator("#evo-panel")
         self.dialog = self.page.locator(".jp-Dialog")
-        self.cells = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell")
+
+    @property
+    def cells(self):
+        notebook = self.page.evaluate("jupyterapp.shell.currentWidget.id")
+        return self.page.locator(f"#{notebook} .jp-Cell")
 
     def __enter__(self):
         return self

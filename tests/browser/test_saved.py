@@ -31,6 +31,7 @@ def test_markup_shows_as_text_with_no_kernel(lab):
     lab.open(notebook, "stranger")
     lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
 
+    lab.select(0)
     lab.tab("Answer")
     titles = ["Resolve results", "Freshness", "Counts versus recency", "Superseded", "Path"]
     for title in [*titles, "Trace"]:

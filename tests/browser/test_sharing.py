@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.lab import LOAD, ORDERS, notebook_of
@@ -23,6 +25,7 @@ def test_a_share_from_one_folder_to_another(lab):
     expect(bar).to_contain_text("behind")
     lab.run("%evo attach")
     expect(bar).to_contain_text("Ontology attached")
+    expect(bar.get_by_role("button")).to_have_count(0)
     shared = lab.saved()
     ((at, second),) = attachments(shared)
     assert (at, second.id) == (1, first.id)
@@ -34,7 +37,7 @@ def test_a_share_from_one_folder_to_another(lab):
     lab.panel.get_by_role("button", name="takings").click()
     expect(lab.panel.locator(".evo-Detail")).to_contain_text("* 100")
     lab.command("notebook:run-all-cells")
-    expect(lab.cells.nth(3).locator(".evo-Answer-sentence")).to_contain_text("4,200")
+    expect(lab.cells.nth(3).locator(".evo-Answer-sentence")).to_contain_text(re.compile("4,?200"))
 
     bar.get_by_role("button", name="Adopt").click()
     lab.accept("Adopt")

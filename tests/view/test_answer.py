@@ -1,15 +1,14 @@
 import json
-import re
-from pathlib import Path
 
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
 from evo_jupyter.answer import Answer
-from evo_jupyter.view import ANSWER_MIME_TYPE, answer_bundle, answer_text, answer_view
+from evo_jupyter.view import ANSWER_MIME_TYPE, answer_bundle, answer_text, answer_view, model
 from evo_jupyter.view.model import FORMAT
 from kernel_tools.tools.results import Step
+from tests.view.mirror import extension_source, interfaces_in, models_in
 from tests.view.samples import MARKUP, answered, filled_with
 
 
@@ -98,12 +97,7 @@ def test_a_cell_stays_on_its_row_and_can_be_saved():
 
 
 def test_the_extension_declares_the_same_view():
-    source = (Path(__file__).parents[2] / "labextension/src/model.ts").read_text()
-    schema = answer_view(answered()).model_json_schema()
-    models = {**schema["$defs"], "AnswerView": schema}
-    assert {
-        name: set(re.findall(r"^  (\w+):", body, re.MULTILINE))
-        for name, body in re.findall(r"interface I(\w+) \{(.*?)\}", source, re.DOTALL)
-    } == {name: set(model["properties"]) for name, model in models.items()}
+    source = extension_source("model.ts")
+    assert interfaces_in(source) == models_in(model)
     assert f"FORMAT = {FORMAT};" in source
     assert f"'{ANSWER_MIME_TYPE}'" in source

@@ -1,6 +1,7 @@
 import type { Cell } from '@jupyterlab/cells';
 
 import type { IAnswerView } from '../model';
+import { codeCell } from '../notebook/cells';
 import type { NotebookLink } from '../notebook/link';
 import { fillIn } from './dialogs';
 
@@ -78,7 +79,7 @@ async function insertAsCode(link: NotebookLink, cell: Cell): Promise<void> {
   const source = await link.request('code', { cell: cell.model.id });
   const notebook = link.panel.content;
   const below = notebook.widgets.indexOf(cell) + 1;
-  notebook.model?.sharedModel.insertCell(below, { cell_type: 'code', source });
+  notebook.model?.sharedModel.insertCell(below, codeCell(source));
   notebook.activeCellIndex = below;
   notebook.activate();
 }

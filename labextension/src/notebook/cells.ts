@@ -2,7 +2,7 @@ import { type ICellModel, isCodeCellModel } from '@jupyterlab/cells';
 
 import { FORMAT, type IAnswerView, MIME_TYPE } from '../model';
 
-const LONE_MAGIC = /^\s*(%%evo(\s|$)|%evo\s[^\n]*\s*$)/;
+const LONE_MAGIC = /^\s*(%%evo(\s|$)|%evo[ \t].*\s*$)/;
 
 export function sourceOf(cell: ICellModel): string {
   return cell.type === 'code' ? cell.sharedModel.getSource() : '';
@@ -13,6 +13,17 @@ export function sourceOf(cell: ICellModel): string {
  */
 export function isLoneMagic(cell: ICellModel): boolean {
   return LONE_MAGIC.test(sourceOf(cell));
+}
+
+/**
+ * A cell with no outputs has nothing to distrust, and must not cost the notebook its trust.
+ */
+export function codeCell(source: string, metadata: object = {}) {
+  return {
+    cell_type: 'code',
+    source,
+    metadata: { ...metadata, trusted: true }
+  };
 }
 
 export function outputsOf(cell: ICellModel) {

@@ -1,13 +1,14 @@
 import { notifying } from '../actions/report';
 import { button, type Child } from '../dom';
 import type { NotebookLink } from '../notebook/link';
+import type { AttachmentState } from '../requests';
 import { adopt, attach } from '../sharing/actions';
 import { attachedText } from '../sharing/placement';
 import type { PanelModel } from './model';
 import { banner } from './parts';
 import { View } from './view';
 
-type State = 'absent' | 'attached' | 'behind';
+type State = AttachmentState | 'absent';
 
 /**
  * The foot of the panel: whether the notebook carries its ontology.
@@ -23,10 +24,7 @@ export class SharingBar extends View<State> {
     if (text === null) {
       return 'absent';
     }
-    const isBehind = await link
-      .request('attachment_is_behind', { text })
-      .catch(() => false);
-    return isBehind ? 'behind' : 'attached';
+    return link.request('attachment_state', { text }).catch(() => 'attached');
   }
 
   protected draw(state: State, link: NotebookLink): Child[] {
@@ -38,9 +36,11 @@ export class SharingBar extends View<State> {
       case 'behind':
         return [banner('The attachment is behind', attaching('Update'))];
       case 'attached':
+        return [banner('Ontology attached', null, false)];
+      case 'borrowed':
         return [
           banner(
-            'Ontology attached',
+            'Using the attachment',
             button('Adopt…', () => notifying(() => adopt(link))),
             false
           )

@@ -1,7 +1,7 @@
 import type { ICellModel } from '@jupyterlab/cells';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 
-import { outputsOf, sourceOf } from '../notebook/cells';
+import { codeCell, outputsOf, sourceOf } from '../notebook/cells';
 
 export const MAGIC_LINE = /^\s*%%evo_ontology(?!\S)/;
 
@@ -45,10 +45,10 @@ export function place(panel: NotebookPanel, text: string): void {
     firstWith(ASKS) < 0 || firstWith(LOADS) < firstWith(ASKS);
   // One cell may both load the extension and ask, which leaves no room between the two.
   if (firstWith(LOADS) < 0 || !loadsFirst()) {
-    shared.insertCell(Math.max(firstWith(ASKS), 0), {
-      cell_type: 'code',
-      source: '%load_ext evo_jupyter'
-    });
+    shared.insertCell(
+      Math.max(firstWith(ASKS), 0),
+      codeCell('%load_ext evo_jupyter')
+    );
   }
   const [load, question] = [firstWith(LOADS), firstWith(ASKS)];
   const at = first ? notebook.widgets.indexOf(first) : -1;
@@ -57,7 +57,7 @@ export function place(panel: NotebookPanel, text: string): void {
     first.inputHidden = true;
   } else {
     const metadata = { jupyter: { source_hidden: true } };
-    shared.insertCell(load + 1, { cell_type: 'code', source: text, metadata });
+    shared.insertCell(load + 1, codeCell(text, metadata));
     if (first) {
       shared.deleteCell(notebook.widgets.indexOf(first));
     }
