@@ -24,5 +24,5 @@ def test_run_all_in_jupyterlab(lab):
     expect(top.locator("tbody tr")).to_have_count(3)
     expect(unknown.locator("code").first).to_contain_text("%evo define profit")
     expect(defined.locator("tbody tr")).to_have_count(5)
-    join.get_by_role("button", name="SQL").click()
+    join.get_by_role("button", name="SQL", exact=True).click()
     expect(join.locator("pre")).to_contain_text("JOIN")
