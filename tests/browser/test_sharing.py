@@ -1,5 +1,6 @@
 import re
 
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.lab import LOAD, ORDERS, notebook_of
@@ -55,3 +56,17 @@ def test_run_all_leaves_one_attachment_before_the_first_question(lab):
     ((at, _),) = attachments(saved)
     assert [cell.source for cell in saved.cells if cell is not saved.cells[at]] == [LOAD, *cells]
     assert at == 1
+
+
+def test_attaching_keeps_what_a_cell_that_was_never_run_holds(lab, make_evo):
+    colleague = make_evo(orders=pd.DataFrame({"region": ["North"], "revenue": [10]}))
+    colleague.define("takings", "SUM(revenue)")
+    lab.open(notebook_of(LOAD, colleague.attachment().cell), "never_run")
+    lab.run(f"{LOAD}\n{ORDERS}\n%evo define peak = MAX(revenue)")
+    lab.run("%evo attach")
+    lab.page.wait_for_function(
+        """() => jupyterapp.shell.currentWidget.model.sharedModel.cells[1]
+            .getSource().includes("peak")"""
+    )
+    ((_, cell),) = attachments(lab.saved())
+    assert "takings" in cell.source

@@ -2,6 +2,7 @@ import type { Cell } from '@jupyterlab/cells';
 import { NotebookActions, type NotebookPanel } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 
+import { notifying } from '../actions/report';
 import type { Action, Arguments, Result } from '../requests';
 import { placeOffered } from '../sharing/placement';
 import { KernelBridge } from './bridge';
@@ -70,7 +71,7 @@ export class NotebookLink {
     { notebook, cell }: { notebook: unknown; cell: Cell }
   ): void {
     if (notebook === this.panel.content && cell.model.type === 'code') {
-      placeOffered(this.panel, cell.model);
+      void notifying(() => placeOffered(this, cell.model));
       this._touch();
     }
   }

@@ -2,6 +2,7 @@ import type { ICellModel } from '@jupyterlab/cells';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 
 import { codeCell, outputsOf, sourceOf } from '../notebook/cells';
+import type { NotebookLink } from '../notebook/link';
 
 export const MAGIC_LINE = /^\s*%%evo_ontology(?!\S)/;
 
@@ -12,10 +13,13 @@ const LOADS = /^[ \t]*%(re)?load_ext[ \t]+evo_jupyter\b/m;
 const ASKS =
   /^[^#\n]*(%evo[ \t]+(?!(connect|model|api|status|help)\b)|%%evo\b)/m;
 
-export function attachedText(panel: NotebookPanel): string | null {
+export function attachedText(
+  panel: NotebookPanel,
+  otherThan?: string
+): string | null {
   return (
     sources(panel)
-      .filter(source => MAGIC_LINE.test(source))
+      .filter(source => MAGIC_LINE.test(source) && source !== otherThan)
       .at(-1) ?? null
   );
 }
@@ -70,13 +74,21 @@ export function place(panel: NotebookPanel, text: string): void {
 /**
  * Take what `%evo attach` has just offered. The output then drops its copy of the text.
  */
-export function placeOffered(panel: NotebookPanel, cell: ICellModel): void {
+export async function placeOffered(
+  link: NotebookLink,
+  cell: ICellModel
+): Promise<void> {
   for (const output of outputsOf(cell)) {
     const { [OFFER_MIME_TYPE]: offered, ...rest } = output.data;
     const offer = offered as { format?: unknown; cell?: unknown } | undefined;
     if (offer?.format === OFFER_FORMAT && typeof offer.cell === 'string') {
-      place(panel, offer.cell);
       output.setData({ data: rest });
+      // The magic cannot see a cell that has not been run, whose contents must not be lost.
+      const replacing = attachedText(link.panel, offer.cell);
+      const made =
+        replacing && (await link.request('attachment', { replacing }));
+      place(link.panel, made ? made.cell : offer.cell);
+      link.changed.emit();
     }
   }
 }
