@@ -50,11 +50,7 @@ class Actions:
     def _changed_sources(self, cell: str) -> list[str] | None:
         """None when this kernel did not give the answer, and so cannot tell."""
         shown = self.answers.get(cell)
-        if shown is None:
-            return None
-        # A variable that was bound to another frame is noticed only when sources are listed.
-        self._evo.source_names()
-        return shown.answer.changed_sources()
+        return None if shown is None else shown.answer.changed_sources()
 
     def _code(self, cell: str) -> str:
         sql = self.answers.of(cell).sql

@@ -3,9 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import cast
-from weakref import WeakValueDictionary
+from weakref import WeakMethod, WeakValueDictionary
 
 import pyarrow as pa
 
@@ -31,7 +30,15 @@ class ArrowTable(Table):
         self._sources[self.source.kind, self.source.name] = self.source
 
     def source_finder(self) -> Callable[[], Source | None]:
-        return partial(self._sources.get, (self.source.kind, self.source.name))
+        sources, key = self._sources, (self.source.kind, self.source.name)
+        look_again = cast(MemoryEngine, self.engine).look_again
+
+        def find() -> Source | None:
+            if look := look_again():
+                look()
+            return sources.get(key)
+
+        return find
 
     @property
     def _sources(self) -> WeakValueDictionary[tuple[str, str], Source]:
@@ -64,10 +71,17 @@ class ArrowTable(Table):
 class MemoryEngine(DuckEngine):
     """Sees only the columns that a query needs, and only while it runs."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, look_again: Callable[[], None]) -> None:
         super().__init__(timeout)
+        self.look_again = WeakMethod(look_again)
+        """Brings `sources` up to date, for a variable may be bound to another frame."""
         self.sources: WeakValueDictionary[tuple[str, str], Source] = WeakValueDictionary()
         """The latest source of each kind and name."""
+
+    def forget(self, source: Source) -> None:
+        """At once, because the garbage collector may come much later."""
+        if self.sources.get(key := (source.kind, source.name)) is source:
+            del self.sources[key]
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
         connection = self._connection()

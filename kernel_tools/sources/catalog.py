@@ -46,7 +46,7 @@ class Catalog:
     def __init__(self, namespace: Mapping[str, object], timeout: float) -> None:
         self._namespace = namespace
         self._timeout = timeout
-        self._memory = MemoryEngine(timeout)
+        self._memory = MemoryEngine(timeout, self._look_again)
         self._connected: dict[str, Source] = {}
         self._variables: dict[str, FrameSource] = {}
         self._variable_conventions: dict[str, Conventions] = {}
@@ -162,6 +162,12 @@ class Catalog:
             if isinstance(source, DatabaseSource):
                 source.engine.release()
 
+    def _look_again(self) -> None:
+        try:
+            self.refresh()
+        finally:
+            self.release()
+
     def _open(self, path: Path, name: str | None, conventions: Conventions) -> Source:
         others = (s.name for s in self._connected.values() if getattr(s, "path", None) != path)
         name = name or _free_name(bare_name(path), others)
@@ -190,6 +196,8 @@ class Catalog:
                     conventions = self._variable_conventions.get(name, Conventions())
                     source = FrameSource(name, frame, self._memory, conventions)
                 self._variables[name] = source
+        for name in known.keys() - self._variables.keys():
+            self._memory.forget(known[name])
 
 
 def frames_in(namespace: Mapping[str, object]) -> Iterator[tuple[str, pd.DataFrame]]:

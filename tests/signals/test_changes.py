@@ -22,6 +22,17 @@ def test_an_answer_sees_an_edit_to_what_it_read(make_evo):
     assert answer.changed_sources() == ["sales"]
 
 
+def test_an_answer_sees_its_variable_rebound_or_deleted(make_evo):
+    variables = {"sales": sales(1, 2)}
+    answer = make_evo(options={"namespace": variables}).ask(QUESTION)
+    variables["sales"] = sales(1, 3)
+    assert answer.changed_sources() == ["sales"]
+    variables["sales"] = sales(1, 2)
+    assert answer.changed_sources() == []
+    del variables["sales"]
+    assert answer.changed_sources() == ["sales"]
+
+
 def test_an_answer_keeps_no_frame_alive(make_evo):
     variables = {"sales": sales(1, 2)}
     evo = make_evo(options={"namespace": variables})
