@@ -1,6 +1,7 @@
 """Read one CSV, TSV or Parquet file into a typed table."""
 
 import gzip
+import unicodedata
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,7 +66,8 @@ def read_text(path: Path, notes: list[str]) -> str:
         raise SourceError("it holds binary data, not text. Save it as CSV")
     if not encoding.lower().startswith(("ascii", "utf")):
         notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    return data.decode(encoding)
+    # An accent can be stored in two ways that look alike, which would split one group in two.
+    return unicodedata.normalize("NFC", data.decode(encoding))
 
 
 def _read_parquet(path: Path) -> dict[str, pa.ChunkedArray]:

@@ -32,6 +32,7 @@ SAME = {
     "quoted after spaces": CLEAN.replace(",1200.5", ', "1,200.5"'),
     "blank column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "separator after rows": CLEAN.replace(".5\n", ".5,\n").replace("30\n", "30,\n"),
+    "decomposed accent": CLEAN.replace("é", "e\u0301"),
     "no last line end": CLEAN.strip(),
 }
 SET_ASIDE = {
