@@ -115,7 +115,7 @@ class JoinSuggester:
         if is_id(column) or is_person:
             similar = _CUSTOMERS if head in _CUSTOMERS else _STAFF if is_person else ()
             found |= {t: Grounds.SYNONYM for w in similar for t in self._by_last_word.get(w, ())}
-            # `hero_id` for `superhero`.
+            # `house_id` for `warehouse`.
             ends = (word for word in self._by_last_word if len(head) > 3 and word.endswith(head))
             found |= {t: Grounds.PART_OF_NAME for word in ends for t in self._by_last_word[word]}
         for other in self._by_last_word.get(head, ()):

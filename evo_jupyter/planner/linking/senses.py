@@ -21,7 +21,7 @@ def senses(
     names, place = forms(term), Place(mapping.table)
     if term.kind == "entity":
         versions = frozenset(word for name in names for word in name if _marks_a_version(word))
-        # "Powers" are the rows of `powers` sooner than those of `hero_powers`, which link to them.
+        # "Tags" are the rows of `tags` sooner than those of `post_tags`, which link to them.
         only_links = not tables.labels(place) and len(tables.pointed_at(place)) > 1
         cost = span.cost + 0.5 * (only_links and phrase not in names)
         yield span.but(tag="entity", place=place, cost=cost), Names(names, versions)
