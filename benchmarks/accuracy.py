@@ -22,7 +22,9 @@ from pydantic import BaseModel
 from evo_jupyter import Evo, EvoError
 from evo_jupyter.answer import Usage
 from evo_jupyter.evolution.grading.expected import Expected, expected_of
+from evo_jupyter.evolution.grading.matching import difference
 from evo_jupyter.evolution.grading.verdict import Outcome, Verdict, grade
+from kernel_tools.sql.run import MAX_RESULT_ROWS, to_frame
 
 
 class Question(BaseModel):
@@ -65,10 +67,8 @@ def run(questions: list[Question], options: argparse.Namespace) -> Iterator[Grad
 
 def graded(evo: Evo, question: Question, with_evidence: bool) -> Graded:
     golds = expected_results(evo, question)
-    if not golds:
-        return Graded(question=question, left_out="gold does not run")
-    if golds[0] and golds[0].cuts_a_tie:
-        return Graded(question=question, left_out="gold cuts a tie")
+    if reason := why_left_out(evo, question, golds):
+        return Graded(question=question, left_out=reason)
     hint = f" ({question.evidence})" if with_evidence and question.evidence else ""
     try:
         answer = evo.ask(question.question + hint, fresh=True)
@@ -87,6 +87,21 @@ def expected_results(evo: Evo, question: Question) -> list[Expected | None]:
             with suppress(EvoError):
                 results.append(expected_of(sql, box))
     return results
+
+
+def why_left_out(evo: Evo, question: Question, golds: list[Expected | None]) -> str | None:
+    if not golds:
+        return "gold does not run"
+    if golds[0] is None or question.gold_sql is None:
+        return None
+    if golds[0].cuts_a_tie:
+        return "gold cuts a tie"
+    # The grader reads numbers stored as text as numbers. The gold's author saw SQLite's result.
+    with evo._toolbox() as box, suppress(EvoError):
+        as_stored = box.tables[0].engine.fetch(question.gold_sql, {}, MAX_RESULT_ROWS)
+        if difference(golds[0].allowed, to_frame(as_stored)):
+            return "gold takes numbers for text"
+    return None
 
 
 def figures(results: list[Graded]) -> dict[str, object]:
@@ -142,7 +157,7 @@ def main() -> None:
         lines = (json.dumps(each.model_dump(mode="json")) + "\n" for each in results)
         options.details.write_text("".join(lines), encoding="utf-8")
     for name, value in figures(results).items():
-        print(f"{name:<30}{value}")
+        print(f"{name:<40}{value}")
 
 
 if __name__ == "__main__":

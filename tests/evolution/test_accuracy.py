@@ -6,8 +6,8 @@ from pathlib import Path
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "accuracy.py"))
 ORDERS = """
-CREATE TABLE orders (revenue INT, order_date DATE);
-INSERT INTO orders VALUES (5, '2020-01-10'), (5, '2020-02-10');
+CREATE TABLE orders (revenue INT, order_date DATE, weight TEXT);
+INSERT INTO orders VALUES (5, '2020-01-10', '9'), (5, '2020-02-10', '10');
 """
 
 
@@ -26,12 +26,14 @@ def test_figures(make_sqlite, tmp_path, monkeypatch, capsys):
         {"question": "Takings", "gold_sql": total},
         {"question": "Total profit", "gold_sql": None},
         {"question": "Best order", "gold_sql": "SELECT * FROM orders ORDER BY revenue LIMIT 1"},
+        {"question": "Highest weight", "gold_sql": "SELECT max(weight) FROM orders"},
     ]
     path = written(tmp_path / "set.jsonl", [{"db": "data.sqlite", **each} for each in questions])
     monkeypatch.setattr("sys.argv", ["accuracy.py", str(path)])
     BENCHMARK["main"]()
     assert {" ".join(line.split()) for line in capsys.readouterr().out.splitlines()} >= {
         "left out, gold cuts a tie 1",
+        "left out, gold takes numbers for text 1",
         "right 2 of 4 (50.0%)",
         "wrong 1 of 4 (25.0%)",
         "declined 1 of 4 (25.0%)",
