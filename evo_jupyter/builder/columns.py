@@ -42,14 +42,19 @@ def draft_table(draft: Draft, note_on: Callable[[Table, str], ColumnNote]) -> No
         entity, f"{table.name} has {table.profile.rows:,} rows", count, [table.profile.rows]
     )
     if key:
-        proof = uniqueness(table, key)
-        claim = f"{', '.join(key)} identifies one row of {table.name}"
-        sql = ", ".join(map(quoted, key))
-        rule = draft.constraint(entity, "unique", sql, columns=key, description=claim)
-        draft.evidence(entity, claim, proof.probe, (proof.filled, proof.distinct), rule)
+        draft_key(draft, key)
     for column in table.profile.columns.values():
         _draft_column(draft, column, note_on(table, column.name), key, labels)
     _draft_roll_ups(draft)
+
+
+def draft_key(draft: Draft, key: tuple[str, ...]) -> None:
+    table, entity = draft.table, entity_id(draft.binding)
+    proof = uniqueness(table, key)
+    claim = f"{', '.join(key)} identifies one row of {table.name}"
+    sql = ", ".join(map(quoted, key))
+    rule = draft.constraint(entity, "unique", sql, columns=key, description=claim)
+    draft.evidence(entity, claim, proof.probe, (proof.filled, proof.distinct), rule)
 
 
 def _draft_column(

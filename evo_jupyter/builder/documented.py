@@ -1,0 +1,63 @@
+"""Brings a table's documentation into what the builder finds. Keys and joins are still proven."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+
+from evo_jupyter.builder.columns import draft_key
+from evo_jupyter.builder.drafts import Draft
+from evo_jupyter.builder.join_candidates import Candidate, Grounds
+from evo_jupyter.builder.naming import distinct_names
+from kernel_tools.ontology import records
+from kernel_tools.ontology.documentation import Documentation, Meaning
+from kernel_tools.ontology.records import Constraint, Content, Term
+from kernel_tools.ontology.store import column_id, entity_id
+from kernel_tools.sources.base import Table
+from kernel_tools.sql.uniqueness import uniqueness
+
+
+def draft_documentation(draft: Draft, said: Documentation) -> None:
+    meanings = {column_id(draft.binding, name): meaning for name, meaning in said.columns.items()}
+    meanings[entity_id(draft.binding)] = said.table
+    identifying = chain(
+        *(k for k in said.keys if len(k) == 1), *(r.columns for r in said.references)
+    )
+    keys = {column_id(draft.binding, name) for name in identifying}
+    draft.records = [_documented(record, meanings, keys) for record in draft.records]
+    if not any(isinstance(record, Constraint) for record in draft.records):
+        _draft_first_key(draft, said)
+
+
+def documented_joins(
+    table: Table, said: Documentation | None, tables: Mapping[str, Table]
+) -> Iterator[Candidate]:
+    for reference in said.references if said else ():
+        own, other, theirs = reference.columns, tables.get(reference.to_table), reference.to_columns
+        fits = _has(table, own) and len(own) == len(theirs) and (table, own) != (other, theirs)
+        if fits and other and _has(other, theirs):
+            yield Candidate(table, own, other, theirs, Grounds.DECLARED)
+
+
+def _documented(record: Content, meanings: Mapping[str, Meaning], keys: set[str]) -> Content:
+    if isinstance(record, Term):
+        meaning = meanings.get(record.id, Meaning())
+        return record.but(
+            aliases=distinct_names([record.name, *record.aliases, *meaning.aliases])[1],
+            description=meaning.description or record.description,
+            kind="key" if record.id in keys and record.kind == "measure" else record.kind,
+        )
+    if isinstance(record, records.Mapping) and meanings.get(record.term, Meaning()).private:
+        return record.but(private=True, values=())
+    return record
+
+
+def _draft_first_key(draft: Draft, said: Documentation) -> None:
+    table = draft.table
+    for key in (key for key in said.keys if _has(table, key)):
+        proof = uniqueness(table, key)
+        if proof and proof.filled == table.profile.rows:
+            draft_key(draft, key)
+            return
+
+
+def _has(table: Table, columns: tuple[str, ...]) -> bool:
+    return bool(columns) and set(columns) <= set(table.columns)
