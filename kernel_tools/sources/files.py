@@ -15,6 +15,7 @@ from kernel_tools.sources.base import Source, Table, file_stamp
 from kernel_tools.sources.descriptions import describes_columns
 from kernel_tools.sources.documents.document import is_document_file
 from kernel_tools.sources.documents.shelf import Shelf
+from kernel_tools.sources.patterns import is_pattern, root_of, without_wildcards
 from kernel_tools.sources.reading import Conventions, Typed, is_table_file, read_file, type_text
 
 MAX_FILES = 10_000
@@ -106,8 +107,13 @@ class FileSource(Source):
         )
 
 
+def is_file_source(path: Path) -> bool:
+    return path.is_dir() or is_pattern(path) or is_table_file(path) or is_document_file(path)
+
+
 def bare_name(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
+    name = Path(path.name.removesuffix(".gz")).stem
+    return (without_wildcards(name) or root_of(path).name) if is_pattern(path) else name
 
 
 def _readable_files(folder: Path) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""Any pandas column or index level as an Arrow array that DuckDB reads rightly."""
+"""Any pandas column, index level or Arrow column as an Arrow array that DuckDB reads rightly."""
 
 import contextlib
 import json
@@ -103,13 +103,19 @@ def _as_text(series: "pd.Series[Any]") -> pa.ChunkedArray:
 
 def _arrow(series: "pd.Series[Any]") -> pa.ChunkedArray:
     values = pa.array(series, from_pandas=True)
-    return _normalise(values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values]))
+    return arrow_column(
+        values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+    )
 
 
-def _normalise(values: pa.ChunkedArray) -> pa.ChunkedArray:
+def arrow_column(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The values in a type that DuckDB computes with as one would expect."""
     kind = values.type
     if pa.types.is_dictionary(kind):
-        return _normalise(values.cast(kind.value_type))
+        chunks = [_entries(chunk).take(chunk.indices) for chunk in values.chunks]
+        return arrow_column(pa.chunked_array(chunks or [pa.array([], kind.value_type)]))
+    if pa.types.is_run_end_encoded(kind):
+        return arrow_column(pc.run_end_decode(values))
     if isinstance(kind, pa.BaseExtensionType):
         if kind.extension_name.startswith("pandas."):
             return _convert(values.to_pandas())
@@ -117,7 +123,7 @@ def _normalise(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_null(kind) or pa.types.is_string_view(kind):
         return values.cast(pa.large_string())
     if pa.types.is_float16(kind) or pa.types.is_decimal256(kind):
-        return _normalise(values.cast(pa.float64()))
+        return arrow_column(values.cast(pa.float64()))
     if pa.types.is_floating(kind):
         return null_where(pc.is_nan(values), values)
     # DuckDB computes in the column's own width, so 3 - 5 or 100 * 100 would overflow.
@@ -127,3 +133,9 @@ def _normalise(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_timestamp(kind) and kind.tz:
         return pc.local_timestamp(values)
     return values
+
+
+def _entries(chunk: pa.DictionaryArray) -> pa.Array:
+    """Arrow cannot pick from string views."""
+    is_view = pa.types.is_string_view(chunk.dictionary.type)
+    return chunk.dictionary.cast(pa.large_string()) if is_view else chunk.dictionary

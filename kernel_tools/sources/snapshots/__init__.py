@@ -1,0 +1,1 @@
+"""One state of a frame, for each library that makes frames."""

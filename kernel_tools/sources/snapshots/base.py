@@ -1,0 +1,23 @@
+"""What a snapshot of any frame provides."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import pyarrow as pa
+
+
+class Snapshot(ABC):
+    """A frame as it was. It shares the frame's memory, and later edits do not reach it."""
+
+    names: list[str]
+
+    @abstractmethod
+    def column(self, position: int) -> pa.ChunkedArray: ...
+
+    @abstractmethod
+    def shows(self, frame: Any) -> bool:
+        """Whether the frame that it was taken of is still the same."""
+
+    def proves_edit(self) -> bool:
+        """False when it gives way to a new one only because it cannot tell."""
+        return True
