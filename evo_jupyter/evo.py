@@ -29,6 +29,7 @@ from evo_jupyter.status import Status
 from evo_jupyter.trajectory import Trajectory
 from kernel_tools.errors import EvoError, SourceError
 from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.overlays import Overlay
 from kernel_tools.ontology.patches import Diff, Version
 from kernel_tools.ontology.records import Term
 from kernel_tools.ontology.store import Ontology
@@ -127,7 +128,7 @@ class Evo(Sharing):
         started, question = perf_counter(), as_question(question)
         settings, own = self._model.named(model), None if fresh else self._key.read()
         on = [on] if isinstance(on, str) else on
-        with self._toolbox(on) as box:
+        with self._toolbox(on, settings.name) as box:
             key = own and self._borrowed.key(own, box)
             try:
                 answer = self._answer(question, box, settings, key, replay=not fresh, on=on)
@@ -233,7 +234,7 @@ class Evo(Sharing):
         if runs < 1:
             raise EvoError("runs must be a whole number above zero.")
         given = None if key is None else read_key(Path(key).expanduser())
-        with self._toolbox() as box:
+        with self._toolbox(backbone=settings.name) as box:
             entries = given or self._borrowed.key(self._key.read(), box)
             ask = partial(self._answer, settings=settings, replay=False, trial=True)
             return check_key(entries, box, ask, runs=runs, model=settings.name)
@@ -293,8 +294,9 @@ class Evo(Sharing):
         self._ontology.close()
 
     @contextmanager
-    def _toolbox(self, on: Sequence[str] = ()) -> Iterator[Toolbox]:
+    def _toolbox(self, on: Sequence[str] = (), backbone: str | None = None) -> Iterator[Toolbox]:
         with self._tables() as whole:
+            self._ontology.wear(Overlay(backbone or self._model.name))
             self._borrowed.settle(whole)
             yield self._box_for(self._catalog.select(on)) if on else whole
 

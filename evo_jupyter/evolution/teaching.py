@@ -15,8 +15,8 @@ from evo_jupyter.evolution.key.scope import (
 from evo_jupyter.evolution.taught import doubts_about
 from evo_jupyter.sentences import describe_result
 from kernel_tools.errors import QueryError
+from kernel_tools.sql.as_written import in_source_dialect as in_source_dialect
 from kernel_tools.sql.query import Query, prepare
-from kernel_tools.sql.sqlite_functions import with_sqlite_functions
 from kernel_tools.tools.toolbox import Toolbox
 
 _LONGER_THAN_ANY_PERIOD = timedelta(days=400)
@@ -130,10 +130,3 @@ def _entry_for(question: str, sql: str | None, query: Query | None, box: Toolbox
             table.name: list(table.columns) for table in (query.reads if query else box.tables)
         },
     )
-
-
-def in_source_dialect(query: Query) -> str:
-    """`query.sql` will not do: it converts mistyped columns, and a second run would do so twice."""
-    dialect = query.engine.dialect
-    tree = with_sqlite_functions(query.tree.copy()) if dialect == "sqlite" else query.tree
-    return tree.sql(dialect, pretty=True, comments=False)

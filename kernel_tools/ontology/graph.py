@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.database import GraphDatabase
-from kernel_tools.ontology.records import Content, Relation
-from kernel_tools.ontology.schema import FieldType, NodeType, Schema, terms_of
+from kernel_tools.ontology.records import Content, Relation, Term
+from kernel_tools.ontology.schema import FieldType, NodeType, Schema, label_of, terms_of
 from kernel_tools.ontology.successions import Successions
 from kernel_tools.sources.deadline import run_with_deadline
 
@@ -56,7 +56,7 @@ class Graph:
 
     def update(self, removed: Collection[Content], added: Collection[Content]) -> None:
         """Removing a term removes its edges, so what hangs on it must be added again too."""
-        self._answers.clear()
+        self._forget_answers([*removed, *added])
         nodes, edges = _by_label(removed)
         for label, records in edges.items():
             ids = [record.id for record in records]
@@ -73,6 +73,18 @@ class Graph:
                     self._run(f"COPY `{node.reference}` FROM $rows", rows=pa.table(ends))
         for label, records in edges.items():
             self._run(f"COPY `{label}` FROM $rows", rows=_edge_rows(records))
+
+    def amend(self, terms: Collection[Term]) -> None:
+        """Set the fields of terms that are in the graph already. Their edges stay."""
+        node = self.schema.nodes["Term"]
+        fields = ", ".join(
+            f"n.`{name}` = CAST($p{at} AS {_TYPES[kind][0]})"
+            for at, (name, kind) in enumerate(node.fields.items())
+        )
+        for row in _node_rows(node, list(terms)).to_pylist() if terms else ():
+            key, *values = row.values()
+            given = {f"p{at}": value for at, value in enumerate(values)}
+            self._run(f"MATCH (n:Term {{id: $id}}) SET {fields}", id=key, **given)
 
     def attached(self, term: str) -> list[str]:
         """The ids of a term's mappings, constraints and evidence."""
@@ -120,6 +132,18 @@ class Graph:
     def close(self) -> None:
         self._database.close()
 
+    def _forget_answers(self, changed: Collection[Content]) -> None:
+        """An answer about other terms stands, unless a join has changed."""
+        touched = {term for record in changed for term in terms_of(record) or [record.id]}
+        joins_stand = not any(isinstance(r, Relation) and r.kind == "association" for r in changed)
+        self._answers = {
+            key: rows
+            for key, rows in self._answers.items()
+            if joins_stand
+            and "Source" not in str(key[0])
+            and ("association*" in str(key[0]) or touched.isdisjoint(key[1:]))
+        }
+
     def _remembered(self, query: str, **parameters: str) -> list[Any]:
         key = (query, *parameters.values())
         if key not in self._answers:
@@ -139,7 +163,7 @@ def _by_label(
         if isinstance(record, Relation):
             edges[record.kind].append(record)
         else:
-            nodes[type(record).__name__].append(record)
+            nodes[label_of(record)].append(record)
     return nodes, edges
 
 

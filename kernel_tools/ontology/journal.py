@@ -36,6 +36,10 @@ _MIGRATIONS = (
             seq INTEGER PRIMARY KEY, question TEXT NOT NULL, body TEXT NOT NULL)""",
         "CREATE INDEX saved_queries_by_question ON saved_queries (question)",
     ),
+    (
+        """CREATE TABLE ledger (
+            kind TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, key))""",
+    ),
 )
 _VERSION_FIELDS = ("id", "parent", "at", "author", "summary")
 _LOCK_WAIT_SECONDS = 30
@@ -110,8 +114,10 @@ class Journal:
             now = datetime.now(UTC).isoformat()
             connection.execute("INSERT INTO trajectories VALUES (NULL, ?, ?)", (now, body))
 
-    def trajectories(self) -> list[str]:
-        return [body for (body,) in self._read("SELECT body FROM trajectories ORDER BY seq")]
+    def trajectories(self, latest: int = -1) -> list[str]:
+        """Oldest first: all of them, or the `latest` so many."""
+        newest_first = self._read("SELECT body FROM trajectories ORDER BY seq DESC LIMIT ?", latest)
+        return [body for (body,) in reversed(newest_first)]
 
     def trajectories_of(self, is_asked: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
         """Those whose question passes the test, newest first, each with its number."""
@@ -149,6 +155,18 @@ class Journal:
         with self._transaction() as connection:
             rows = [(question, *pair) for pair in by_binding.items()]
             connection.executemany("INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?)", rows)
+
+    def ledger(self, kind: str) -> dict[str, str]:
+        """What evolution has noted down, by key and oldest first."""
+        return dict(self._read("SELECT key, body FROM ledger WHERE kind = ? ORDER BY rowid", kind))
+
+    def note_down(self, kind: str, entries: Mapping[str, str | None]) -> None:
+        """An entry given as None is removed."""
+        with self._transaction() as connection:
+            keys = [(kind, key) for key in entries]
+            connection.executemany("DELETE FROM ledger WHERE kind = ? AND key = ?", keys)
+            rows = [(kind, key, body) for key, body in entries.items() if body is not None]
+            connection.executemany("INSERT INTO ledger VALUES (?, ?, ?)", rows)
 
     def close(self) -> None:
         if self._open is not None:

@@ -7,20 +7,23 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.records import (
     Adoption,
+    Amendment,
     Binding,
     Constraint,
     Evidence,
     Forgotten,
     Mapping,
+    Node,
     Origin,
     Relation,
     Supersession,
     Term,
 )
 from kernel_tools.ontology.schema import NodeType, RelationType
-from kernel_tools.ontology.tool_layer import ToolSpec
+from kernel_tools.ontology.tool_layer import QueryTool, ToolSpec
 
 AnyRecord = Annotated[
     Binding
@@ -34,7 +37,11 @@ AnyRecord = Annotated[
     | Adoption
     | NodeType
     | RelationType
-    | ToolSpec,
+    | ToolSpec
+    | QueryTool
+    | Amendment
+    | Node
+    | Patch,
     Field(discriminator="type"),
 ]
 RECORD: TypeAdapter[AnyRecord] = TypeAdapter(AnyRecord)
@@ -97,6 +104,10 @@ def version_id(parent: str | None, patch_json: str) -> str:
     return hashlib.sha256(f"{parent or ''}\n{patch_json}".encode()).hexdigest()[:12]
 
 
+def _pairs(record: AnyRecord) -> list[str]:
+    return [f"{field} {value!r}" for field, value in record.extra.items()]
+
+
 def _headline(record: AnyRecord) -> str:
     match record:
         case Term():
@@ -110,6 +121,13 @@ def _headline(record: AnyRecord) -> str:
             return f"evidence: {record.claim}"
         case Relation():
             return f"{record.kind} {record.join or f'{record.source} → {record.target}'}"
+        case Patch():
+            return f"{record.layer} patch {record.label}: {record.summary}"
+        case Amendment():
+            said = [*record.aliases, record.description, *_pairs(record)]
+            return f"{record.term} also: {', '.join(filter(None, said))}"
+        case Node():
+            return f"{record.node_type} of {record.term}: {', '.join(_pairs(record))}"
         case Binding():
             return f"table {record.name}"
         case _:

@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-Origin = Literal["builder", "model", "user"]
+Origin = Literal["builder", "model", "evolution", "user"]
 TermKind = Literal["entity", "key", "measure", "dimension", "time", "metric", "filter"]
 ValueType = Literal[
     "integer", "number", "text", "boolean", "date", "timestamp", "duration", "other"
@@ -48,6 +48,30 @@ class Term(Content):
     kind: TermKind
     aliases: tuple[str, ...] = ()
     description: str = ""
+
+
+class Amendment(Content):
+    """More about a term that is not its author's to replace, such as one of the builder's."""
+
+    type: Literal["Amendment"] = "Amendment"
+    term: str
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+    def applied_to(self, term: Term) -> Term:
+        return term.but(
+            aliases=tuple(dict.fromkeys([*term.aliases, *self.aliases])),
+            description=self.description or term.description,
+            extra=term.extra | self.extra,
+        )
+
+
+class Node(Content):
+    """A node of a type that the Schema layer has added. Its fields are in `extra`."""
+
+    type: Literal["Node"] = "Node"
+    node_type: str
+    term: str
 
 
 class Mapping(Content):

@@ -11,7 +11,16 @@ from pydantic import StringConstraints
 
 from kernel_tools.errors import OntologyError, QueryError
 from kernel_tools.ontology import records
-from kernel_tools.ontology.records import Binding, Content, Evidence, Record, Relation, Term
+from kernel_tools.ontology.records import (
+    Amendment,
+    Binding,
+    Content,
+    Evidence,
+    Node,
+    Record,
+    Relation,
+    Term,
+)
 from kernel_tools.sql.guard import parse_query
 
 FieldType = Literal["text", "integer", "number", "boolean", "texts"]
@@ -87,26 +96,44 @@ class Schema:
                 if record.origin != "builder":
                     _check_sql(record)
 
+    def has_type_of(self, record: Content) -> bool:
+        return label_of(record) in (self.relations if isinstance(record, Relation) else self.nodes)
+
     def _shape_faults(self, record: Content) -> Iterator[str]:
-        if isinstance(record, Relation) and record.kind not in self.relations:
-            yield f"there is no relation type {record.kind}"
+        if not self.has_type_of(record):
+            kind = "relation" if isinstance(record, Relation) else "node"
+            yield f"there is no {kind} type {label_of(record)}"
         if isinstance(record, Term) and not record.name.strip():
             yield "a term needs a name"
-        node = self.nodes.get(type(record).__name__)
+        node = self.nodes.get(label_of(record))
         for name, value in record.extra.items():
             declared = node.fields.get(name) if node else None
-            if declared is None or hasattr(record, name):
+            if declared is None or hasattr(record, name) or name in _own_fields(record):
                 yield f"the Schema layer has no added field {name}"
             elif not isinstance(value, _PYTHON_TYPES[declared]):
                 yield f"{name} must be of type {declared}"
+
+
+def label_of(record: Content) -> str:
+    """The node type or the relation type that a record belongs to."""
+    if isinstance(record, Relation):
+        return record.kind
+    if isinstance(record, Node):
+        return record.node_type
+    return "Term" if isinstance(record, Amendment) else type(record).__name__
+
+
+def _own_fields(record: Content) -> Iterable[str]:
+    return Term.model_fields if isinstance(record, Amendment) else ()
 
 
 def terms_of(record: Record) -> tuple[str, ...]:
     """The ids of the terms that a record hangs on."""
     if isinstance(record, Relation):
         return (record.source, record.target)
-    attached = isinstance(record, records.Mapping | records.Constraint | Evidence)
-    return (record.term,) if attached else ()  # type: ignore[attr-defined]
+    if isinstance(record, records.Mapping | records.Constraint | Evidence | Amendment | Node):
+        return (record.term,)
+    return ()
 
 
 def _reference_faults(record: Content, known: Mapping[str, Record]) -> Iterator[str]:

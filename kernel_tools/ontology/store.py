@@ -12,14 +12,15 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from kernel_tools.ontology.binding import bind
+from kernel_tools.ontology.force import in_force
 from kernel_tools.ontology.graph import Graph
 from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.overlays import Overlay, Patch, with_patches
 from kernel_tools.ontology.patches import AnyRecord, Version
 from kernel_tools.ontology.records import (
     Binding,
     Content,
     Evidence,
-    Forgotten,
     Mapping,
     Origin,
     Record,
@@ -57,7 +58,11 @@ class Ontology:
         self.index = TermIndex()
         self.attached_queries: list[dict[str, Any]] = []
         """The saved queries of this notebook's attachment. They are not journalled."""
-        self._standing: dict[str, AnyRecord] = {}
+        self.revision = 0
+        """Counts the changes to what is in force, which a new overlay makes with no new version."""
+        self._journalled: dict[str, AnyRecord] = {}
+        self._overlay = Overlay()
+        self._standing: dict[str, Record] = {}
         self._borrowed: dict[str, Record] = {}
         self._bindings: dict[str, list[Binding]] = {}
         self._observed: dict[str, tuple[Table, Binding, list[Content]]] = {}
@@ -81,13 +86,34 @@ class Ontology:
         """Take in what any kernel has written since the last call."""
         head = self.journal.head()
         if head != self.version:
-            self._standing, self._behind = self.journal.standing(), True
+            self._journalled = self.journal.standing()
+            self._take_in_patches()
             self._bindings = defaultdict(list)
             for record in self._standing.values():
                 if isinstance(record, Binding):
                     self._bindings[record.name].append(record)
             self.version = head
         _ = self.graph
+
+    @property
+    def overlay(self) -> Overlay:
+        return self._overlay
+
+    def wear(self, overlay: Overlay) -> None:
+        """Put this overlay's patches in force, in place of the last one's."""
+        before, self._overlay = self._overlay.patches(self.patches()), overlay
+        if overlay.patches(self.patches()) != before:
+            self._take_in_patches()
+            _ = self.graph
+
+    def patches(self) -> list[Patch]:
+        """Those of the trunk and of every overlay."""
+        return [record for record in self._journalled.values() if isinstance(record, Patch)]
+
+    def written(self, kind: type[Kind]) -> list[Kind]:
+        """The authored records of this workspace's journal that belong to no patch."""
+        records = (r for r in self._journalled.values() if not isinstance(r, Patch))
+        return [r for r in records if isinstance(r, kind) and r.origin != "builder"]
 
     def bindings(self) -> list[Binding]:
         """Every table that the journal knows."""
@@ -151,11 +177,17 @@ class Ontology:
         self, writes: Lookup[str, AnyRecord | None], author: Origin, summary: str
     ) -> Version | None:
         """Validate and journal a change. A record given as None is removed."""
-        after = {k: r for k, r in {**self._live, **self._standing, **writes}.items() if r}
-        Schema.of(after.values()).validate(filter(None, writes.values()), after)
+        self.validate(writes)
         version = self.journal.commit(writes, author, summary)
         self.sync()
         return version
+
+    def validate(self, writes: Lookup[str, AnyRecord | None]) -> None:
+        after = {k: r for k, r in {**self._live, **self._standing, **writes}.items() if r}
+        patches = [record for record in writes.values() if isinstance(record, Patch)]
+        after = with_patches(after, patches)
+        parts = (part for patch in patches for part in patch.records)
+        Schema.of(after.values()).validate([*filter(None, writes.values()), *parts], after)
 
     @property
     def schema(self) -> Schema:
@@ -164,9 +196,7 @@ class Ontology:
     def tool(self, name: str) -> ToolSpec:
         built_in = next(spec for spec in BUILT_IN_TOOLS if spec.name == name)
         patched = self._standing.get(built_in.id)
-        if not isinstance(patched, ToolSpec):
-            return built_in
-        return patched.but(limits=built_in.limits | patched.limits)
+        return built_in.changed_by(patched) if isinstance(patched, ToolSpec) else built_in
 
     def authored(self, kind: type[Kind]) -> list[Kind]:
         """What people and models have added, whether or not its table is here."""
@@ -174,7 +204,7 @@ class Ontology:
         return [*(r for r in borrowed if isinstance(r, kind)), *self.own(kind)]
 
     def own(self, kind: type[Kind]) -> list[Kind]:
-        """The authored records that are in this workspace's journal."""
+        """The authored records of this workspace's journal, those of patches in force included."""
         return [r for r in self._standing.values() if isinstance(r, kind) and r.origin != "builder"]
 
     def all(self, kind: type[Kind]) -> list[Kind]:
@@ -238,27 +268,23 @@ class Ontology:
             news[binding.id] = current
         return news  # type: ignore[return-value]
 
-    def _in_force(self) -> dict[str, Content]:
+    def _take_in_patches(self) -> None:
+        written = {k: r for k, r in self._journalled.items() if not isinstance(r, Patch)}
+        self._standing = with_patches(written, self._overlay.patches(self.patches()))
+        self._behind = True
+
+    def _in_force(self, schema: Schema) -> dict[str, Content]:
         tables = {binding.id: table for table, binding, _ in self._observed.values()}
-        records = {r.id: r for _, _, found in self._observed.values() for r in found}
-        for record in self.authored(Content):
-            columns = record.columns if isinstance(record, Mapping) else ()
-            if record.binding in tables and set(columns) <= set(tables[record.binding].columns):
-                records[record.id] = record
-        records |= {citation.id: citation for citation in self._citations}
-        for forgotten in self.authored(Forgotten):
-            records.pop(forgotten.target, None)
-        terms = {k for k, r in records.items() if isinstance(r, Term) and mapping_id(k) in records}
-        return {
-            key: record
-            for key, record in records.items()
-            if terms.issuperset(terms_of(record) or [key])
-            and (not isinstance(record, Evidence) or record.subject in records)
-        }
+        found = (record for _, _, records in self._observed.values() for record in records)
+        return in_force([*found, *self._citations], self.authored(Record), tables, schema)
 
     def _supersessions(self, live: Collection[str]) -> list[Supersession]:
         """The user's word on a pair stands over the data's."""
-        own = [e for e in self.authored(Supersession) if e.old.id.partition(ROW)[0] in live]
+        own = [
+            edge
+            for edge in self.authored(Supersession)
+            if (edge.by if edge.old.kind == "absent" else edge.old).id.partition(ROW)[0] in live
+        ]
         return list({(e.old.id, e.by.id): e for e in (*self._declared, *own)}.values())
 
     def _brought_up_to_date(self) -> Graph:
@@ -266,20 +292,24 @@ class Ontology:
         if graph is None or graph.schema != schema:
             self._drop_graph()
             graph = Graph(schema)
-        old, new = self._live, self._in_force()
+        old, new = self._live, self._in_force(schema)
         changed = {k for k, r in old.items() if new.get(k) is not r and new.get(k) != r}
+        amended = _terms(new[key] for key in changed if key in new)
+        changed -= {term.id for term in amended}
         removed = [r for k, r in old.items() if k in changed or changed.intersection(terms_of(r))]
         kept = old.keys() - {record.id for record in removed}
         added = [record for key, record in new.items() if key not in kept]
         # Until the update is whole, an interrupt must leave nothing that looks usable.
         index, self._graph = self.index, None
         graph.update(removed, added)
+        graph.amend(amended)
         graph.successions.load(self._supersessions(new))
-        for term in _terms(removed):
+        for term in _terms([*removed, *(old[term.id] for term in amended)]):
             index.remove(term)
-        for term in _terms(added):
+        for term in _terms([*added, *amended]):
             index.add(term)
         self._live, self._behind = new, False
+        self.revision += 1
         return graph
 
     def _drop_graph(self) -> None:

@@ -3,11 +3,13 @@
 It is data, so a patch can change it.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from kernel_tools.ontology.records import Record
+
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,47}$")]
 
 
 class ToolSpec(Record):
@@ -15,6 +17,34 @@ class ToolSpec(Record):
     name: str
     description: str
     limits: dict[str, int] = Field(default_factory=dict)
+
+    def changed_by(self, later: "ToolSpec") -> "ToolSpec":
+        """What `later` leaves empty stays as it is."""
+        description = later.description or self.description
+        return later.but(description=description, limits=self.limits | later.limits)
+
+
+class Parameter(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: Name
+    kind: Literal["text", "number"]
+    table: str = ""
+    column: str = ""
+    """For text, the column whose stored values it may take."""
+
+
+class QueryTool(Record):
+    """A query with blanks, which a backbone fills in. Its SQL writes a blank as `$name`."""
+
+    type: Literal["QueryTool"] = "QueryTool"
+    name: Name
+    description: str
+    """The question that it answers, with each blank as `{name}`."""
+    sql: str
+    parameters: tuple[Parameter, ...] = Field(min_length=1)
+    tables: dict[str, tuple[str, ...]]
+    """Those that it reads, each with the columns that it needs."""
 
 
 def _tool(name: str, description: str, **limits: int) -> ToolSpec:
@@ -45,6 +75,7 @@ BUILT_IN_TOOLS = (
         meanings=3,
         values=20,
         related=12,
+        evidence=0,
         characters=6000,
     ),
     _tool(

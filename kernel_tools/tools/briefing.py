@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kernel_tools.ontology.records import Amendment
+from kernel_tools.ontology.search import normal
 from kernel_tools.tools.bounds import fitting
-from kernel_tools.tools.mentions import Mention
+from kernel_tools.tools.mentions import Mention, Sense
 from kernel_tools.tools.needed_tables import joins_of, named_tables, with_connecting
 from kernel_tools.tools.table_card import table_card
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import is_definition, join_line, term_line, value_line
+from kernel_tools.words import name_words
 
 _MENTIONED = 1000
 _MAX_LOOSE_MATCHES = 12
@@ -53,12 +56,20 @@ def _mention_lines(
     """Tables and columns need no line here, since their cards describe them."""
     most = box.ontology.tool("briefing").limits["meanings"]
     for mention in mentions:
-        telling = [sense for sense in mention.senses if sense.values or is_definition(sense.term)]
+        telling = [sense for sense in mention.senses if _needs_a_line(box, mention, sense)]
         for sense in sorted(telling, key=lambda sense: sense.mapping.table not in tables)[:most]:
             if sense.values:
                 yield value_line(box, mention.text, sense.mapping, sense.values, question)
             else:
                 yield f'"{mention.text}" means {term_line(box, sense.term, sense.mapping)}'
+
+
+def _needs_a_line(box: Toolbox, mention: Mention, sense: Sense) -> bool:
+    """A card gives no aliases, so one that was learnt has to be spelt out."""
+    learnt = (a.aliases for a in box.ontology.authored(Amendment) if a.term == sense.term.id)
+    said = normal(name_words(mention.text))
+    is_learnt = any(normal(name_words(alias)) == said for aliases in learnt for alias in aliases)
+    return bool(sense.values) or is_definition(sense.term) or is_learnt
 
 
 def _nearby(box: Toolbox, needed: list[str], similar: list[str], most: int) -> list[str]:

@@ -13,12 +13,14 @@ from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.browse import browse
 from kernel_tools.tools.explanation import explain
 from kernel_tools.tools.preview import preview, run_for_model
+from kernel_tools.tools.query_tools import as_tool, query_tools
 from kernel_tools.tools.search_documents import SearchDocuments
 from kernel_tools.tools.tool import Lookup, Text, Texts, Tool
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.traverse import Traverse
 from kernel_tools.tools.wording import term_line
 
+_MAX_QUERY_TOOLS = 12
 _FENCED = re.compile(r"\s*```(?:\w*\n)?(.*?)```\s*", re.DOTALL)
 
 
@@ -90,4 +92,5 @@ TOOLS: tuple[type[Tool], ...] = (
 
 def tools_for(box: Toolbox) -> tuple[type[Tool], ...]:
     """Without documents, a tool to search them would only cost tokens."""
-    return tuple(t for t in TOOLS if t is not SearchDocuments or passage_tables(box.tables))
+    fixed = (t for t in TOOLS if t is not SearchDocuments or passage_tables(box.tables))
+    return (*fixed, *map(as_tool, query_tools(box)[-_MAX_QUERY_TOOLS:]))

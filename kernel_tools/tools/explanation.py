@@ -25,6 +25,8 @@ def explain(box: Toolbox, mention: str, question: str, characters: int) -> str:
         lines = [card, *(f"Join {join_line(join)}" for join in joins_of(box, [table.name]))]
     else:
         lines = [f'"{phrase}" means {term_line(box, *box.ontology.meaning(term.id))}']
+    shown = box.ontology.tool("resolve").limits["evidence"]
+    lines += (f"Proven: {proof.claim}" for proof in found.evidence[:shown])
     if found.nearest:
         lines.append(f"Similar terms: {', '.join(found.nearest)}")
     return fitting(lines, characters)

@@ -7,6 +7,7 @@ from kernel_tools.ontology.search import forms, normal
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.signals.supersession.chains import chains_from
 from kernel_tools.sources.values import values_of
+from kernel_tools.tools.additions import additions, is_added
 from kernel_tools.tools.browse import browse
 from kernel_tools.tools.results import Resolution
 from kernel_tools.tools.toolbox import Toolbox
@@ -33,7 +34,9 @@ def resolve(box: Toolbox, mention: str) -> Resolution:
     resolution = describe(box.ontology, mention, term, values)
     resolution.nearest = nearest
     relations = sorted(box.ontology.relations(term.id), key=lambda r: r.kind == "composition")
-    resolution.related = [_line(box.ontology, r) for r in relations[: limits["related"]]]
+    built_in = [each for each in relations if not is_added(each)][: limits["related"]]
+    resolution.related += (_line(box.ontology, each) for each in built_in)
+    resolution.related += former_definitions(box.ontology, term)
     return resolution
 
 
@@ -49,6 +52,7 @@ def describe(ontology: Ontology, mention: str, term: Term, values: Sequence[str]
         values=list(values[: limits["values"]]),
         constraints=ontology.attached(term.id, Constraint),
         evidence=ontology.attached(term.id, Evidence)[: limits["related"]],
+        related=additions(ontology, term),
         superseded=[chain.signal() for chain in chains_from(ontology.successions, term.id)],
     )
 
@@ -87,6 +91,11 @@ def _covers(box: Toolbox, term: Term, mention: str) -> bool:
         return any(stem(k) in spellings or (len(word) > 2 and k.startswith(word)) for k in known)
 
     return all(map(is_known, normal(name_words(mention))))
+
+
+def former_definitions(ontology: Ontology, term: Term) -> list[str]:
+    edges = (edge for edge in ontology.successions.before(term.id) if edge.old.kind == "absent")
+    return [f"until {edge.date}: {edge.old.name}" for edge in edges]
 
 
 def _line(ontology: Ontology, relation: Relation) -> str:

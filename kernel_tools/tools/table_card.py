@@ -5,6 +5,7 @@ from collections.abc import Mapping as Lookup
 from kernel_tools.ontology.records import Constraint
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import quoted
+from kernel_tools.tools.additions import additions
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import column_type, labels, remark, rules
 from kernel_tools.words import name_words
@@ -25,7 +26,8 @@ def table_card(box: Toolbox, table: Table, characters: int, relevance: Lookup[st
             is_cryptic = len(term.name) > len(" ".join(name_words(column))) + 2
             meaning = term.description or (term.name if is_cryptic else "")
             brief[column] = f"\n  {quoted(column)} {column_type(mapping)}"
-            full[column] = brief[column] + labels(box, mapping.values) + remark(meaning)
+            added = "".join(f"; {fact}" for fact in additions(box.ontology, term))
+            full[column] = brief[column] + labels(box, mapping.values) + added + remark(meaning)
             scores[column] = relevance.get(term.id, 0)
     first = sorted(brief, key=lambda c: (c not in keys, -scores[c], full[c] == brief[c]))
     wanted = [(c, full[c] if scores[c] and c not in keys else brief[c]) for c in first]
@@ -53,4 +55,5 @@ def _heading(box: Toolbox, table: Table) -> tuple[str, set[str]]:
             keys.update(join.columns if join.table == table.name else join.to_columns)
     facts = [table.engine.dialect, f"{table.profile.rows:,} rows"]
     facts += [*(f"key {rule.sql}" for rule in unique), *rules(box, entity)]
+    facts += additions(box.ontology, entity)
     return f"Table {quoted(table.name)} ({'; '.join(facts)}){remark(entity.description)}", keys

@@ -23,11 +23,15 @@ class Tool(BaseModel):
     tool_name: ClassVar[str]
 
     @classmethod
+    def description(cls, ontology: Ontology) -> str:
+        return ontology.tool(cls.tool_name).description
+
+    @classmethod
     def declaration(cls, ontology: Ontology) -> dict[str, Any]:
         schema = cls.model_json_schema()
         return {
             "name": cls.tool_name,
-            "description": ontology.tool(cls.tool_name).description,
+            "description": cls.description(ontology),
             "parameters": _plain(schema, schema.get("$defs", {})),
         }
 

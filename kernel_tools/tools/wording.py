@@ -9,6 +9,7 @@ from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.sql.sqlite_functions import with_sqlite_functions
+from kernel_tools.tools.additions import additions
 from kernel_tools.tools.bounds import clipped, fitting
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import fold
@@ -29,13 +30,17 @@ def parsed(sql: str) -> exp.Expr:
 def term_line(box: Toolbox, term: Term, mapping: Mapping) -> str:
     table = quoted(mapping.table)
     if term.kind == "entity":
-        return f"{term.name}: the table {table}{remark(term.description)}"
+        facts = [f"{term.name}: the table {table}", *additions(box.ontology, term)]
+        return "; ".join(facts) + remark(term.description)
     sql = _in_dialect(box, mapping.table, mapping.sql)
     if is_definition(term):
         line = f"{term.name} ({term.kind} on {table}) = {sql}"
     else:
         line = f"{term.name}: {table}.{sql} {column_type(mapping)}{labels(box, mapping.values)}"
-    return "; ".join([line, *rules(box, term)]) + remark(term.description)
+    facts = [line, *rules(box, term), *additions(box.ontology, term)]
+    return "; ".join(facts) + remark(
+        term.description
+    )
 
 
 def value_line(box: Toolbox, phrase: str, of: Mapping, values: Sequence[str], question: str) -> str:

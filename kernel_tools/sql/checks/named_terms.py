@@ -21,7 +21,7 @@ expression_of = lru_cache(maxsize=1024)(parsed)
 
 @dataclass(frozen=True)
 class _Learnt:
-    version: str | None
+    revision: int
     definitions: list[tuple[Term, Mapping]]
     rules: list[Constraint]
 
@@ -77,12 +77,12 @@ def _shape(flow: Flow | None, value: Value) -> Hashable:
 
 def _about(ontology: Ontology, table: Table) -> _Learnt:
     if ontology.entity_of(table.name) is None:
-        return _Learnt(None, [], [])
+        return _Learnt(0, [], [])
     known = _learnt.get(table)
-    if known is None or known.version != ontology.version:
+    if known is None or known.revision != ontology.revision:
         meanings = (ontology.meaning(t.id) for t in ontology.all(Term) if t.origin != "builder")
         known = _learnt[table] = _Learnt(
-            ontology.version,
+            ontology.revision,
             [
                 (term, mapping)
                 for term, mapping in meanings
