@@ -1,0 +1,1 @@
+"""Real PostgreSQL, MariaDB and Spark for the tests, all on loopback."""
