@@ -1,11 +1,10 @@
 """Every table that questions may use, under one set of names."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 
-import pandas as pd
 from pydantic import BaseModel
 from rapidfuzz import process
 
@@ -14,16 +13,16 @@ from kernel_tools.sources.arrow import MemoryEngine
 from kernel_tools.sources.base import ColumnNote, Source, Table
 from kernel_tools.sources.database import DatabaseSource
 from kernel_tools.sources.descriptions import Descriptions, descriptions_near, read_descriptions
-from kernel_tools.sources.documents.document import is_document_file
 from kernel_tools.sources.documents.tables import PassageTable, passage_tables
 from kernel_tools.sources.duckdb_file import DuckDBSource
-from kernel_tools.sources.files import FileSource, bare_name
-from kernel_tools.sources.frames import FrameSource
-from kernel_tools.sources.reading import Conventions, is_table_file
+from kernel_tools.sources.files import FileSource, bare_name, is_file_source
+from kernel_tools.sources.frames import FrameSource, frames_in, is_frame
+from kernel_tools.sources.patterns import is_there
+from kernel_tools.sources.reading import Conventions
 from kernel_tools.sources.sqlite_file import SQLiteSource
 
 _SUPPORTED = (
-    "a DataFrame, a CSV, Parquet, Markdown or text file, a folder of them, "
+    "a DataFrame, a CSV, Excel, JSON or Parquet file, a document, a folder or pattern of them, "
     "or a SQLite or DuckDB file"
 )
 
@@ -75,7 +74,7 @@ class Catalog:
 
     def connect(self, target: object, name: str | None, conventions: Conventions) -> Connected:
         source: Source
-        if isinstance(target, pd.DataFrame):
+        if is_frame(target):
             name = name or _free_name("df", (source.name for source in self.sources))
             source = FrameSource(name, target, self._memory, conventions)
         elif isinstance(target, str | PathLike):
@@ -85,7 +84,7 @@ class Catalog:
             if described and (path.is_file() or not self._open(path, name, conventions).tables()):
                 tables = sorted({table for table, _ in described})
                 return Connected(name=path.name, kind="column descriptions", tables=tables)
-            if not path.exists():
+            if not is_there(path):
                 shown = "that address" if "://" in str(target) else str(target)
                 raise SourceError(f"There is no file or folder at {shown}. Connect {_SUPPORTED}.")
             source = self._open(path, name, conventions)
@@ -171,7 +170,7 @@ class Catalog:
     def _open(self, path: Path, name: str | None, conventions: Conventions) -> Source:
         others = (s.name for s in self._connected.values() if getattr(s, "path", None) != path)
         name = name or _free_name(bare_name(path), others)
-        if path.is_dir() or is_table_file(path) or is_document_file(path):
+        if is_file_source(path):
             return FileSource(name, path, self._memory, conventions)
         try:
             with path.open("rb") as file:
@@ -198,13 +197,6 @@ class Catalog:
                 self._variables[name] = source
         for name in known.keys() - self._variables.keys():
             self._memory.forget(known[name])
-
-
-def frames_in(namespace: Mapping[str, object]) -> Iterator[tuple[str, pd.DataFrame]]:
-    for name, value in list(namespace.items()):
-        # `type`, because `isinstance` would wake lazy proxies by asking for their class.
-        if issubclass(type(value), pd.DataFrame) and name.isidentifier() and name[0] != "_":
-            yield name, value  # type: ignore[misc]
 
 
 def _is_called(table: Table, name: str) -> bool:
