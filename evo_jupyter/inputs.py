@@ -5,7 +5,7 @@ import os
 from datetime import date, datetime
 
 from kernel_tools.errors import EvoError
-from kernel_tools.sources.catalog import frames_in
+from kernel_tools.sources.frames import frames_in
 
 MAX_QUESTION_CHARACTERS = 4000
 
