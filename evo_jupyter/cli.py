@@ -1,6 +1,5 @@
 """The `evo-jupyter` command. Anything heavy is imported on use, which keeps `--help` quick."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -14,6 +13,7 @@ import click
 from evo_jupyter.notebook.progress import Progress, TerminalLine
 from evo_jupyter.printable import printable
 from kernel_tools.errors import EvoError
+from kernel_tools.sources.patterns import is_there
 
 if TYPE_CHECKING:
     from evo_jupyter.answer import Answer
@@ -104,7 +104,7 @@ def ask(
 ) -> None:
     """Answer a question about files, folders or databases.
 
-    An argument that exists as a path is a source, wherever it stands.
+    An argument that is a path or a pattern of files is a source, wherever it stands.
     """
     if trace + as_json + as_csv > 1:
         raise click.UsageError("Give only one of --trace, --json and --csv.")
@@ -193,8 +193,7 @@ def _connected(sources: Sequence[str], setup: Setup) -> Iterator["Evo"]:
 
 
 def _question_and_paths(words: Sequence[str]) -> tuple[str, list[str]]:
-    # Path.exists raises when a question is too long to be a file's name.
-    paths = [word for word in words if os.path.exists(word)]  # noqa: PTH110
+    paths = [word for word in words if is_there(word)]
     others = [word for word in words if word not in paths]
     if not others or not others[0].strip():
         raise click.UsageError("The question is missing.")

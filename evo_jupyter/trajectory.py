@@ -12,7 +12,8 @@ class Trajectory(BaseModel):
     question: str
     model: str
     version: str | None
-    status: Status | Literal["error"]
+    status: Status | Literal["error", "open"]
+    """`open`: an MCP client has made calls, and has neither answered nor declined."""
     sql: str | None = None
     reason: str | None = None
     unplaced: list[str] = []

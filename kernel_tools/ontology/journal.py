@@ -109,10 +109,12 @@ class Journal:
             )
             return version
 
-    def add_trajectory(self, body: str) -> None:
+    def add_trajectory(self, body: str) -> int:
+        """Returns its number."""
         with self._transaction() as connection:
             now = datetime.now(UTC).isoformat()
-            connection.execute("INSERT INTO trajectories VALUES (NULL, ?, ?)", (now, body))
+            insert = "INSERT INTO trajectories VALUES (NULL, ?, ?)"
+            return connection.execute(insert, (now, body)).lastrowid or 0
 
     def trajectories(self, latest: int = -1) -> list[str]:
         """Oldest first: all of them, or the `latest` so many."""

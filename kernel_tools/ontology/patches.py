@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from kernel_tools.ontology.documentation import Documentation, Import
 from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.records import (
     Adoption,
@@ -35,6 +36,8 @@ AnyRecord = Annotated[
     | Supersession
     | Forgotten
     | Adoption
+    | Documentation
+    | Import
     | NodeType
     | RelationType
     | ToolSpec

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from kernel_tools.ontology.binding import bind
+from kernel_tools.ontology.documentation import Documentation, by_binding
 from kernel_tools.ontology.force import in_force
 from kernel_tools.ontology.graph import Graph
 from kernel_tools.ontology.journal import Journal
@@ -58,6 +59,8 @@ class Ontology:
         self.index = TermIndex()
         self.attached_queries: list[dict[str, Any]] = []
         """The saved queries of this notebook's attachment. They are not journalled."""
+        self.documentation: dict[str, Documentation] = {}
+        """What loaded files say about each table, by its binding."""
         self.revision = 0
         """Counts the changes to what is in force, which a new overlay makes with no new version."""
         self._journalled: dict[str, AnyRecord] = {}
@@ -308,6 +311,7 @@ class Ontology:
             index.remove(term)
         for term in _terms([*added, *amended]):
             index.add(term)
+        self.documentation = by_binding(self.authored(Documentation))
         self._live, self._behind = new, False
         self.revision += 1
         return graph

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import JsonValue
 
 from kernel_tools.ontology.records import Node, Relation, Term
-from kernel_tools.ontology.schema import BUILT_IN_SCHEMA, NodeType, RelationType
+from kernel_tools.ontology.schema import BUILT_IN_SCHEMA
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.bounds import clipped
 

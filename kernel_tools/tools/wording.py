@@ -38,9 +38,7 @@ def term_line(box: Toolbox, term: Term, mapping: Mapping) -> str:
     else:
         line = f"{term.name}: {table}.{sql} {column_type(mapping)}{labels(box, mapping.values)}"
     facts = [line, *rules(box, term), *additions(box.ontology, term)]
-    return "; ".join(facts) + remark(
-        term.description
-    )
+    return "; ".join(facts) + remark(term.description)
 
 
 def value_line(box: Toolbox, phrase: str, of: Mapping, values: Sequence[str], question: str) -> str:
