@@ -8,12 +8,14 @@ from pydantic import BaseModel
 from evo_jupyter.builder.citations import citations
 from evo_jupyter.builder.columns import draft_table
 from evo_jupyter.builder.document_names import name_documents
+from evo_jupyter.builder.documented import documented_joins, draft_documentation
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, JoinSuggester
 from evo_jupyter.builder.joins import ProvenJoin, draft_join, prove, strongest
 from evo_jupyter.builder.line_totals import draft_revenue
 from evo_jupyter.builder.relevance import Relevance
 from kernel_tools.errors import QueryError, SourceError
+from kernel_tools.ontology.documentation import Documentation
 from kernel_tools.ontology.records import Content, Mapping, Relation, Supersession, Term
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.signals.supersession.declared import declared_edges
@@ -49,6 +51,7 @@ class Builder:
         self._ontology = ontology
         self._progress = progress
         self._own: dict[Table, Draft] = {}
+        self._documented: dict[Table, Documentation | None] = {}
         self._probed: dict[Candidate, ProvenJoin | None] = {}
         self._joined: dict[ProvenJoin, list[Content]] = {}
         self._failed: dict[Table, str] = {}
@@ -71,6 +74,7 @@ class Builder:
         wanted = set(scope if text is None else self._needed(scope, text))
         self._failed = {table: self._failed[table] for table in present if table in self._failed}
         self._own = {t: self._own[t] for t in present if t in self._own and self._is_current(t)}
+        self._documented = {table: self._documented[table] for table in self._own}
         new = [t for t in present if t in wanted and t not in self._own and t not in self._failed]
         for number, table in enumerate(new, 1):
             self._progress(f"Reading {table.name} ({number} of {len(new)})")
@@ -114,30 +118,41 @@ class Builder:
         defined_on = {mapping.table for mapping in self._ontology.authored(Mapping)}
         edges = self._ontology.authored(Supersession)
         defined_on |= {end.table for edge in edges for end in (edge.old, edge.by)}
-        return self._relevance.about(text) + [
-            t for t in scope if t.name in defined_on or t in self._always
-        ]
+        about = self._relevance.about(text)
+        documented = filter(None, map(self._documentation_of, about))
+        defined_on |= {each.to_table for said in documented for each in said.references}
+        return about + [t for t in scope if t.name in defined_on or t in self._always]
 
     def _is_current(self, table: Table) -> bool:
         """The catalog renames a table when another source takes its name."""
-        return self._own[table].binding.startswith(f"{table.name}#")
+        binding = self._own[table].binding
+        is_renamed = not binding.startswith(f"{table.name}#")
+        said, then = self._ontology.documentation.get(binding), self._documented[table]
+        return not is_renamed and (said is then or said == then)
+
+    def _documentation_of(self, table: Table) -> Documentation | None:
+        return self._ontology.documentation.get(self._ontology.binding_of(table).id)
 
     def _build(self, table: Table) -> None:
         draft = Draft(table, self._ontology.binding_of(table).id)
+        said = self._ontology.documentation.get(draft.binding)
         try:
             draft_table(draft, self._catalog.note_on)
+            if said:
+                draft_documentation(draft, said)
             name_documents(draft)
         except (QueryError, SourceError) as error:
             self._failed[table] = f"{table.name} could not be read: {error}"
         else:
-            self._own[table] = draft
+            self._own[table], self._documented[table] = draft, said
 
     def _with_joins(self, tables: list[Table]) -> dict[Table, list[Content]]:
-        suggester = JoinSuggester(tables)
+        suggester, by_name = JoinSuggester(tables), {table.name: table for table in tables}
         probed: dict[Candidate, ProvenJoin | None] = {}
         for table in tables:
             self._progress(f"Probing the joins of {table.name}")
-            for candidate in suggester.candidates(table):
+            documented = documented_joins(table, self._documented[table], by_name)
+            for candidate in (*documented, *suggester.candidates(table)):
                 if candidate not in self._probed or self._is_renamed(self._probed[candidate]):
                     self._probed[candidate] = prove(candidate)
                 probed[candidate] = self._probed[candidate]
