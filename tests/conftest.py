@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from evo_jupyter import Evo
+from tests.servers.fixtures import make_mariadb, make_postgres, spark  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -67,6 +67,8 @@ class Ontology:
         self._overlay = Overlay()
         self._standing: dict[str, Record] = {}
         self._borrowed: dict[str, Record] = {}
+        self._lent: dict[str, Record] = {}
+        """What is borrowed, with its patches unpacked."""
         self._bindings: dict[str, list[Binding]] = {}
         self._observed: dict[str, tuple[Table, Binding, list[Content]]] = {}
         self._live: dict[str, Content] = {}
@@ -104,14 +106,15 @@ class Ontology:
 
     def wear(self, overlay: Overlay) -> None:
         """Put this overlay's patches in force, in place of the last one's."""
-        before, self._overlay = self._overlay.patches(self.patches()), overlay
-        if overlay.patches(self.patches()) != before:
+        known = [*self.patches(), *_of_type(self._borrowed.values(), Patch)]
+        before, self._overlay = self._overlay.patches(known), overlay
+        if overlay.patches(known) != before:
             self._take_in_patches()
             _ = self.graph
 
     def patches(self) -> list[Patch]:
         """Those of the trunk and of every overlay."""
-        return [record for record in self._journalled.values() if isinstance(record, Patch)]
+        return _of_type(self._journalled.values(), Patch)
 
     def written(self, kind: type[Kind]) -> list[Kind]:
         """The authored records of this workspace's journal that belong to no patch."""
@@ -162,8 +165,9 @@ class Ontology:
     def borrow(self, records: Iterable[Record]) -> None:
         """Put an attachment's records in force, beneath the user's own. They are not journalled."""
         borrowed = {record.id: record for record in records}
-        self._behind |= borrowed != self._borrowed
-        self._borrowed = borrowed
+        if borrowed != self._borrowed:
+            self._borrowed = borrowed
+            self._take_in_patches()
         if self._graph is not None:
             _ = self.graph
 
@@ -194,7 +198,7 @@ class Ontology:
 
     @property
     def schema(self) -> Schema:
-        return Schema.of(self._standing.values())
+        return Schema.of([*self._lent.values(), *self._standing.values()])
 
     def tool(self, name: str) -> ToolSpec:
         built_in = next(spec for spec in BUILT_IN_TOOLS if spec.name == name)
@@ -203,7 +207,7 @@ class Ontology:
 
     def authored(self, kind: type[Kind]) -> list[Kind]:
         """What people and models have added, whether or not its table is here."""
-        borrowed = (r for key, r in self._borrowed.items() if key not in self._standing)
+        borrowed = (r for key, r in self._lent.items() if key not in self._standing)
         return [*(r for r in borrowed if isinstance(r, kind)), *self.own(kind)]
 
     def own(self, kind: type[Kind]) -> list[Kind]:
@@ -211,7 +215,7 @@ class Ontology:
         return [r for r in self._standing.values() if isinstance(r, kind) and r.origin != "builder"]
 
     def all(self, kind: type[Kind]) -> list[Kind]:
-        return [record for record in self._live.values() if isinstance(record, kind)]
+        return _of_type(self._live.values(), kind)
 
     def get(self, key: str, kind: type[Kind]) -> Kind | None:
         record = self._live.get(key)
@@ -274,6 +278,9 @@ class Ontology:
     def _take_in_patches(self) -> None:
         written = {k: r for k, r in self._journalled.items() if not isinstance(r, Patch)}
         self._standing = with_patches(written, self._overlay.patches(self.patches()))
+        lent = {k: r for k, r in self._borrowed.items() if k not in self._journalled}
+        patches = Overlay(self._overlay.backbone).patches(_of_type(lent.values(), Patch))
+        self._lent = with_patches({k: r for k, r in lent.items() if not isinstance(r, Patch)}, patches)
         self._behind = True
 
     def _in_force(self, schema: Schema) -> dict[str, Content]:
@@ -322,8 +329,12 @@ class Ontology:
         self._graph, self._live, self.index = None, {}, TermIndex()
 
 
-def _terms(records: Iterable[Content]) -> list[Term]:
-    return [record for record in records if isinstance(record, Term)]
+def _of_type(records: Iterable[Record], kind: type[Kind]) -> list[Kind]:
+    return [record for record in records if isinstance(record, kind)]
+
+
+def _terms(records: Iterable[Record]) -> list[Term]:
+    return _of_type(records, Term)
 
 
 def _refuted(

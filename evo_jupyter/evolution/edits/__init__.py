@@ -1,0 +1,1 @@
+"""Typed edits to one layer each. An edit becomes a patch only if a probe bears it out."""

@@ -1,0 +1,1 @@
+"""Decides whether a patch helps, on questions that it was not derived from."""

@@ -1,0 +1,1 @@
+"""Proposes patches with no model, from taught questions and their SQL."""
