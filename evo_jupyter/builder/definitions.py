@@ -1,23 +1,35 @@
-"""A named piece of SQL, from the user or from a model, probed and made into a term."""
+"""Named pieces of SQL, from the user, a model or a file, probed and made into terms."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
+import pyarrow as pa
 from sqlglot import exp
 
 from evo_jupyter.builder.columns import MAX_CATEGORY_VALUES
+from evo_jupyter.builder.definition_sql import (
+    from_clause,
+    is_outermost,
+    locate,
+    own_columns,
+    qualified,
+)
 from evo_jupyter.builder.drafts import Draft
-from kernel_tools.errors import OntologyError, QueryError
+from kernel_tools.errors import EvoError, OntologyError, QueryError, SourceError
 from kernel_tools.ontology.records import Origin, TermKind, ValueType
 from kernel_tools.ontology.search import normal
 from kernel_tools.ontology.store import column_id
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.profile import value_type
-from kernel_tools.sql.guard import parse_query
-from kernel_tools.sql.names import identifier, quoted
-from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query, prepare
 from kernel_tools.sql.run import probe, run
+from kernel_tools.tools.exposure import is_private
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import name_words, spoken
+
+__all__ = ["Proposal", "defined_id", "draft_definition", "draft_definitions", "own_columns"]
 
 _KINDS: dict[ValueType, TermKind] = {
     "boolean": "filter",
@@ -26,6 +38,33 @@ _KINDS: dict[ValueType, TermKind] = {
     "date": "time",
     "timestamp": "time",
 }
+_PROBED_TOGETHER = 50
+
+
+@dataclass(frozen=True)
+class Proposal:
+    name: str
+    sql: str | exp.Expr
+    """Text is in the dialect of its table. A tree has passed the guard, and is changed in place."""
+    table: str | None = None
+    aliases: Sequence[str] = ()
+    origin: Origin = "user"
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class _Located:
+    proposal: Proposal
+    home: Table
+    expression: exp.Expr
+    source: str
+    written: str
+    """With every column qualified, to be read from `source`."""
+    is_metric: bool
+
+
+def defined_id(binding: str, name: str) -> str:
+    return f"{binding}/defined/{spoken(normal(name_words(name)))}"
 
 
 def draft_definition(
@@ -41,51 +80,130 @@ def draft_definition(
 
     `sql` is in the dialect of its table. Raises an EvoError if it does not run there.
     """
-    if not name_words(name):
-        raise OntologyError("A definition needs a name with a letter or digit in it.")
-    home, expression = _locate(box, sql, table)
-    box.build(" ".join([home.name, *(column.table for column in own_columns(expression))]))
-    source = _from_clause(box, home, expression)
-    written = _qualified(expression, home).sql(ONTOLOGY_DIALECT)
-    is_metric = any(_is_outermost(node) for node in expression.find_all(exp.AggFunc))
-    sample = prepare(f"SELECT {written} FROM {source} LIMIT 1000", box.tables, ONTOLOGY_DIALECT)
-    kind_of_value = value_type(run(sample)[0].type)
-    # SQLite has no booleans, so a condition is known by its shape.
-    if isinstance(expression.unnest(), exp.Predicate | exp.Connector | exp.Not):
-        kind_of_value = "boolean"
-    kind: TermKind = "metric" if is_metric else _KINDS.get(kind_of_value, "dimension")
-    columns = tuple(dict.fromkeys(c.name for c in own_columns(expression) if not c.table))
+    (draft,) = draft_definitions(box, [Proposal(name, sql, table, aliases, origin, description)])
+    if isinstance(draft, EvoError):
+        raise draft
+    return draft
 
-    draft = Draft(home, box.ontology.binding_of(home).id, origin)
-    term = f"{draft.binding}/defined/{spoken(normal(name_words(name)))}"
-    used = [box.ontology.column_term(o.table.name, o.column) for _, o in sample.lineage.columns]
-    private = not is_metric and any(box.ontology.meaning(t.id)[1].private for t in used if t)
+
+def draft_definitions(box: Toolbox, proposals: Sequence[Proposal]) -> list[Draft | EvoError]:
+    """For each its draft, or why it does not run. Those on the same rows share their queries."""
+    box = replace(box, build=cache(box.build))
+    outcomes: dict[int, Draft | EvoError] = {}
+    alike: dict[object, list[tuple[int, _Located]]] = defaultdict(list)
+    for at, proposal in enumerate(proposals):
+        try:
+            each = _located(box, proposal)
+        except EvoError as error:
+            outcomes[at] = error
+        else:
+            # UNNEST would multiply the rows of whatever stood beside it.
+            unnests = each.expression.find(exp.Explode, exp.Unnest, exp.GenerateSeries)
+            alike[at if unnests else (each.source, each.is_metric)].append((at, each))
+    for group in alike.values():
+        for start in range(0, len(group), _PROBED_TOGETHER):
+            places, batch = zip(*group[start : start + _PROBED_TOGETHER], strict=True)
+            if len(proposals) > 1:
+                box.progress(f"Checking definition {len(outcomes) + 1:,} of {len(proposals):,}")
+            outcomes |= zip(places, _probed(box, batch), strict=True)
+    return [outcomes[at] for at in range(len(proposals))]
+
+
+def _located(box: Toolbox, proposal: Proposal) -> _Located:
+    if not name_words(proposal.name):
+        raise OntologyError("A definition needs a name with a letter or digit in it.")
+    home, expression = locate(box, proposal.sql, proposal.table)
+    box.build(" ".join(sorted({home.name, *(table.name for table in _named(box, expression))})))
+    written = qualified(expression, home).sql(ONTOLOGY_DIALECT, copy=False)
+    is_metric = any(is_outermost(node) for node in expression.find_all(exp.AggFunc))
+    source = from_clause(box, home, expression)
+    return _Located(proposal, home, expression, source, written, is_metric)
+
+
+def _named(box: Toolbox, expression: exp.Expr) -> Iterator[Table]:
+    for node in expression.find_all(exp.Column, exp.Table):
+        if table := box.by_name.get(node.table if isinstance(node, exp.Column) else node.name):
+            yield table
+
+
+def _probed(box: Toolbox, batch: Sequence[_Located]) -> list[Draft | EvoError]:
+    try:
+        return [*_drafts(box, batch)]
+    except (QueryError, SourceError) as error:
+        if len(batch) == 1:
+            return [error]
+    half = len(batch) // 2
+    return [*_probed(box, batch[:half]), *_probed(box, batch[half:])]
+
+
+def _drafts(box: Toolbox, batch: Sequence[_Located]) -> Iterator[Draft]:
+    source = batch[0].source
+    outputs = ", ".join(f"{each.written} AS _evo{at}" for at, each in enumerate(batch))
+    sample = prepare(f"SELECT {outputs} FROM {source} LIMIT 1000", box.tables, ONTOLOGY_DIALECT)
+    values = run(sample).columns
+    types = [_type_of(each, column) for each, column in zip(batch, values, strict=True)]
+    if batch[0].is_metric:
+        rows, *found = len(values[0]), *(len(column) - column.null_count for column in values)
+    else:
+        tallies = (f"COUNT({_outcome(e, kind)})" for e, kind in zip(batch, types, strict=True))
+        rows, *found = probe(f"SELECT COUNT(*), {', '.join(tallies)} FROM {source}", box.tables)
+    private = _reading_private(box, sample)
+    for at, each in enumerate(batch):
+        yield _draft(box, each, types[at], at in private and not each.is_metric, (rows, found[at]))
+
+
+def _type_of(each: _Located, values: pa.ChunkedArray) -> ValueType:
+    # SQLite has no booleans, so a condition is known by its shape.
+    is_condition = isinstance(each.expression.unnest(), exp.Predicate | exp.Connector | exp.Not)
+    return "boolean" if is_condition else value_type(values.type)
+
+
+def _outcome(each: _Located, kind_of_value: ValueType) -> str:
+    is_filter = kind_of_value == "boolean" and not each.is_metric
+    return f"CASE WHEN {each.written} THEN 1 END" if is_filter else each.written
+
+
+def _reading_private(box: Toolbox, sample: Query) -> set[int]:
+    """The places of the outputs that read a private column."""
+    judged = cache(lambda table, column: is_private(box.ontology, table, column))
+    private = {id(node) for node, o in sample.lineage.columns if judged(o.table, o.column)}
+    outputs = enumerate(sample.tree.selects if private else ())
+    return {at for at, output in outputs if not private.isdisjoint(map(id, output.walk()))}
+
+
+def _draft(
+    box: Toolbox, each: _Located, kind_of_value: ValueType, private: bool, result: tuple[int, int]
+) -> Draft:
+    proposal, home, name = each.proposal, each.home, each.proposal.name
+    kind: TermKind = "metric" if each.is_metric else _KINDS.get(kind_of_value, "dimension")
+    columns = tuple(dict.fromkeys(c.name for c in own_columns(each.expression) if not c.table))
+    draft = Draft(home, box.ontology.binding_of(home).id, proposal.origin)
+    term = defined_id(draft.binding, name)
     is_category = kind == "dimension" and kind_of_value == "text" and not private
     draft.term(
         term,
         kind,
-        [name.strip(), *aliases],
-        description,
-        sql=expression.sql(ONTOLOGY_DIALECT),
+        [name.strip(), *proposal.aliases],
+        proposal.description,
+        sql=each.expression.sql(ONTOLOGY_DIALECT),
         columns=columns,
         value_type=kind_of_value,
-        values=_labels(box, written, source) if is_category else (),
+        values=_labels(box, each.written, each.source) if is_category else (),
         private=private,
     )
     for column in columns:
         if box.ontology.column_term(home.name, column):
             draft.relation("derivation", term, column_id(draft.binding, column))
-    outcome = f"CASE WHEN {written} THEN 1 END" if kind == "filter" else written
-    check = f"SELECT COUNT(*), COUNT(v) FROM (SELECT {outcome} AS v FROM {source})"
-    rows, found = probe(check, box.tables)
+    outcome = _outcome(each, kind_of_value)
+    check = f"SELECT COUNT(*), COUNT(v) FROM (SELECT {outcome} AS v FROM {each.source})"
+    rows, found = result
     verb = "holds" if kind == "filter" else "has a value"
-    where = f"for {found:,} of {rows:,} rows of {home.name}"
     claim = (
-        f"{name} {verb} {where}"
-        if not is_metric
-        else f"{name} gives {'a' if found else 'no'} value"
+        f"{name} gives {'a' if found else 'no'} value"
+        if each.is_metric
+        else f"{name} {verb} for {found:,} of {rows:,} rows of {home.name}"
     )
-    draft.evidence(term, claim, check, (rows, found))
+    draft.evidence(term, claim, check, result)
     return draft
 
 
@@ -93,116 +211,3 @@ def _labels(box: Toolbox, written: str, source: str) -> tuple[str, ...]:
     sql = f"SELECT DISTINCT {written} FROM {source} LIMIT {MAX_CATEGORY_VALUES + 1}"
     found = run(prepare(sql, box.tables, ONTOLOGY_DIALECT))[0].drop_null().to_pylist()
     return tuple(sorted(found)) if len(found) <= MAX_CATEGORY_VALUES else ()
-
-
-def own_columns(expression: exp.Expr) -> list[exp.Column]:
-    """Its columns, without those of its subqueries."""
-    return [column for column in expression.find_all(exp.Column) if _is_outermost(column)]
-
-
-def _is_outermost(node: exp.Expr) -> bool:
-    return node.find_ancestor(exp.Select) is None
-
-
-def _locate(box: Toolbox, sql: str, table: str | None) -> tuple[Table, exp.Expr]:
-    """The table that the SQL is about, and the SQL with that table's columns unqualified."""
-    dialects = {each.engine.dialect for each in box.tables}
-    expression, named = _parse(sql, dialects.pop() if len(dialects) == 1 else ONTOLOGY_DIALECT)
-    if expression.find(exp.Window):
-        raise OntologyError("A definition cannot use a window function.")
-    tables = {each.name.lower(): each for each in box.tables}
-    columns = own_columns(expression)
-    for name in filter(None, [table, named, *(column.table for column in columns)]):
-        if name.lower() not in tables:
-            raise OntologyError(f"There is no table {name} among the connected sources.")
-    bare = {column.name for column in columns if not column.table}
-    mentioned = list(dict.fromkeys(tables[c.table.lower()] for c in columns if c.table))
-    if given := table or named:
-        homes = [tables[given.lower()]]
-    elif bare or not mentioned:
-        homes = [each for each in box.tables if all(map(each.column_named, bare))]
-    else:
-        box.build(" ".join(each.name for each in mentioned))
-        homes = [a for a in mentioned if all(a is b or _joins(box, a, b) for b in mentioned)][:1]
-    if len(homes) != 1:
-        choices = ", ".join(each.name for each in homes[:8])
-        raise OntologyError(
-            f"That SQL fits several tables ({choices}). Say which, with table= or --table."
-            if homes
-            else f"No table has {', '.join(sorted(bare or {c.sql() for c in columns}))}. "
-            "Write another table's column as table.column, and text in single quotes."
-        )
-    for column in columns:
-        owner = tables[column.table.lower()] if column.table else homes[0]
-        if not (stored := owner.column_named(column.name)):
-            raise OntologyError(f"{owner.name} has no column {column.name}.")
-        column.set("this", identifier(stored))
-        column.set("table", None if owner is homes[0] else identifier(owner.name))
-    return homes[0], expression
-
-
-def _parse(sql: str, dialect: str) -> tuple[exp.Expr, str | None]:
-    """Accepts an expression, or `SELECT aggregate FROM table WHERE condition`."""
-    is_query = sql.lstrip().lower().split()[:1] == ["select"]
-    query = parse_query(sql if is_query else f"SELECT {sql}", dialect)
-    clauses = {clause for clause, given in query.args.items() if given} - {"expressions"}
-    source = query.args.get("from_")
-    if (
-        not isinstance(query, exp.Select)
-        or len(query.expressions) != 1
-        or query.expressions[0].is_star
-        or not clauses <= {"from_", "where"}
-        or (source and not isinstance(source.this, exp.Table))
-    ):
-        raise QueryError("A definition is one SQL expression, such as SUM(price * quantity).")
-    where = query.args.get("where")
-    expression = exp.Paren(this=query.expressions[0].unalias().copy())
-    aggregates = [node for node in expression.find_all(exp.AggFunc) if _is_outermost(node)]
-    if where and (not aggregates or expression.find(exp.Filter)):
-        raise QueryError("WHERE needs a plain aggregate. For a filter, give the condition alone.")
-    for node in aggregates:
-        if where:
-            node.replace(exp.Filter(this=node.copy(), expression=where.copy()))
-    for column in own_columns(expression):
-        if source and column.table == source.this.alias:
-            column.set("table", None)
-    return expression.this.pop(), source.this.name if source else None
-
-
-def _joins(box: Toolbox, home: Table, other: Table) -> list[str] | None:
-    """The one shortest way from a row of `home` to a single row of `other`."""
-    ways = []
-    for path in box.ontology.join_paths(home.name, other.name):
-        at = home.name
-        clauses: list[str] = []
-        for join in (relation.join for relation in path):
-            if join is None or join.table != at:
-                break
-            pairs = zip(join.columns, join.to_columns, strict=True)
-            child, parent = quoted(join.table), quoted(join.to_table)
-            on = " AND ".join(f"{child}.{quoted(a)} = {parent}.{quoted(b)}" for a, b in pairs)
-            at, clauses = join.to_table, [*clauses, f"LEFT JOIN {parent} ON {on}"]
-        else:
-            ways.append(clauses)
-    shortest = [way for way in ways if len(way) == min(map(len, ways))]
-    return shortest[0] if len(shortest) == 1 else None
-
-
-def _from_clause(box: Toolbox, home: Table, expression: exp.Expr) -> str:
-    clauses = [quoted(home.name)]
-    for name in dict.fromkeys(column.table for column in own_columns(expression) if column.table):
-        way = _joins(box, home, box.by_name[name])
-        if way is None:
-            raise OntologyError(
-                f"No proven join leads from a row of {home.name} to exactly one row of {name}."
-            )
-        clauses += way
-    return " ".join(dict.fromkeys(clauses))
-
-
-def _qualified(expression: exp.Expr, home: Table) -> exp.Expr:
-    copy = expression.copy()
-    for column in own_columns(copy):
-        if not column.table:
-            column.set("table", identifier(home.name))
-    return copy
