@@ -41,7 +41,11 @@ def answer_question(
         if trial
         else partial(replayed_or_worked_out, asked, backbone=_backbone, replay=replay)
     )
-    respond = partial(_taught_or_else, question, key, work_out)
+    return checked_answer(question, box, partial(_taught_or_else, question, key, work_out), trial)
+
+
+def checked_answer(question: str, box: Toolbox, respond: Backbone, trial: bool = False) -> Answer:
+    """What `respond` makes of the sources in force, with its trust signals."""
     answer = answer_from_what_is_in_force(question, box, respond)
     if result := box.result_of(answer.df):
         answer.notes += (note for table in result.query.reads for note in table.notes)

@@ -24,7 +24,7 @@ from kernel_tools.tools.results import Step
 from kernel_tools.tools.tool import Lookup, Tool
 from kernel_tools.tools.toolbox import Toolbox
 
-_INSTRUCTIONS = """\
+INSTRUCTIONS = """\
 You answer an analyst's question with one read-only SQL query, in the dialect of its tables.
 If you have been told enough, call answer at once. Otherwise look things up first.
 Use definitions, stored spellings and joins exactly as given. Never sum a value across a join \
@@ -39,8 +39,8 @@ _MAX_HINT_CHARACTERS = 2000
 
 
 def ask_model(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
-    inquiry = _Inquiry(question, box)
-    conversation = Conversation(box, settings, _INSTRUCTIONS, inquiry.task, tools_for(box))
+    inquiry = Inquiry(question, box)
+    conversation = Conversation(box, settings, INSTRUCTIONS, inquiry.task, tools_for(box))
     try:
         answer = _converse(conversation, inquiry, settings)
     except UnfinishedError as error:
@@ -52,7 +52,7 @@ def ask_model(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
     return answer
 
 
-def _converse(conversation: Conversation, inquiry: "_Inquiry", settings: ModelSettings) -> Answer:
+def _converse(conversation: Conversation, inquiry: "Inquiry", settings: ModelSettings) -> Answer:
     idle_turns = 0
     while idle_turns < _MAX_IDLE_TURNS:
         known = inquiry.learnt
@@ -67,7 +67,7 @@ def _converse(conversation: Conversation, inquiry: "_Inquiry", settings: ModelSe
     )
 
 
-class _Inquiry:
+class Inquiry:
     """Carries out the calls made for one question."""
 
     def __init__(self, question: str, box: Toolbox) -> None:
