@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from contextlib import closing
 from typing import Any
 
 import pandas as pd
@@ -149,6 +150,15 @@ class Graph:
         if key not in self._answers:
             self._answers[key] = self._run(query, **parameters).get_all()
         return self._answers[key]
+
+
+def refuse_unless_holdable(schema: Schema) -> None:
+    """A schema that the graph cannot hold would make the workspace unusable."""
+    try:
+        with closing(Graph(schema)) as graph:
+            graph.successions.define(afresh=True)
+    except RuntimeError as error:
+        raise OntologyError(f"The graph cannot hold it: {error}") from error
 
 
 def _property(field: str) -> str:

@@ -280,7 +280,9 @@ class Ontology:
         self._standing = with_patches(written, self._overlay.patches(self.patches()))
         lent = {k: r for k, r in self._borrowed.items() if k not in self._journalled}
         patches = Overlay(self._overlay.backbone).patches(_of_type(lent.values(), Patch))
-        self._lent = with_patches({k: r for k, r in lent.items() if not isinstance(r, Patch)}, patches)
+        self._lent = with_patches(
+            {k: r for k, r in lent.items() if not isinstance(r, Patch)}, patches
+        )
         self._behind = True
 
     def _in_force(self, schema: Schema) -> dict[str, Content]:

@@ -38,9 +38,10 @@ class Successions:
     def __bool__(self) -> bool:
         return bool(self._loaded)
 
-    def define(self) -> None:
+    def define(self, afresh: bool = False) -> None:
+        """`afresh` fails if something else has taken the names."""
         for definition in _DEFINITIONS:
-            self._run(definition)
+            self._run(definition.replace(" IF NOT EXISTS", "") if afresh else definition)
 
     def load(self, edges: Sequence[Supersession]) -> None:
         if edges == self._loaded:

@@ -1,0 +1,40 @@
+"""Applies the filters that a table always needs to a query that code has written."""
+
+from sqlglot import exp
+
+from kernel_tools.ontology.records import Constraint
+from kernel_tools.ontology.store import entity_id
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
+from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.tools.wording import parsed
+
+
+def with_required_filters(sql: str, box: Toolbox) -> tuple[str, list[str]]:
+    """The query, and a note for each filter that was added.
+
+    A query that reads a rule's column is about what the rule leaves out, and is left to the checks.
+    """
+    rules = [
+        rule
+        for rule in box.ontology.authored(Constraint)
+        if rule.kind == "required"
+        and rule.term == entity_id(rule.binding)
+        and box.ontology.get(rule.id, Constraint)
+    ]
+    if not rules:
+        return sql, []
+    query, notes = prepare(sql, box.tables, ONTOLOGY_DIALECT), []
+    tested = {
+        (origin.table.name, origin.column)
+        for column, origin in query.lineage.columns
+        if column.find_ancestor(exp.Predicate, exp.Group)
+    }
+    for node, table in query.lineage.tables:
+        own = [rule for rule in rules if rule.table == table.name]
+        if own := [r for r in own if not any((r.table, c) in tested for c in r.columns)]:
+            bare = exp.Table(this=node.this.copy())
+            kept = exp.select("*").from_(bare).where(*(parsed(rule.sql) for rule in own))
+            alias = node.args.get("alias") or exp.TableAlias(this=node.this.copy())
+            node.replace(exp.Subquery(this=kept, alias=alias))
+            notes += (f"Only rows of {table.name} where {rule.sql} count." for rule in own)
+    return query.tree.sql(ONTOLOGY_DIALECT), list(dict.fromkeys(notes))
