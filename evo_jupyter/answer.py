@@ -1,14 +1,21 @@
 """What a question returns."""
 
-from typing import Literal
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
+from evo_jupyter.charts.request import ChartRequest
+from kernel_tools.change.results import Change
 from kernel_tools.signals.results import Activity, Freshness
 from kernel_tools.signals.superseded import Superseded
 from kernel_tools.signals.watch import Watch
 from kernel_tools.tools.results import Hop, Resolution, Step
+
+if TYPE_CHECKING:
+    from altair import Chart
 
 Status = Literal["answered", "unknown", "ambiguous"]
 
@@ -41,6 +48,9 @@ class Answer(BaseModel):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     question: str
+    """For a follow-up, the whole question."""
+    follows: str | None = None
+    """For a follow-up, the earlier question."""
     status: Status
     text: str
     """One sentence. A single value appears in it; a refusal gives its reason."""
@@ -50,6 +60,12 @@ class Answer(BaseModel):
     sql: str | None = None
     notes: list[str] = []
     """Facts that qualify the result, such as a tie at the cut."""
+    chart_request: ChartRequest | None = None
+    """With none, a chart is drawn only where one helps."""
+    python: str = ""
+    """Code that a model wrote, to go on from `df`."""
+    python_cell: str = ""
+    """That code and its query as a cell, which is for the user to run."""
 
     reason: str | None = None
     options: list[str] = []
@@ -62,6 +78,7 @@ class Answer(BaseModel):
     freshness: Freshness = Field(default_factory=Freshness)
     activity: list[Activity] = []
     superseded: list[Superseded] = []
+    change: Change | None = None
     path: list[Hop] = []
     trace: list[Step] = []
     usage: Usage = Field(default_factory=Usage)
@@ -72,6 +89,19 @@ class Answer(BaseModel):
 
     _watches: list[Watch] = PrivateAttr(default_factory=list)
 
+    @cached_property
+    def chart(self) -> "Chart | None":
+        """The answer's chart, to edit or to save. None where it shows none."""
+        from evo_jupyter.charts.choice import figure_of
+        from evo_jupyter.charts.figure import NoChartError
+
+        with suppress(NoChartError):
+            if figure := figure_of(self):
+                from evo_jupyter.charts.editable import editable
+
+                return editable(figure)
+        return None
+
     def changed_sources(self) -> list[str]:
         """The sources whose data is no longer what this answer was computed from."""
         return [watch.name for watch in self._watches if watch.has_changed()]
@@ -79,6 +109,7 @@ class Answer(BaseModel):
     def withdrawn(self, reason: str, *next_steps: str) -> "Answer":
         """Its result says nothing after all. The query stays, to show how the question was read."""
         self.status, self.df, self.activity = "unknown", None, []
+        self.python = self.python_cell = ""
         self.text, self.reason = f"I don't know. {reason}", reason
         self.next_steps = list(next_steps)
         return self

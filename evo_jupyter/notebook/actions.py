@@ -55,12 +55,16 @@ def _changed(version: "Version") -> Shown:
 
 
 def ask(session: Session, arguments: Arguments) -> object:
-    return session.evo.ask(
+    answer = session.evo.ask(
         unquoted(arguments.text),
         fresh=FRESH in arguments,
         on=arguments.values(ON),
         model=arguments.value(MODEL),
     )
+    # The extension places the cell itself. Any other frontend would add one at every offer.
+    if answer.python_cell and not (answer.replayed or session.has_frontend):
+        session.offer_cell(answer.python_cell)
+    return answer
 
 
 def connect(session: Session, arguments: Arguments) -> Shown:

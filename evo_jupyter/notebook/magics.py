@@ -1,4 +1,4 @@
-"""`%evo`, `%%evo` and `%%evo_ontology`."""
+"""`%evo`, `%%evo`, `%%evo_ontology` and `%%evo_python`."""
 
 import keyword
 from collections.abc import Iterator
@@ -59,6 +59,13 @@ class EvoMagics(Magics):
         """Use the ontology that came with this notebook. `%evo attach` writes this cell."""
         with _without_traceback(usage="%%evo_ontology"):
             report = self.session.evo.use_attachment(f"{line}\n{cell}")
+        self.session.shell.display_pub.publish(dict(said(report).bundle))
+
+    @no_var_expand
+    @cell_magic
+    def evo_python(self, line: str, cell: str) -> None:
+        """Keep Python that a model wrote from running, until its reader deletes this line."""
+        report = "Not run: a model wrote this cell. Read it, then delete its first line to run it."
         self.session.shell.display_pub.publish(dict(said(report).bundle))
 
 

@@ -22,6 +22,7 @@ class Session:
         self.shell = shell
         self.progress = Progress()
         self._cell = ""
+        self._offered: set[str] = set()
         self._frontends = Frontends(self)
 
     @property
@@ -34,6 +35,12 @@ class Session:
         from evo_jupyter.evo import Evo
 
         return Evo(namespace=self.shell.user_ns, progress=self.progress)
+
+    def offer_cell(self, source: str) -> None:
+        """Once, and only to a notebook: a terminal would put it at the prompt."""
+        if source not in self._offered and getattr(self.shell, "kernel", None):
+            self._offered.add(source)
+            self.shell.set_next_input(source)
 
     def note_cell(self, info: ExecutionInfo) -> None:
         self._cell = info.raw_cell or ""

@@ -9,6 +9,8 @@ from kernel_tools.errors import EvoError
 if TYPE_CHECKING:
     import pandas as pd
 
+IMPORT = f"from {__name__} import run_sql"
+
 
 def run_sql(sql: str) -> "pd.DataFrame":
     """Run one read-only query on this notebook's sources."""
@@ -22,8 +24,12 @@ def run_sql(sql: str) -> "pd.DataFrame":
 
 def as_code(sql: str) -> str:
     """It binds no name, since a frame in a variable would become a source."""
+    return f"{IMPORT}\n\n{as_call(sql)}"
+
+
+def as_call(sql: str) -> str:
     escaped = "".join(
         character if character == "\n" or character.isprintable() else ascii(character)[1:-1]
         for character in sql.replace("\\", "\\\\").replace('"""', r"\"\"\"")
     )
-    return f'from {__name__} import {run_sql.__name__}\n\n{run_sql.__name__}("""\n{escaped}\n""")'
+    return f'{run_sql.__name__}("""\n{escaped}\n""")'

@@ -4,6 +4,7 @@ import re
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.printable import printable
+from evo_jupyter.view.chart import chart_view
 from evo_jupyter.view.folds import duration, folds
 from evo_jupyter.view.model import AnswerView, Bullets, Span
 from evo_jupyter.view.panel import panel
@@ -17,16 +18,20 @@ def answer_view(answer: Answer) -> AnswerView:
     frame, raised = answer.df, signals(answer)
     said = {signal.text for signal in raised}
     advice = {"It could mean": answer.options, "What you can do": answer.next_steps}
+    chart, chart_notes = chart_view(answer)
+    notes = [*answer.notes, *chart_notes]
     return AnswerView(
         status=answer.status,
-        badge=_BADGES[answer.status],
+        badge="Python to review" if answer.python else _BADGES[answer.status],
         question=answer.question,
         sentence=answer.text,
         reason=_unsaid_reason(answer),
         reading=f"Read as: {answer.reading}" if answer.reading else "",
+        chart=chart,
         # The sentence already holds a single value, or says that there are no rows.
         table=preview(frame) if frame is not None and frame.size > 1 else None,
-        notes=[_spans(note) for note in answer.notes if printable(note) not in said],
+        python=answer.python_cell,
+        notes=[_spans(note) for note in notes if printable(note) not in said],
         signals=raised,
         advice=[
             Bullets(title=title, items=[_spans(item) for item in items])

@@ -1,20 +1,28 @@
 """The sections by which a reader checks an answer: SQL, terms, sources, path and trace."""
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.charts.changes import value_label
+from evo_jupyter.sentences import spell
 from evo_jupyter.view.freshness import source_entry
 from evo_jupyter.view.model import Entry, Fact, Fold
+from kernel_tools.change.results import Breakdown
 from kernel_tools.ontology.records import Constraint, Mapping
 from kernel_tools.tools.results import Hop, Resolution, Step
 
 # A view is saved in the notebook, once for every answer.
 MAX_TRACE_CHARACTERS = 20_000
+_CONTRIBUTIONS_EACH = 3
 
 
 def folds(answer: Answer) -> list[Fold]:
     sql = [Entry(facts=[Fact(text=answer.sql, style="block")])] if answer.sql else []
     sources = [source_entry(source) for source in answer.freshness.sources]
+    python = [Entry(facts=[Fact(text=answer.python_cell, style="block")])] if answer.python else []
+    others = answer.change.dimensions[1:] if answer.change else []
     every = [
         Fold(id="sql", title="SQL", entries=sql),
+        Fold(id="python", title="Python", entries=python),
+        Fold(id="dimensions", title="Other dimensions", entries=list(map(_split_entry, others))),
         Fold(id="terms", title="Terms", entries=[term_entry(found) for found in answer.resolved]),
         Fold(id="freshness", title="Freshness", entries=sources),
         Fold(id="path", title="Path", entries=[_hop_entry(hop) for hop in answer.path]),
@@ -62,6 +70,15 @@ def duration(seconds: float) -> str:
 
 def _constraint_text(constraint: Constraint) -> str:
     return f"{constraint.kind}: {constraint.sql or ', '.join(constraint.columns)}"
+
+
+def _split_entry(split: Breakdown) -> Entry:
+    largest = split.contributions[:_CONTRIBUTIONS_EACH]
+    parts = (f"{value_label(part)} {'+' * (part.delta > 0)}{spell(part.delta)}" for part in largest)
+    more = ["…"] * (len(split.contributions) > len(largest))
+    return Entry(
+        title=split.dimension, aside=split.table, facts=[Fact(text="; ".join([*parts, *more]))]
+    )
 
 
 def _hop_entry(hop: Hop) -> Entry:

@@ -6,9 +6,11 @@ colours are translucent or mid-toned, which suits a light page and a dark one.
 
 from html import escape
 
+from evo_jupyter.charts.static import draw_figure
 from evo_jupyter.view.model import (
     AnswerView,
     Bullets,
+    Chart,
     Column,
     Entry,
     Fact,
@@ -29,12 +31,15 @@ _BLOCK = f"{_TINT};{_WRAP};margin:4px 0;padding:8px;max-height:320px;overflow:au
 
 
 def draw_answer(view: AnswerView) -> str:
-    folds = "".join(map(_fold, view.folds))
+    # With no extension to add its cell, the Python is shown in full.
+    folds = "".join(_fold(fold) for fold in view.folds if fold.id != "python")
     return page(
         _text("div", view.badge, _heading("warning")),
         _text("div", view.sentence, f"{_WRAP};font-size:15px"),
         _text("div", view.reason, _WRAP),
         _text("div", view.reading, _SMALL),
+        _chart(view.chart) if view.chart else "",
+        _text("pre", view.python, _BLOCK),
         draw_table(view.table) if view.table else "",
         *(_tag("div", _spans(note), _NOTE) for note in view.notes),
         *map(_signal, view.signals),
@@ -62,6 +67,10 @@ def draw_table(table: Table) -> str:
 
 def draw_entries(entries: list[Entry]) -> str:
     return "".join(map(_entry, entries))
+
+
+def _chart(chart: Chart) -> str:
+    return draw_figure(chart._figure) + _text("div", chart.caption, _SMALL)
 
 
 def _cell(tag: str, value: str | None, column: Column) -> str:

@@ -1,9 +1,10 @@
 """The view model: text that is ready to draw. `labextension/src/model.ts` mirrors it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, PrivateAttr
 
+from evo_jupyter.charts.figure import Figure
 from evo_jupyter.printable import printable, printable_line
 
 FORMAT = 1
@@ -30,6 +31,15 @@ class Table(BaseModel):
     rows: list[list[Lines | None]]
     """None is a missing value."""
     caption: Line = ""
+
+
+class Chart(BaseModel):
+    spec: dict[str, Any]
+    """Vega-Lite."""
+    caption: Line
+
+    _figure: Figure = PrivateAttr()
+    """For static HTML, which is drawn here and so needs no copy in the notebook."""
 
 
 class Fact(BaseModel):
@@ -152,7 +162,10 @@ class AnswerView(BaseModel):
     sentence: Lines
     reason: Lines
     reading: Lines
+    chart: Chart | None
     table: Table | None
+    python: Lines
+    """A cell for the reader to run, or nothing."""
     notes: list[list[Span]]
     signals: list[Signal]
     advice: list[Bullets]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evo_jupyter.view.cells import format_cells, is_numeric, is_prose
+from evo_jupyter.cells import format_cells, is_numeric, is_prose
 from evo_jupyter.view.model import Column, Table
 
 MAX_ROWS = 20

@@ -5,7 +5,7 @@ from textwrap import indent, wrap
 
 from wcwidth import wcswidth
 
-from evo_jupyter.view.cells import PROSE_WIDTH
+from evo_jupyter.cells import PROSE_WIDTH
 from evo_jupyter.view.model import AnswerView, Column, Entry, Signal, Span, Table
 
 _MISSING = "(missing)"
@@ -14,6 +14,7 @@ _MISSING = "(missing)"
 def draw_answer(view: AnswerView, *, unfolded: bool = False) -> str:
     blocks = [
         _lines(view.sentence, view.reason, view.reading),
+        view.python,
         draw_table(view.table) if view.table else "",
         _lines(*(f"Note: {_spans(note)}" for note in view.notes)),
         *map(_signal, view.signals),
@@ -24,7 +25,7 @@ def draw_answer(view: AnswerView, *, unfolded: bool = False) -> str:
         *(
             f"{fold.title}:\n{indent(draw_entries(fold.entries), '  ')}"
             for fold in view.folds
-            if unfolded or fold.id == "sql"
+            if fold.id == "sql" or (unfolded and fold.id != "python")
         ),
         view.usage,
     ]

@@ -1,10 +1,11 @@
+import type { Charts } from './charts/chart';
 import { element, optional } from './dom';
 import { drawFolds } from './folds';
 import type { IAnswerView, IBullets, ISpan } from './model';
 import { drawSignal } from './signals';
 import { drawTable } from './table';
 
-export function drawAnswer(view: IAnswerView): HTMLElement {
+export function drawAnswer(view: IAnswerView, charts: Charts): HTMLElement {
   const node = element(
     'div',
     'evo-Answer',
@@ -12,7 +13,12 @@ export function drawAnswer(view: IAnswerView): HTMLElement {
     optional('div', 'evo-Answer-sentence', view.sentence),
     optional('div', 'evo-Answer-reason', view.reason),
     optional('div', 'evo-Answer-reading', view.reading),
-    view.table && drawTable(view.table),
+    element(
+      'div',
+      'evo-Result',
+      view.chart && charts.reserve(view.chart),
+      view.table && drawTable(view.table)
+    ),
     ...view.notes.map(note =>
       element('div', 'evo-Answer-note', ...note.map(drawSpan))
     ),

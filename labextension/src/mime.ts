@@ -7,7 +7,8 @@ const extension: IRenderMime.IExtension = {
   id: 'evo-jupyter:answer-renderer',
   description: 'Draws the answers of the %%evo magic.',
   rendererFactory: {
-    // Runs in untrusted notebooks too: `dom.ts` makes nothing but elements and text.
+    // Runs in untrusted notebooks too: `dom.ts` makes nothing but elements and text,
+    // and `charts/guard.ts` lets through nothing but plain charts.
     safe: true,
     mimeTypes: [MIME_TYPE],
     createRenderer: () => new AnswerRenderer()

@@ -25,6 +25,12 @@ export interface ITable {
   caption: string;
 }
 
+export interface IChart {
+  /** Vega-Lite. */
+  spec: unknown;
+  caption: string;
+}
+
 export interface IFact {
   label: string;
   text: string;
@@ -130,7 +136,9 @@ export interface IAnswerView {
   sentence: string;
   reason: string;
   reading: string;
+  chart: IChart | null;
   table: ITable | null;
+  python: string;
   notes: ISpan[][];
   signals: ISignal[];
   advice: IBullets[];

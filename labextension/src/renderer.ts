@@ -5,6 +5,7 @@ import { Widget } from '@lumino/widgets';
 
 import { addButtons } from './actions/buttons';
 import { drawAnswer } from './answer';
+import { Charts, type IRenderers } from './charts/chart';
 import { element } from './dom';
 import { FORMAT, type IAnswerView, MIME_TYPE } from './model';
 import { isLoneMagic } from './notebook/cells';
@@ -12,6 +13,7 @@ import { NotebookLink } from './notebook/link';
 
 export class AnswerRenderer extends Widget implements IRenderMime.IRenderer {
   private _awaitingButtons: [HTMLElement, IAnswerView] | null = null;
+  private _charts = new Charts();
 
   constructor() {
     super();
@@ -20,21 +22,31 @@ export class AnswerRenderer extends Widget implements IRenderMime.IRenderer {
 
   async renderModel({ data }: IRenderMime.IMimeModel): Promise<void> {
     const view = data[MIME_TYPE] as unknown as IAnswerView;
-    const answer = drawIfReadable(view);
+    this._charts.clear();
+    const answer = drawIfReadable(view, this._charts);
     this.node.replaceChildren(
       answer ?? element('pre', '', String(data['text/plain'] ?? ''))
     );
     this._awaitingButtons = answer && [answer, view];
-    this._addButtons();
+    this._complete();
+  }
+
+  override dispose(): void {
+    this._charts.clear();
+    super.dispose();
   }
 
   /** An output is rendered before it is put in its cell. */
   protected override onAfterAttach(): void {
-    this._addButtons();
+    this._complete();
   }
 
-  private _addButtons(): void {
+  private _complete(): void {
     const owners = [...ancestors(this)];
+    const area = owners.find(owner => 'rendermime' in owner);
+    if (area) {
+      this._charts.draw(area.rendermime as IRenderers);
+    }
     const cell = owners.find(owner => owner instanceof Cell);
     const panel = owners.find(owner => owner instanceof NotebookPanel);
     if (this._awaitingButtons && cell && panel && isLoneMagic(cell.model)) {
@@ -53,9 +65,9 @@ function* ancestors(widget: Widget): Generator<Widget> {
 /**
  * A saved notebook may hold a newer format, or a damaged view.
  */
-function drawIfReadable(view: IAnswerView): HTMLElement | null {
+function drawIfReadable(view: IAnswerView, charts: Charts): HTMLElement | null {
   try {
-    return view.format === FORMAT ? drawAnswer(view) : null;
+    return view.format === FORMAT ? drawAnswer(view, charts) : null;
   } catch (error) {
     console.warn('evo-jupyter: showing an unreadable answer as text', error);
     return null;

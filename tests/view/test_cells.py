@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evo_jupyter.view.cells import format_cells, is_numeric
+from evo_jupyter.cells import format_cells, is_numeric
 
 
 @pytest.mark.parametrize(

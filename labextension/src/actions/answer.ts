@@ -14,12 +14,16 @@ export interface IAnswerAction {
   run: (link: NotebookLink, cell: Cell) => Promise<string | void>;
 }
 
+/** Python's result is not the query's, so the query alone must not be taught as the answer. */
+const isOfSql = (view: IAnswerView) =>
+  !view.python && view.folds.some(fold => fold.id === 'sql');
+
 export const ANSWER_ACTIONS: IAnswerAction[] = [
   {
     command: 'evo:mark-right',
     label: 'Right',
     caption: 'Mark Answer as Right',
-    suits: view => view.status !== 'ambiguous',
+    suits: view => view.status !== 'ambiguous' && !view.python,
     run: (link, cell) => link.change('right', { cell: cell.model.id })
   },
   {
@@ -33,15 +37,14 @@ export const ANSWER_ACTIONS: IAnswerAction[] = [
     command: 'evo:correct-sql',
     label: 'Correct this SQL',
     caption: "Correct Answer's SQL…",
-    suits: view => view.folds.some(fold => fold.id === 'sql'),
+    suits: isOfSql,
     run: correct
   },
   {
     command: 'evo:insert-as-code',
     label: 'Insert as code',
     caption: 'Insert Answer as Code',
-    suits: view =>
-      view.status === 'answered' && view.folds.some(fold => fold.id === 'sql'),
+    suits: view => view.status === 'answered' && isOfSql(view),
     run: insertAsCode
   }
 ];

@@ -7,6 +7,7 @@ import type { Action, Arguments, Result } from '../requests';
 import { placeOffered } from '../sharing/placement';
 import { KernelBridge } from './bridge';
 import { isLoneMagic, sourceOf } from './cells';
+import { placePython } from './python';
 
 const MENTIONS_EVO = /%evo|evo_jupyter/;
 const links = new WeakMap<NotebookPanel, NotebookLink>();
@@ -72,6 +73,7 @@ export class NotebookLink {
   ): void {
     if (notebook === this.panel.content && cell.model.type === 'code') {
       void notifying(() => placeOffered(this, cell.model));
+      placePython(this.panel.content, cell);
       this._touch();
     }
   }

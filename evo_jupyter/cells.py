@@ -26,7 +26,7 @@ _QUANTITY_NAME = re.compile(r"(^|[ _])(count|sum|total|distinct|per|of)[ _]")
 
 
 def is_numeric(values: Sequence[object]) -> bool:
-    present = [value for value in values if not _is_missing(value)]
+    present = [value for value in values if not is_missing(value)]
     return bool(present) and all(map(_is_number, present))
 
 
@@ -35,13 +35,13 @@ def is_prose(values: Sequence[object]) -> bool:
 
 
 def format_cells(name: str, values: Sequence[object]) -> list[str | None]:
-    present = [value for value in values if not _is_missing(value)]
+    present = [value for value in values if not is_missing(value)]
     write: Callable[[Any], str] = _text
     if is_numeric(present):
         write = _number_writer(name, present)
     elif all(isinstance(value, datetime) and value.time() == time() for value in present):
         write = _day
-    return [None if _is_missing(value) else write(value) for value in values]
+    return [None if is_missing(value) else write(value) for value in values]
 
 
 def _is_a_passage(value: object) -> bool:
@@ -51,7 +51,7 @@ def _is_a_passage(value: object) -> bool:
     return "\n" in value or len(value) > PROSE_WIDTH
 
 
-def _is_missing(value: Any) -> bool:
+def is_missing(value: Any) -> bool:
     return pd.isna(value) is True
 
 
@@ -92,10 +92,13 @@ def _decimals(numbers: Sequence[Any]) -> int:
 
 def _are_labels(name: str, numbers: Sequence[Any]) -> bool:
     """Years and ids are read digit by digit, so they take no thousands marks."""
+    is_quantity = _QUANTITY_NAME.search(underscore(name))
+    return names_labels(name) or (not is_quantity and all(int(n) in _YEARS for n in numbers))
+
+
+def names_labels(name: str) -> bool:
     words = underscore(name)
-    if _QUANTITY_NAME.search(words):
-        return False
-    return bool(_LABEL_NAME.search(words)) or all(int(number) in _YEARS for number in numbers)
+    return bool(_LABEL_NAME.search(words)) and not _QUANTITY_NAME.search(words)
 
 
 def _day(moment: datetime) -> str:

@@ -1,0 +1,1 @@
+"""Charts: the words that ask for one, the figure that fits a result, and its drawings."""
