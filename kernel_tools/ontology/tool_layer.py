@@ -95,6 +95,16 @@ BUILT_IN_TOOLS = (
         characters=4000,
     ),
     _tool(
+        "explain_change",
+        "For why a measure rose, fell or changed: checks the change and ranks where it is. `sql` "
+        "is SELECT <one aggregate> FROM ... WHERE <filters and the later period>. `before` "
+        "(2024-03, 2024-Q1, 2024, DAY..DAY) defaults to the period just before. `by` limits the "
+        "columns tried. `text` names the measure.",
+        dimensions=40,
+        values=5,
+        characters=4000,
+    ),
+    _tool(
         "execute_sql",
         "Run one read-only SELECT and see the first rows of its result.",
         rows=20,

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, AliasChoices, Field
 from kernel_tools.sources.documents.tables import passage_tables
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.browse import browse
+from kernel_tools.tools.explain_change import ExplainChange
 from kernel_tools.tools.explanation import explain
 from kernel_tools.tools.preview import preview, run_for_model
 from kernel_tools.tools.query_tools import as_tool, query_tools
@@ -84,6 +85,7 @@ TOOLS: tuple[type[Tool], ...] = (
     Resolve,
     Traverse,
     SearchDocuments,
+    ExplainChange,
     ExecuteSql,
     GiveAnswer,
     Decline,
