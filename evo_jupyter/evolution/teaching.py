@@ -20,7 +20,7 @@ from kernel_tools.sql.query import Query, prepare
 from kernel_tools.tools.toolbox import Toolbox
 
 _LONGER_THAN_ANY_PERIOD = timedelta(days=400)
-LOOK_UPS = frozenset({"traverse", "search_documents", "supersession"})
+LOOK_UPS = frozenset({"traverse", "search_documents", "supersession", "execute_python"})
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Teacher:
 
     def note(self, answer: Answer, box: Toolbox) -> None:
         result = box.result_of(answer.df)
-        sql = in_source_dialect(result.query) if result else None
+        sql = in_source_dialect(result.query) if result and not answer.python else None
         holds_findings = any(step.tool in LOOK_UPS for step in box.trace) or any(
             each.set_aside and each.source not in box.by_name for each in answer.superseded
         )

@@ -113,9 +113,15 @@ BUILT_IN_TOOLS = (
         characters=4000,
     ),
     _tool(
+        "execute_python",
+        "Try `python` on the result of `sql`, given as the DataFrame `df`, and see what it prints.",
+    ),
+    _tool(
         "answer",
         "Finish with the one SELECT that answers the question; the user gets its whole result. "
-        "`text` is a short title for what it computes, with no results in it.",
+        "`text` is a short title for what it computes, with no results in it. "
+        "Only for what SQL cannot do (a forecast, a fit, a test), add `python`: code over that "
+        "result as the pandas DataFrame `df`, ending in an expression. The user reads and runs it.",
     ),
     _tool(
         "decline",

@@ -8,10 +8,15 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AliasChoices, Field
 
+from kernel_tools.python.process import is_switched_on
 from kernel_tools.sources.documents.tables import passage_tables
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.browse import browse
+<<<<<<<
 from kernel_tools.tools.explain_change import ExplainChange
+=======
+from kernel_tools.tools.execute_python import execute_python
+>>>>>>>
 from kernel_tools.tools.explanation import explain
 from kernel_tools.tools.preview import preview, run_for_model
 from kernel_tools.tools.query_tools import as_tool, query_tools
@@ -30,6 +35,7 @@ def _unfenced(sql: str) -> str:
 
 
 Sql = Annotated[str, AfterValidator(_unfenced)]
+Python = Annotated[Text, AfterValidator(_unfenced)]
 
 
 class Browse(Lookup):
@@ -68,10 +74,20 @@ class ExecuteSql(Lookup):
         return preview(box, run_for_model(box, self.sql))
 
 
+class ExecutePython(Lookup):
+    tool_name = "execute_python"
+    sql: Sql
+    python: Python
+
+    def run(self, box: Toolbox, question: str = "") -> str:
+        return execute_python(box, self.sql, self.python)
+
+
 class GiveAnswer(Tool):
     tool_name = "answer"
     sql: Sql
     text: Text = ""
+    python: Python = ""
 
 
 class Decline(Tool):
@@ -87,6 +103,7 @@ TOOLS: tuple[type[Tool], ...] = (
     SearchDocuments,
     ExplainChange,
     ExecuteSql,
+    ExecutePython,
     GiveAnswer,
     Decline,
 )
@@ -94,5 +111,9 @@ TOOLS: tuple[type[Tool], ...] = (
 
 def tools_for(box: Toolbox) -> tuple[type[Tool], ...]:
     """Without documents, a tool to search them would only cost tokens."""
-    fixed = (t for t in TOOLS if t is not SearchDocuments or passage_tables(box.tables))
+    offered: dict[type[Tool], object] = {
+        SearchDocuments: passage_tables(box.tables),
+        ExecutePython: is_switched_on(),
+    }
+    fixed = (tool for tool in TOOLS if offered.get(tool, True))
     return (*fixed, *map(as_tool, query_tools(box)[-_MAX_QUERY_TOOLS:]))
