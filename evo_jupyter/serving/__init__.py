@@ -1,0 +1,1 @@
+"""What the MCP server does, apart from the protocol."""

@@ -1,0 +1,89 @@
+"""A client's calls meet the guard, the checks, the privacy bounds and the signals."""
+
+import pytest
+
+from evo_jupyter.serving import runs as grouping
+from evo_jupyter.serving.session import Session
+
+TOTAL = "SELECT SUM(amount) AS total FROM orders"
+TOP = (
+    "SELECT c.name, COUNT(*) AS n FROM orders o JOIN customers c ON c.id = o.customer_id "
+    "GROUP BY c.name ORDER BY n DESC"
+)
+
+
+@pytest.fixture
+def call(make_evo, shop):
+    session = Session(make_evo(shop))
+    return lambda name, **arguments: session.call(name, arguments, "tester")
+
+
+@pytest.mark.parametrize("tool", ["execute_sql", "answer"])
+@pytest.mark.parametrize("sql", ["DELETE FROM orders", "SELECT * FROM sqlite_master"])
+def test_only_the_sources_are_read(call, shop, tool, sql):
+    before = shop.read_bytes()
+    assert call(tool, sql=sql).failed
+    assert shop.read_bytes() == before
+
+
+def test_a_doubled_sum_is_sent_back(call):
+    sql = "SELECT SUM(credit) FROM customers c JOIN orders o ON c.id = o.customer_id"
+    assert "fails a check" in call("execute_sql", sql=sql).text
+    reply = call("answer", sql=sql, question="What is the total credit?")
+    assert reply.failed and "not accepted" in reply.text and "40000" not in reply.text
+
+
+@pytest.mark.parametrize("tool", ["execute_sql", "answer"])
+def test_signals_come_with_a_result_and_private_values_do_not(call, runs, tool):
+    text = call(tool, sql=TOP, question="Who placed the most orders?").text
+    assert "<private> | 200" in text
+    assert "orders is as of 2024-10-27. It is stale" in text
+    assert "row 1 has the most, but was last seen 2024-07-19" in text
+    single = call(tool, sql="SELECT email FROM customers WHERE id = 1", question="Which email?")
+    assert "marker" not in f"{text} {single.text} {runs()}".lower()
+
+
+def test_a_period_that_the_data_does_not_cover_is_no_answer(call):
+    sql = f"{TOTAL} WHERE ordered_on >= '2019-01-01' AND ordered_on < '2020-01-01'"
+    assert "is no answer. The data does not cover 2019" in call("execute_sql", sql=sql).text
+    assert call("answer", sql=sql).text.startswith("Status: unknown. The data does not cover 2019")
+
+
+def test_what_a_notebook_says_holds_at_the_next_call(call, notebook):
+    assert "takings" not in call("manifest").text
+    notebook.define("takings", "SUM(CASE WHEN status = 'paid' THEN amount END)")
+    assert "Defined terms: takings" in call("manifest").text
+    assert "status = 'paid'" in call("manifest", question="What are the takings?").text
+    assert call("answer", sql=TOTAL, question="What are the takings?").failed
+    notebook.supersede("legacy_totals", by="orders")
+    reply = call("execute_sql", sql="SELECT * FROM legacy_totals", question="What is the amount?")
+    assert reply.failed and "superseded. Use orders" in reply.text
+
+
+def test_bad_calls_are_explained(call):
+    assert "There is no tool drop" in call("drop").text
+    assert "sql: Field required" in call("execute_sql").text
+    assert call("browse", question="why " * 10_000).failed
+
+
+def test_each_question_is_one_trajectory(call, runs, monkeypatch):
+    call("browse", text="orders")
+    call("execute_sql", sql=TOTAL, question="What is the total amount?")
+    assert [run.status for run in runs()] == ["open"]
+    assert "3000" in call("answer", sql=TOTAL).text
+    call("resolve", mentions=["weather"], question="Is it raining?")
+    call("decline", reason="No weather is recorded.")
+    call("browse", question="First?")
+    call("browse", question="Second?")
+    monkeypatch.setattr(grouping, "IDLE_SECONDS", -1)
+    call("browse")
+    assert [(run.question, run.status, run.usage.model_calls) for run in runs()] == [
+        ("What is the total amount?", "answered", 3),
+        ("Is it raining?", "unknown", 2),
+        ("First?", "open", 1),
+        ("Second?", "open", 1),
+        ("", "open", 1),
+    ]
+    first = runs()[0]
+    assert [step.tool for step in first.steps] == ["browse", "execute_sql", "execute_sql"]
+    assert first.model == "mcp:tester" and "SUM(amount)" in first.sql
