@@ -10,13 +10,14 @@ from evo_jupyter.evolution.key.scope import is_about
 from evo_jupyter.replay.saved import SavedQuery, keep, own_records
 from evo_jupyter.sharing.contents import AttachmentError, Contents, Item, label
 from evo_jupyter.sharing.layers import try_layers
-from evo_jupyter.sharing.trial import Refusal, Trial
+from evo_jupyter.sharing.outcome import Outcome, Refusal
+from evo_jupyter.sharing.trial import Trial
 from evo_jupyter.sharing.wording import listed
 from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.patches import Diff, Version
-from kernel_tools.ontology.records import Adoption, Record
-from kernel_tools.ontology.schema import Schema
-from kernel_tools.ontology.tool_layer import ToolSpec
+from kernel_tools.ontology.records import Adoption
+from kernel_tools.ontology.tool_layer import QueryTool, ToolSpec
 from kernel_tools.tools.toolbox import Toolbox
 
 
@@ -54,8 +55,7 @@ def adopt(box: Toolbox, contents: Contents, key: KeyFile) -> Adopted:
     if not box.tables:
         raise AttachmentError("Connect the data first: what is adopted is checked against it.")
     layers = try_layers(box.ontology, contents)
-    schema = Schema.of([*box.ontology.own(Record), *layers.records])
-    outcome = Trial(box, contents, schema, {}).run()
+    outcome = Trial(box, contents, {}, layers.records).run()
     refused = [*outcome.refused, *layers.refused]
     entries = _new_entries(outcome.entries, key, box, refused)
     queries = _new_queries(outcome.queries, box, refused)
@@ -77,6 +77,17 @@ def adopt(box: Toolbox, contents: Contents, key: KeyFile) -> Adopted:
         conflicts=[str(each) for each in refused if each.is_conflict],
         failed=[str(each) for each in refused if not each.is_conflict],
         waiting=list(map(label, outcome.waiting)),
+    )
+
+
+def has_news(box: Toolbox, contents: Contents, borrowed: Outcome, key: KeyFile) -> bool:
+    """Whether adopting would add anything. `borrowed` is the outcome that is in force."""
+    return bool(
+        borrowed.records
+        or borrowed.inactive
+        or _new_entries(borrowed.entries, key, box, [])
+        or _new_queries(borrowed.queries, box, [])
+        or try_layers(box.ontology, contents).records
     )
 
 
@@ -138,4 +149,7 @@ def _shown(item: Item) -> str:
     """Tool text steers a model from now on, so the reader sees all of it."""
     if isinstance(item, ToolSpec):
         return f"{label(item)}: “{item.description}” {item.limits or ''}".rstrip()
+    if isinstance(item, Patch):
+        texts = (f"“{p.description}”" for p in item.records if isinstance(p, ToolSpec | QueryTool))
+        return " ".join([f"{label(item)}: {item.summary}", *texts])
     return label(item)

@@ -8,7 +8,8 @@ from evo_jupyter.evolution.key.scope import is_about
 from evo_jupyter.sharing import notes
 from evo_jupyter.sharing.conflicts import form
 from evo_jupyter.sharing.contents import Contents, Item, Question, label, merged, nothing
-from evo_jupyter.sharing.trial import Outcome, Proofs, Trial
+from evo_jupyter.sharing.outcome import Outcome
+from evo_jupyter.sharing.trial import Proofs, Trial
 from evo_jupyter.sharing.wording import inventory, listed
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.toolbox import Toolbox
@@ -50,7 +51,7 @@ class Borrowed:
         self._proofs = {key: proof for key, proof in self._proofs.items() if key[1] <= here}
         self.unsettle()
         ontology.sync()
-        outcome = Trial(box, self.contents, ontology.schema, self._proofs).run()
+        outcome = Trial(box, self.contents, self._proofs, layers=None).run()
         ontology.borrow(outcome.records)
         ontology.attached_queries = [saved.model_dump(mode="json") for saved in outcome.queries]
         self.outcome, self._settled_on = outcome, (tables, ontology.version)
@@ -85,6 +86,7 @@ class Borrowed:
         return [
             f"Attached: {inventory(self.contents)}",
             *listed("Not used", [str(each) for each in self.outcome.refused]),
+            *listed("Inactive until adopted", [label(item) for item in self.outcome.inactive]),
             *listed("Waiting for their data", [label(item) for item in self.outcome.waiting]),
         ]
 

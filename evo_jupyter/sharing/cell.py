@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import from_json
@@ -29,12 +31,10 @@ def cell_of(contents: Contents) -> str:
 
 def body_of(contents: Contents) -> str:
     data = contents.model_dump(mode="json", exclude_defaults=True)
-    for section in ("statements", "schema_layer"):
-        records: list[Record] = getattr(contents, section)
-        if records:
-            # The type is a default, and yet the reader needs it.
-            pairs = zip(records, data[section], strict=True)
-            data[section] = [{"type": type(record).__name__, **rest} for record, rest in pairs]
+    for section in {"statements", "schema_layer"} & data.keys():
+        data[section] = _typed(getattr(contents, section), data[section])
+    for patch, fields in zip(contents.patches, data.get("patches", ()), strict=True):
+        fields["records"] = _typed(patch.records, fields["records"])
     body = _BEYOND_ASCII.sub(_visible, json.dumps(data, ensure_ascii=False, indent=2))
     _refuse_oversized(len(body.encode()), "Attach fewer sources")
     return body
@@ -77,6 +77,11 @@ def read_file(path: Path) -> Contents:
         raise AttachmentError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise _damaged("it is not UTF-8 text") from error
+
+
+def _typed(records: Sequence[Record], dumped: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The type is a default, and yet the reader needs it."""
+    return [{"type": type(r).__name__, **rest} for r, rest in zip(records, dumped, strict=True)]
 
 
 def _visible(match: re.Match[str]) -> str:

@@ -9,9 +9,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints
 
+from evo_jupyter.builder.definitions import defined_id
 from evo_jupyter.evolution.key.entries import Entry, same_words
 from evo_jupyter.replay.saved import SavedQuery
 from kernel_tools.errors import EvoError
+from kernel_tools.ontology.documentation import Documentation
+from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.records import (
     Constraint,
     Forgotten,
@@ -21,11 +24,18 @@ from kernel_tools.ontology.records import (
     TermKind,
 )
 from kernel_tools.ontology.schema import NodeType, RelationType
-from kernel_tools.ontology.search import normal
 from kernel_tools.ontology.tool_layer import ToolSpec
-from kernel_tools.words import name_words, spoken
 
-SECTIONS = ("definitions", "statements", "schema_layer", "tool_layer", "key", "queries")
+SECTIONS = (
+    "definitions",
+    "documentation",
+    "statements",
+    "schema_layer",
+    "tool_layer",
+    "patches",
+    "key",
+    "queries",
+)
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=500)]
 
@@ -52,13 +62,13 @@ class Definition(Strict):
     sql: str
     aliases: tuple[Name, ...] = ()
     description: str = ""
-    origin: Literal["user", "model"] = "user"
+    origin: Literal["user", "model", "evolution"] = "user"
     extra: dict[str, JsonValue] = {}
     evidence: Proof | None = None
 
     @property
     def id(self) -> str:
-        return f"{{{self.table}}}/defined/{spoken(normal(name_words(self.name)))}"
+        return defined_id(f"{{{self.table}}}", self.name)
 
 
 class Revision(Strict):
@@ -73,7 +83,7 @@ class Revision(Strict):
 Statement = Constraint | Relation | Supersession | Forgotten
 SchemaType = NodeType | RelationType
 Question = Entry | SavedQuery
-Item = Definition | Statement | SchemaType | ToolSpec | Question
+Item = Definition | Documentation | Statement | SchemaType | ToolSpec | Patch | Question
 
 
 class Contents(Strict):
@@ -82,11 +92,12 @@ class Contents(Strict):
     """Marks what came wholly from one workspace, which needs nothing from it."""
     tables: dict[str, list[str]] = {}
     definitions: list[Definition] = []
+    documentation: list[Documentation] = []
     statements: list[Annotated[Statement, Field(discriminator="type")]] = []
     schema_layer: list[Annotated[SchemaType, Field(discriminator="type")]] = []
     tool_layer: list[ToolSpec] = []
-    overlays: dict[str, list[dict[str, JsonValue]]] = {}
-    """Records that help one model only, by its name. They are passed on and not applied."""
+    patches: list[Patch] = []
+    """What evolution has added, each for the backbones that it names or for all."""
     key: list[Entry] = []
     queries: list[SavedQuery] = []
     lineage: list[Revision] = []
@@ -104,7 +115,7 @@ class Contents(Strict):
         return self.model_copy(update=kept)
 
     def says_the_same_as(self, other: "Contents") -> bool:
-        return all(getattr(self, part) == getattr(other, part) for part in (*SECTIONS, "overlays"))
+        return all(getattr(self, part) == getattr(other, part) for part in SECTIONS)
 
 
 def nothing() -> Contents:
@@ -120,7 +131,6 @@ def merged(under: Contents, over: Contents) -> Contents:
     return Contents(
         format=1,
         tables=dict(sorted((under.tables | over.tables).items())),
-        overlays=under.overlays | over.overlays,
         lineage=list({each.version: each for each in (*under.lineage, *over.lineage)}.values()),
         **sections,
     )
@@ -141,6 +151,10 @@ def label(item: Item) -> str:
             return f"the saved query “{item.question}”"
         case Definition():
             return f"the definition of {item.name}"
+        case Documentation():
+            return f"the documentation of {item.name}"
+        case Patch():
+            return f"the evolved {item.kind} “{item.name}”"
         case Supersession():
             return f"the supersession of {item.name}"
         case Forgotten():

@@ -9,12 +9,14 @@ from sqlglot import exp
 from evo_jupyter.evolution.key.entries import Entry, Key, same_words
 from evo_jupyter.replay.saved import SavedQuery
 from evo_jupyter.sharing.contents import Contents, Definition, Proof, Statement
+from evo_jupyter.sharing.evolved import is_found_again, repaired, travelling_patches
 from evo_jupyter.sharing.portable import Renaming, subjects
 from evo_jupyter.sharing.scope import Scope
 from kernel_tools.errors import QueryError
 from kernel_tools.ontology import records
+from kernel_tools.ontology.documentation import Documentation, by_binding
 from kernel_tools.ontology.journal import Journal
-from kernel_tools.ontology.records import Binding, Evidence, Record, Relation, Term
+from kernel_tools.ontology.records import Binding, Evidence, Record, Supersession, Term
 from kernel_tools.ontology.schema import NodeType, RelationType
 from kernel_tools.ontology.store import Ontology, mapping_id
 from kernel_tools.ontology.tool_layer import ToolSpec
@@ -24,19 +26,22 @@ from kernel_tools.sql.query import ONTOLOGY_DIALECT
 
 def gather(ontology: Ontology, key: Key, scope: Scope) -> Contents:
     outward = Renaming.outward(scope.bindings)
-    own = {record.id: record for record in ontology.own(Record)}
+    own = repaired(ontology)
     return Contents(
         format=1,
-        definitions=list(_definitions(own, scope)),
+        definitions=list(definitions_among(own, scope)),
+        documentation=list(_documentation(ontology, scope)),
         statements=[
             outward.record(record)
             for record in own.values()
             if isinstance(record, Statement)
-            and not _is_derivation(record)
+            and not is_found_again(record)
+            and not (isinstance(record, Supersession) and record.old.kind == "absent")
             and all(map(outward.covers, subjects(record)))
         ],
-        schema_layer=[*ontology.own(NodeType), *ontology.own(RelationType)],
-        tool_layer=ontology.own(ToolSpec),
+        schema_layer=[*ontology.written(NodeType), *ontology.written(RelationType)],
+        tool_layer=ontology.written(ToolSpec),
+        patches=list(travelling_patches(ontology, scope)),
         key=[made for entry in key.questions if (made := _travelling(entry, key, scope))],
         queries=[s for s in saved_in(ontology.journal, scope) if s.sql or s.choices],
     )
@@ -68,7 +73,7 @@ def tables_read_by(sql: str) -> set[str]:
     return set()
 
 
-def _definitions(own: Mapping[str, Record], scope: Scope) -> Iterator[Definition]:
+def definitions_among(own: Mapping[str, Record], scope: Scope) -> Iterator[Definition]:
     tables = {binding.id: binding for binding in scope.bindings}
     for term in own.values():
         mapping, proof = own.get(mapping_id(term.id)), own.get(f"{term.id}/evidence")
@@ -89,10 +94,16 @@ def proof_of(evidence: Evidence) -> Proof:
     return Proof(probe=evidence.probe, verdict="holds" if evidence.result[-1] else "finds nothing")
 
 
-def _is_derivation(record: Record) -> bool:
-    """A definition's own edges to its columns are found again from its SQL."""
-    is_derivation = isinstance(record, Relation) and record.kind == "derivation"
-    return is_derivation and "/column/" in record.id
+def _documentation(ontology: Ontology, scope: Scope) -> Iterator[Documentation]:
+    """One record a table. A join to a table that stays behind would give that table away."""
+    documented = by_binding(ontology.written(Documentation))
+    for binding in scope.bindings:
+        if said := documented.get(binding.id):
+            joins = tuple(each for each in said.references if each.to_table in scope.names)
+            place = f"{{{binding.name}}}"
+            yield said.but(
+                id=f"{place}/documentation", binding=place, name=binding.name, references=joins
+            )
 
 
 def _travelling(entry: Entry, key: Key, scope: Scope) -> Entry | None:

@@ -1,19 +1,27 @@
 """Decides which of an attachment's Schema and Tool records may be adopted."""
 
-from evo_jupyter.sharing.contents import Contents, SchemaType
-from evo_jupyter.sharing.trial import Outcome, Refusal
+from evo_jupyter.evolution.idioms import IDIOM
+from evo_jupyter.sharing.contents import AttachmentError, Contents, SchemaType
+from evo_jupyter.sharing.outcome import Outcome, Refusal
 from kernel_tools.ontology.graph import Graph
 from kernel_tools.ontology.records import Record
 from kernel_tools.ontology.schema import NodeType, Schema
 from kernel_tools.ontology.store import Ontology
-from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, ToolSpec
+from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, QueryTool, ToolSpec
+from kernel_tools.sql.guard import parse_query
+from kernel_tools.sql.query import ONTOLOGY_DIALECT
 
-_PREFIXES = {"NodeType": "node", "RelationType": "relation", "ToolSpec": "tool"}
+_PREFIXES = {
+    "NodeType": "node",
+    "RelationType": "relation",
+    "ToolSpec": "tool",
+    "QueryTool": "query",
+}
 _RESERVED = {"source", "superseded_by"}
 
 
 def try_layers(ontology: Ontology, contents: Contents) -> Outcome:
-    outcome, own = Outcome(), {record.id: record for record in ontology.own(Record)}
+    outcome, own = Outcome(), {record.id: record for record in ontology.written(Record)}
     items: list[SchemaType | ToolSpec] = [*contents.schema_layer, *contents.tool_layer]
     for item in items:
         origin = "model" if item.origin == "model" else "user"
@@ -27,6 +35,18 @@ def try_layers(ontology: Ontology, contents: Contents) -> Outcome:
             outcome.accepted.append(item)
             outcome.records.append(record)
     return outcome
+
+
+def refuse_unfit_layer(part: SchemaType | ToolSpec | QueryTool, before: list[Record]) -> None:
+    """For a part of a patch, which keeps its id."""
+    if part.id != f"{_PREFIXES[part.type]}:{part.name}":
+        raise AttachmentError("Its ids do not fit its names.")
+    if isinstance(part, QueryTool):
+        parse_query(part.sql, ONTOLOGY_DIALECT)
+        if any(tool.name == part.name for tool in BUILT_IN_TOOLS):
+            raise AttachmentError(f"There is a tool {part.name} already.")
+    elif part != IDIOM and (fault := _fault(part, before)):
+        raise AttachmentError(fault)
 
 
 def _fault(record: SchemaType | ToolSpec, before: list[Record]) -> str | None:

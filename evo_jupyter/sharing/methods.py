@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from evo_jupyter.evolution.key.file import KeyFile
-from evo_jupyter.sharing.adoption import Adopted, adopt
+from evo_jupyter.sharing.adoption import Adopted, adopt, has_news
 from evo_jupyter.sharing.borrowing import Borrowed
 from evo_jupyter.sharing.cell import body_of, read_file, read_text
 from evo_jupyter.sharing.contents import AttachmentError, Contents, merged, nothing
+from evo_jupyter.sharing.evolved import needs_adoption
 from evo_jupyter.sharing.packing import Attachment, Packer
 from evo_jupyter.sharing.scope import Scope, bindings_of, remembered
 from evo_jupyter.sharing.wording import inventory
@@ -107,13 +108,23 @@ class Sharing(ABC):
             self._ontology.sync()
             return adopt(box, self._borrowed.contents, self._key)
 
+    def can_adopt(self) -> bool:
+        """Whether adopting would add anything, with the data that is connected now."""
+        with self._tables() as box:
+            self._borrowed.settle(box)
+            return has_news(box, self._borrowed.contents, self._borrowed.outcome, self._key)
+
     def _hold(self, place: str, contents: Contents) -> str:
         # What is loaded on purpose is passed on like anyone else's.
         own = self._packer.is_own(contents)
         self._borrowed.hold(
             place, contents.model_copy(update={"workspace": None}) if own else contents
         )
-        layers = contents.tool_layer or contents.schema_layer
+        layers = [
+            *contents.tool_layer,
+            *contents.schema_layer,
+            *filter(needs_adoption, contents.patches),
+        ]
         return (
             f"Using {inventory(contents)}, in this kernel only. It is checked against your data "
             "when you ask. It is not adopted: `%evo adopt` merges it into your workspace."

@@ -10,7 +10,6 @@ from evo_jupyter.sharing.contents import (
     Definition,
     Item,
     Question,
-    Statement,
     identity,
     label,
     merged,
@@ -85,6 +84,4 @@ class Packer:
 def _tables(item: Item, scope: Scope) -> set[str]:
     if isinstance(item, Definition):
         return {item.table}
-    if isinstance(item, Statement):
-        return tables_in(item) & scope.names.keys()
-    return set(item.tables) if isinstance(item, Question) else set()
+    return set(item.tables) if isinstance(item, Question) else tables_in(item) & scope.names.keys()

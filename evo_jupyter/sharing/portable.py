@@ -6,13 +6,15 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from evo_jupyter.sharing.contents import Statement
-from kernel_tools.ontology.records import Binding, Forgotten, Supersession
+from kernel_tools.ontology.documentation import Documentation
+from kernel_tools.ontology.overlays import Patch
+from kernel_tools.ontology.records import Binding, Forgotten, Record, Supersession, Term
 from kernel_tools.ontology.schema import terms_of
+from kernel_tools.ontology.tool_layer import QueryTool
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_ID_FIELDS = ("id", "binding", "term", "source", "target")
+_ID_FIELDS = ("id", "binding", "term", "subject", "source", "target")
 _BINDING = re.compile(r"#[0-9a-f]{6}/")
 _PLACEHOLDER = re.compile(r"(?<![^/])\{(.+?)\}(?![^/])")
 
@@ -43,15 +45,29 @@ class Renaming:
         }
         if isinstance(record, Supersession):
             changes |= {"old": self.record(record.old), "by": self.record(record.by)}
+        if isinstance(record, Patch):
+            changes["records"] = tuple(map(self.record, record.records))
         return record.model_copy(update=changes)
 
 
-def subjects(statement: Statement) -> tuple[str, ...]:
+def subjects(record: Record) -> tuple[str, ...]:
     """The ids of what it speaks of."""
-    if isinstance(statement, Supersession):
-        return (statement.old.id, statement.by.id)
-    return (statement.target,) if isinstance(statement, Forgotten) else terms_of(statement)
+    match record:
+        case Supersession():
+            return (record.old.id, record.by.id)
+        case Forgotten():
+            return (record.target,)
+        case Term():
+            return (record.id,)
+        case Patch():
+            return tuple(key for part in record.records for key in subjects(part))
+        case _:
+            return terms_of(record)
 
 
-def tables_in(statement: Statement) -> set[str]:
-    return {name for key in subjects(statement) for name in _PLACEHOLDER.findall(key)}
+def tables_in(record: Record) -> set[str]:
+    if isinstance(record, Documentation):
+        return {record.name}
+    parts = record.records if isinstance(record, Patch) else ()
+    read = {name for part in parts if isinstance(part, QueryTool) for name in part.tables}
+    return read | {name for key in subjects(record) for name in _PLACEHOLDER.findall(key)}

@@ -1,24 +1,29 @@
 """Proves an attachment's records on the reader's data. Each raises an EvoError if it fails."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
-from evo_jupyter.builder.definitions import draft_definition
+from sqlglot import exp
+
+from evo_jupyter.builder.definitions import Proposal, draft_definitions
+from evo_jupyter.builder.drafts import Draft
+from evo_jupyter.builder.join_candidates import Candidate, Grounds
+from evo_jupyter.builder.joins import draft_join, prove
 from evo_jupyter.sharing.contents import AttachmentError, Definition, Statement
 from evo_jupyter.sharing.gathering import proof_of
 from evo_jupyter.sharing.portable import subjects
+from kernel_tools.errors import EvoError
 from kernel_tools.ontology.records import (
     Constraint,
     Content,
     Evidence,
     Forgotten,
-    Mapping,
+    Join,
     Relation,
     Replaceable,
     Supersession,
     Term,
 )
 from kernel_tools.ontology.store import ROW
-from kernel_tools.sources.base import Table
 from kernel_tools.sql.guard import parse_query
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
@@ -26,36 +31,57 @@ from kernel_tools.sql.run import probe
 from kernel_tools.sql.uniqueness import uniqueness
 from kernel_tools.tools.toolbox import Toolbox
 
+Proven = Sequence[Content] | str
+"""The records of a definition, or why it fails."""
 
-def prove_definition(box: Toolbox, definition: Definition, table: Table) -> list[Content]:
-    """It is defined anew, so its kind, privacy, labels and probe are not taken on trust."""
-    dialect = table.engine.dialect
-    query = parse_query(f"SELECT {definition.sql}", ONTOLOGY_DIALECT)
-    if len(query.selects) != 1 or any(v for k, v in query.args.items() if k != "expressions"):
+
+def prove_definitions(box: Toolbox, definitions: Sequence[Definition]) -> list[Proven]:
+    """They are defined anew, so their kind, privacy, labels and probe are not taken on trust."""
+    outcomes: dict[int, Proven] = {}
+    proposals = {}
+    for at, each in enumerate(definitions):
+        try:
+            named = (each.name, _expression(each.sql), each.table, each.aliases)
+            proposals[at] = Proposal(*named, each.origin, each.description)
+        except EvoError as error:
+            outcomes[at] = str(error)
+    for at, draft in zip(proposals, draft_definitions(box, [*proposals.values()]), strict=True):
+        outcomes[at] = _judged(definitions[at], draft) if isinstance(draft, Draft) else str(draft)
+    return [outcomes[at] for at in range(len(definitions))]
+
+
+def prove_join(box: Toolbox, join: Join) -> Sequence[Content]:
+    table, other = box.by_name.get(join.table), box.by_name.get(join.to_table)
+    if not (
+        table
+        and other
+        and 0 < len(join.columns) == len(join.to_columns)
+        and set(join.columns) <= set(table.columns)
+        and set(join.to_columns) <= set(other.columns)
+    ):
+        raise AttachmentError("The columns of its join are not here.")
+    proven = prove(Candidate(table, join.columns, other, join.to_columns, Grounds.PART_OF_NAME))
+    if proven is None:
+        raise AttachmentError(f"The data does not bear out {join}.")
+    draft = Draft(table, box.ontology.binding_of(table).id, "evolution")
+    draft_join(draft, proven, box.ontology.binding_of(other).id)
+    return draft.records
+
+
+def _expression(sql: str) -> exp.Expr:
+    query = parse_query(f"SELECT {sql}", ONTOLOGY_DIALECT)
+    has_clauses = any(given for clause, given in query.args.items() if clause != "expressions")
+    if len(query.selects) != 1 or has_clauses or query.selects[0].is_star:
         raise AttachmentError("Its SQL is not one expression.")
-    written = query.selects[0].unalias()
-    draft = draft_definition(
-        replace(box, tables=[each for each in box.tables if each.engine is table.engine]),
-        definition.name,
-        written.sql(dialect, comments=False),
-        table.name,
-        definition.aliases,
-        definition.origin,
-        definition.description,
-    )
-    records: list[Content] = []
+    return query.selects[0].unalias().pop()
+
+
+def _judged(definition: Definition, draft: Draft) -> Proven:
+    held = definition.evidence is None or definition.evidence.verdict == "holds"
     for record in draft.records:
-        if isinstance(record, Evidence):
-            held = definition.evidence is None or definition.evidence.verdict == "holds"
-            if held and proof_of(record).verdict != "holds":
-                raise AttachmentError(f"Its evidence fails here: {record.claim}.")
-        elif isinstance(record, Term):
-            record = record.but(extra=definition.extra)
-        elif isinstance(record, Mapping) and dialect != ONTOLOGY_DIALECT:
-            # There and back again, a division gains a cast each time.
-            record = record.but(sql=written.sql(ONTOLOGY_DIALECT, comments=False))
-        records.append(record)
-    return records
+        if isinstance(record, Evidence) and held and proof_of(record).verdict != "holds":
+            return f"Its evidence fails here: {record.claim}."
+    return [r.but(extra=definition.extra) if isinstance(r, Term) else r for r in draft.records]
 
 
 def prove_statement(box: Toolbox, statement: Statement, terms: set[str]) -> None:

@@ -36,7 +36,7 @@ def why_withheld(item: Item, workspace: Path) -> str | None:
 
 def literals(contents: Contents) -> list[str]:
     found: list[str] = []
-    for item in contents.items():
+    for item in (*contents.items(), *(part for each in contents.patches for part in each.records)):
         if isinstance(item, Supersession):
             ends = (end for end in (item.old, item.by) if end.key)
             found += (repr(text) for end in ends for text in (end.key, end.name))

@@ -1,11 +1,10 @@
 """Decides which parts of an attachment hold for this reader, on this data."""
 
 from collections import ChainMap
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
 
 from evo_jupyter.evolution.key.entries import Entry, same_words
-from evo_jupyter.replay.saved import SavedQuery
 from evo_jupyter.sharing.conflicts import Own, form, mentions
 from evo_jupyter.sharing.contents import (
     AttachmentError,
@@ -14,137 +13,198 @@ from evo_jupyter.sharing.contents import (
     Item,
     Question,
     Statement,
-    label,
 )
+from evo_jupyter.sharing.evolved import needs_adoption
+from evo_jupyter.sharing.gathering import definitions_among
+from evo_jupyter.sharing.layers import refuse_unfit_layer
+from evo_jupyter.sharing.outcome import ConflictError, Outcome, Refusal
 from evo_jupyter.sharing.portable import Renaming, subjects, tables_in
-from evo_jupyter.sharing.proving import prove_definition, prove_statement
+from evo_jupyter.sharing.proving import Proven, prove_definitions, prove_join, prove_statement
 from evo_jupyter.sharing.scope import Scope, bindings_of
 from evo_jupyter.trajectory import Trajectory
 from kernel_tools.errors import EvoError
-from kernel_tools.ontology.records import Constraint, Content, Forgotten, Record, Supersession, Term
+from kernel_tools.ontology.documentation import Documentation, Meaning
+from kernel_tools.ontology.overlays import REPAIR, Patch, with_patches
+from kernel_tools.ontology.records import (
+    Amendment,
+    Constraint,
+    Content,
+    Forgotten,
+    Node,
+    Record,
+    Relation,
+    Supersession,
+    Term,
+)
 from kernel_tools.ontology.schema import Schema
 from kernel_tools.ontology.search import forms
 from kernel_tools.sources.base import Table
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words
 
-Proofs = dict[tuple[str, frozenset[Table]], Sequence[Content] | str]
-"""The records of each definition on the tables that it reads, or why it fails there."""
-
-
-@dataclass(frozen=True)
-class Refusal:
-    item: Item
-    reason: str
-    is_conflict: bool = False
-
-    def __str__(self) -> str:
-        return f"{label(self.item)}. {self.reason}"
-
-
-@dataclass
-class Outcome:
-    accepted: list[Item] = field(default_factory=list)
-    records: list[Record] = field(default_factory=list)
-    """The accepted definitions and statements, with this workspace's ids."""
-    refused: list[Refusal] = field(default_factory=list)
-    waiting: list[Item] = field(default_factory=list)
-    """Their tables are not connected."""
-
-    @property
-    def entries(self) -> list[Entry]:
-        return [item for item in self.accepted if isinstance(item, Entry)]
-
-    @property
-    def queries(self) -> list[SavedQuery]:
-        return [item for item in self.accepted if isinstance(item, SavedQuery)]
+Proofs = dict[tuple[str, frozenset[Table]], Proven]
+"""By definition and the tables that it reads."""
 
 
 class Trial:
-    """Run it with nothing borrowed. It takes what it can from `proofs`, and adds to them."""
+    """Run it with nothing borrowed. It takes what it can from `proofs`, and adds to them.
 
-    def __init__(self, box: Toolbox, contents: Contents, schema: Schema, proofs: Proofs) -> None:
-        self._box, self._contents, self._schema, self._proofs = box, contents, schema, proofs
-        self._outcome = Outcome()
-        box.build(" ".join(contents.tables))
+    `layers` are the Schema records that come in with it. None says that it is not being adopted.
+    """
+
+    def __init__(
+        self, box: Toolbox, contents: Contents, proofs: Proofs, layers: Sequence[Record] | None
+    ) -> None:
+        self._box, self._contents, self._proofs = box, contents, proofs
+        self._is_adopted, self._outcome = layers is not None, Outcome()
+        self._types = [*box.ontology.own(Record), *(layers or ())]
+        self._schema = Schema.of(self._types)
         self._scope = Scope(bindings_of(box.ontology, box.tables))
         self._inward = Renaming.inward(self._scope.bindings)
         self._own = Own(box.ontology, (binding.id for binding in self._scope.bindings))
-        self._known: dict[str, Record] = {
-            record.id: record for record in (*self._scope.bindings, *box.ontology.all(Term))
-        }
+        self._known: dict[str, Record] = {binding.id: binding for binding in self._scope.bindings}
         self._shared: set[str] = set()
         self._disputed: dict[Words, str] = {}
         """The names that do not mean here what they meant to the author."""
 
     def run(self) -> Outcome:
-        statements = self._contents.statements
-        # A definition may need a wrong join to be out of the way.
-        for removal in (each for each in statements if isinstance(each, Forgotten)):
-            self._try_statement(removal)
-        self._box.ontology.borrow(self._outcome.records)
-        for number, definition in enumerate(self._contents.definitions, 1):
-            total = len(self._contents.definitions)
-            self._box.progress(f"Checking attached definition {number} of {total}")
-            self._try_definition(definition)
+        contents, ontology = self._contents, self._box.ontology
+        for documentation in contents.documentation:
+            self._try(documentation)
+        ontology.borrow(self._outcome.records)
+        self._box.build(" ".join(contents.tables))
+        self._known |= {record.id: record for record in ontology.all(Content)}
+        rest = [*contents.statements, *sorted(contents.patches, key=lambda p: p.at.timestamp())]
+        # A definition may need a join to be there, or a wrong one to be out of the way.
+        for item in filter(_settles_joins, rest):
+            self._try(item)
+        found = self._outcome.records
+        ontology.borrow(r.but(trunk=True) if isinstance(r, Patch) else r for r in found)
+        self._prove(filter(self._is_new, contents.definitions))
+        for definition in contents.definitions:
+            self._try(definition)
         for term in self._own.terms:
             if term.id not in self._shared:
                 self._disputed |= dict.fromkeys(forms(term), term.name)
-        for statement in (each for each in statements if not isinstance(each, Forgotten)):
-            self._try_statement(statement)
+        for item in (each for each in rest if not _settles_joins(each)):
+            self._try(item)
         wrong = self._marked_wrong()
-        for question in self._contents.questions:
+        for question in contents.questions:
             self._try_question(question, wrong)
-        self._box.ontology.borrow([])
+        ontology.borrow([])
         return self._outcome
 
-    def _try_definition(self, definition: Definition) -> None:
-        key = self._inward.id(definition.id)
-        if not self._is_here({definition.table}):
-            self._outcome.waiting.append(definition)
-        elif self._own.has(key, definition):
-            self._shared.add(key)
-        elif rival := self._own.rival_of(key, definition):
-            self._refuse(definition, rival, is_conflict=True)
-        else:
-            taken = [alias for alias in definition.aliases if self._own.takes(alias)]
-            aliases = tuple(alias for alias in definition.aliases if alias not in taken)
-            try:
-                self._accept(
-                    definition, self._proven(definition.model_copy(update={"aliases": aliases}))
-                )
-            except EvoError as error:
-                self._refuse(definition, str(error))
+    def _try(self, item: Definition | Statement | Documentation | Patch) -> None:
+        tables = {item.table} if isinstance(item, Definition) else tables_in(item)
+        if not self._is_here(tables) or not (tables or isinstance(item, Patch)):
+            self._outcome.waiting.append(item)
+            return
+        try:
+            if isinstance(item, Definition):
+                records = self._of_definition(item)
+            elif isinstance(item, Documentation):
+                records = self._of_documentation(item)
+            elif isinstance(item, Patch):
+                records = self._of_patch(item)
+            else:
+                records = self._of_statement(self._inward.record(item))
+            self._accept(item, records)
+        except EvoError as error:
+            self._refuse(item, str(error), isinstance(error, ConflictError))
 
-    def _proven(self, definition: Definition) -> Sequence[Content]:
-        table = self._box.by_name[definition.table]
-        said = f"{definition.sql} {definition.evidence}"
-        read = {table, *(each for each in self._box.tables if each.name in said)}
-        key = (definition.model_dump_json(), frozenset(read))
-        if key not in self._proofs:
-            try:
-                self._proofs[key] = prove_definition(self._box, definition, table)
-            except EvoError as error:
-                self._proofs[key] = str(error)
-        if isinstance(proof := self._proofs[key], str):
+    def _of_documentation(self, said: Documentation) -> Sequence[Record]:
+        binding = self._scope.names[said.name].id
+        local = said.but(binding=binding, origin="user", extra={})
+        digest = sha256(local.model_dump_json(exclude={"id"}).encode()).hexdigest()[:12]
+        local = local.but(id=f"{binding}/documentation/{digest}")
+        own = self._box.ontology.documentation.get(binding)
+        if own is None:
+            return [local]
+        # Whatever both describe, the reader's words stand.
+        local = local.but(
+            table=_beneath(local.table, own.table),
+            columns={c: _beneath(m, own.columns.get(c)) for c, m in local.columns.items()},
+        )
+        return [] if own | local == own else [local]
+
+    def _of_definition(self, definition: Definition) -> Sequence[Record]:
+        key = self._inward.id(definition.id)
+        if self._own.has(key, definition):
+            self._shared.add(key)
+            return []
+        if rival := self._own.rival_of(key, definition):
+            raise ConflictError(rival)
+        (proof,) = self._prove([definition])
+        if isinstance(proof, str):
             raise AttachmentError(proof)
         return proof
 
-    def _try_statement(self, statement: Statement) -> None:
-        local = _under_its_own_id(self._inward.record(statement))
+    def _is_new(self, definition: Definition) -> bool:
+        rival = self._own.rival_of(self._inward.id(definition.id), definition)
+        return self._is_here({definition.table}) and not rival
+
+    def _prove(self, definitions: Iterable[Definition]) -> list[Proven]:
+        keyed = {}
+        for given in definitions:
+            aliases = tuple(alias for alias in given.aliases if not self._own.takes(alias))
+            definition = given.model_copy(update={"aliases": aliases})
+            said = f"{given.table} {given.sql} {given.evidence and given.evidence.probe}"
+            read = frozenset(table for table in self._box.tables if table.name in said)
+            keyed[definition.model_dump_json(), read] = definition
+        if new := {key: each for key, each in keyed.items() if key not in self._proofs}:
+            self._proofs |= zip(new, prove_definitions(self._box, [*new.values()]), strict=True)
+        return [self._proofs[key] for key in keyed]
+
+    def _of_statement(self, statement: Statement, terms: Iterable[str] = ()) -> Sequence[Record]:
+        local = _under_its_own_id(statement)
         own = self._own.records.get(local.id)
-        if not self._is_here(tables_in(statement)) or not tables_in(statement):
-            self._outcome.waiting.append(statement)
-        elif isinstance(own, Statement) and subjects(own) == subjects(local):
-            return
-        elif objection := self._own.objection_to(local):
-            self._refuse(statement, objection, is_conflict=True)
-        else:
-            try:
-                prove_statement(self._box, local, set(self._known))
-                self._accept(statement, [local])
-            except EvoError as error:
-                self._refuse(statement, str(error))
+        if isinstance(own, Statement) and subjects(own) == subjects(local):
+            return []
+        if objection := self._own.objection_to(local):
+            raise ConflictError(objection)
+        prove_statement(self._box, local, {*self._known, *terms})
+        return [local]
+
+    def _of_patch(self, patch: Patch) -> Sequence[Record]:
+        key = f"patch/{patch.label}"
+        if any(own.id == key for own in self._box.ontology.patches()):
+            self._shared |= {self._inward.id(part.id) for part in patch.records}
+            return []
+        if patch.kind == REPAIR or patch.at.tzinfo is None:
+            raise AttachmentError("It is no patch that can be shared.")
+        if needs_adoption(patch) and not self._is_adopted:
+            self._outcome.inactive.append(patch)
+            return []
+        parts = {part.id: part for part in self._parts(self._inward.record(patch))}
+        local = patch.but(id=key, origin="evolution", records=tuple(parts.values()))
+        return [local] if parts else []
+
+    def _parts(self, patch: Patch) -> Iterator[Record]:
+        given = {part.id: part for part in patch.records}
+        for definition in definitions_among(given, self._scope):
+            yield from self._of_definition(definition.model_copy(update={"origin": "evolution"}))
+        for part in patch.records:
+            if isinstance(part, Relation) and part.join:
+                yield from prove_join(self._box, part.join)
+            elif isinstance(part, Statement):
+                yield from self._of_statement(part.but(origin="evolution"), given)
+            elif isinstance(part, Amendment | Node):
+                yield self._hung_on_its_term(part)
+            elif not isinstance(part, Content):
+                refuse_unfit_layer(part, self._types)
+                yield part.but(origin="evolution")
+
+    def _hung_on_its_term(self, part: Amendment | Node) -> Record:
+        if not part.id.startswith(f"{part.term}/") or not isinstance(
+            self._known.get(part.id, part), type(part)
+        ):
+            raise AttachmentError("Its ids do not fit its terms.")
+        for term in self._own.terms:
+            if term.id == part.term and term.id not in self._shared:
+                raise ConflictError(f"It would change your definition of {term.name}.")
+        if isinstance(part, Amendment):
+            part = part.but(aliases=tuple(a for a in part.aliases if not self._own.takes(a)))
+        return part.but(origin="evolution")
 
     def _try_question(self, question: Question, wrong: set[str]) -> None:
         disputed = (n for said, n in self._disputed.items() if mentions(question.question, [said]))
@@ -173,8 +233,15 @@ class Trial:
         return self._scope.holds({name: self._contents.tables.get(name, []) for name in tables})
 
     def _accept(self, item: Item, records: Sequence[Record]) -> None:
-        new = {record.id: record for record in records}
-        self._schema.validate(records, ChainMap(new, self._known))
+        if not records:
+            return
+        patches = [record for record in records if isinstance(record, Patch)]
+        new = with_patches({record.id: record for record in records}, patches)
+        schema = Schema.of([*self._types, *new.values()]) if patches else self._schema
+        # The SQL of a definition has just run, and is slow to parse again.
+        is_proven = isinstance(item, Definition)
+        unproven = [r for r in new.values() if isinstance(r, Term) or not is_proven]
+        schema.validate(unproven, ChainMap(new, self._known))
         self._known |= new
         self._outcome.records += records
         self._outcome.accepted.append(item)
@@ -185,6 +252,17 @@ class Trial:
             self._disputed |= dict.fromkeys(map(form, (item.name, *item.aliases)), item.name)
 
 
+def _settles_joins(item: Statement | Patch) -> bool:
+    parts = item.records if isinstance(item, Patch) else ()
+    joins = any(isinstance(part, Relation) and part.join for part in parts)
+    defines = any("/defined/" in key for key in subjects(item))
+    return isinstance(item, Forgotten) or (joins and not defines)
+
+
+def _beneath(theirs: Meaning, own: Meaning | None) -> Meaning:
+    return theirs.model_copy(update={"description": ""}) if own and own.description else theirs
+
+
 def _under_its_own_id(statement: Statement) -> Statement:
     """An id of the author's choosing could take the place of any other record."""
     if isinstance(statement, Supersession | Forgotten):
@@ -192,5 +270,6 @@ def _under_its_own_id(statement: Statement) -> Statement:
     else:
         rest = statement.sql if isinstance(statement, Constraint) else statement.target
         key = f"{subjects(statement)[0]}/{statement.kind}/{rest}"
-    origin = "model" if statement.origin == "model" else "user"
-    return statement.but(id=key, origin=origin)
+    return statement.but(
+        id=key, origin="user" if statement.origin == "builder" else statement.origin
+    )

@@ -11,13 +11,14 @@ def inventory(contents: Contents) -> str:
     supersessions = sum(isinstance(each, Supersession) for each in contents.statements)
     counts = {
         "definition": len(contents.definitions),
+        "documented table": len(contents.documentation),
         "supersession": supersessions,
         "rule": len(contents.statements) - supersessions,
         "key entry": len(contents.key),
         "saved query": len(contents.queries),
         "schema type": len(contents.schema_layer),
         "tool text": len(contents.tool_layer),
-        "overlay": len(contents.overlays),
+        "evolved patch": len(contents.patches),
     }
     parts = [f"{n:,} {noun if n == 1 else plural(noun)}" for noun, n in counts.items() if n]
     about = f" about {', '.join(contents.tables)}" if contents.tables and parts else ""
