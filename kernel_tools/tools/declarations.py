@@ -12,11 +12,8 @@ from kernel_tools.python.process import is_switched_on
 from kernel_tools.sources.documents.tables import passage_tables
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.browse import browse
-<<<<<<<
-from kernel_tools.tools.explain_change import ExplainChange
-=======
 from kernel_tools.tools.execute_python import execute_python
->>>>>>>
+from kernel_tools.tools.explain_change import ExplainChange
 from kernel_tools.tools.explanation import explain
 from kernel_tools.tools.preview import preview, run_for_model
 from kernel_tools.tools.query_tools import as_tool, query_tools
