@@ -151,6 +151,36 @@ def check(
 
 
 @main.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--rounds", type=click.IntRange(min=1), metavar="N", help="At most so many rounds.")
+@click.option("--model-calls", type=click.IntRange(min=0), metavar="N", help="At most so many.")
+@click.option(
+    "--margin", type=click.IntRange(min=1), metavar="N", help="The questions a patch must help."
+)
+@click.option("--accept", multiple=True, metavar="PATCH", help="Only put this patch in force.")
+@_with_setup
+@click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
+def evolve(
+    sources: tuple[str, ...],
+    rounds: int | None,
+    model_calls: int | None,
+    margin: int | None,
+    accept: tuple[str, ...],
+    as_json: bool,
+    **setup: Unpack[Setup],
+) -> None:
+    """Learn from the workspace's answer key, and keep the patches that pass the gate."""
+    given = {"rounds": rounds, "model_calls": model_calls, "margin": margin}
+    with _connected(sources, setup) as evo:
+        if accept:
+            report = "\n".join(evo.accept(patch).summary for patch in accept)
+        else:
+            done = evo.evolve(model=None, **{k: v for k, v in given.items() if v is not None})
+            report = done.model_dump_json() if as_json else str(done)
+    click.echo(report if as_json else printable(report))
+
+
+@main.command()
 @click.argument("notebook", metavar="NOTEBOOK")
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @click.option(

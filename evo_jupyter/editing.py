@@ -4,9 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from evo_jupyter.builder.definitions import draft_definition
+from evo_jupyter.evolution.revisions import superseding, with_codes
 from kernel_tools.errors import OntologyError
+from kernel_tools.ontology.overlays import REPAIR, Patch
 from kernel_tools.ontology.patches import AnyRecord, Version
 from kernel_tools.ontology.records import (
+    Amendment,
     Content,
     Evidence,
     Forgotten,
@@ -34,21 +37,22 @@ def define(box: Toolbox, name: str, sql: str, table: str | None, aliases: Sequen
     # The name keeps one meaning among joined tables. Unrelated frames may each have their own.
     replaced = [
         term
-        for term in ontology.all(Term)
-        if term.origin != "builder"
-        and _same(term.name, name)
-        and _related(ontology, ontology.meaning(term.id)[1].table, draft.table.name)
+        for term in ontology.authored(Term)
+        if _same(term.name, name)
+        and (term.binding == draft.binding or _is_related(ontology, term, draft.table.name))
     ]
-    writes = _removal(ontology, replaced)
-    earlier = {record.id: record for record in ontology.own(Content) if record.id in writes}
-    unchanged = len(earlier) == len(draft.records) and all(
-        isinstance(record, Evidence) or earlier.get(record.id) == record for record in draft.records
-    )
-    if unchanged:
-        # Re-running a notebook must not lengthen the history.
+    gone = _with_what_hangs_on(ontology, replaced)
+    earlier = [record for record in ontology.own(Content) if record.id in gone]
+    if _statements(earlier) == _statements(draft.records):
+        # Re-running a notebook must not lengthen the history, nor clear a drift unseen.
         return ontology.journal.history()[-1]
-    writes |= {record.id: record for record in draft.records}  # type: ignore[misc]
+    writes = _removal(ontology, gone)
+    writes |= {record.id: record for record in with_codes(box, draft).records}  # type: ignore[misc]
+    term = next(record for record in draft.records if isinstance(record, Term))
     mapping = next(record for record in draft.records if isinstance(record, Mapping))
+    for old in (each for each in earlier if isinstance(each, Mapping) and each.sql != mapping.sql):
+        edge = superseding(box, old, term, "user")
+        writes[edge.id] = edge
     return commit(ontology, writes, f"Defined {name} = {mapping.sql} on {draft.table.name}")
 
 
@@ -57,11 +61,14 @@ def forget(box: Toolbox, name: str) -> Version:
     ontology = box.ontology
     box.build(name)
     here = [term for term in ontology.own(Term) if ontology.get(term.id, Term)]
-    for terms in (here, [] if box.tables else ontology.own(Term)):
+    bound = {ontology.binding_of(table).id for table in box.tables}
+    for terms in (here, [t for t in ontology.own(Term) if t.binding in bound or not box.tables]):
         if defined := [term for term in terms if _same(term.name, name)]:
-            writes = _removal(ontology, defined)
-            edges = (e.id for e in ontology.own(Supersession) if {e.old.id, e.by.id} & {*writes})
-            return commit(ontology, writes | dict.fromkeys(edges), f"Forgot {name}")
+            gone = _with_what_hangs_on(ontology, defined)
+            gone |= {e.id for e in ontology.own(Supersession) if {e.old.id, e.by.id} & gone}
+            return commit(ontology, _removal(ontology, gone), f"Forgot {name}")
+    if evolved := [p.id for p in ontology.patches() if _is_called(p, name)]:
+        return commit(ontology, dict.fromkeys(evolved), f"Forgot {name}")
     if edge := _supersession_called(box, name):
         return commit(ontology, {edge.id: None}, f"Forgot the supersession of {edge.name}")
     if aliased := [term for term in here if any(_same(alias, name) for alias in term.aliases)]:
@@ -107,10 +114,28 @@ def commit(ontology: Ontology, writes: Writes, summary: str) -> Version:
     return ontology.commit(writes, "user", summary) or ontology.journal.history()[-1]
 
 
-def _removal(ontology: Ontology, terms: Iterable[Term]) -> Writes:
+def _with_what_hangs_on(ontology: Ontology, terms: Iterable[Term]) -> set[str]:
     ids = {term.id for term in terms}
-    hanging = (r.id for r in ontology.own(Content) if ids.intersection(terms_of(r)))
-    return dict.fromkeys([*ids, *hanging])
+    return ids | {r.id for r in ontology.own(Content) if ids.intersection(terms_of(r))}
+
+
+def _removal(ontology: Ontology, ids: set[str]) -> Writes:
+    """Of these records, whether they stand alone or in a patch."""
+    writes: Writes = dict.fromkeys(sorted(ids))
+    for patch in ontology.patches():
+        kept = tuple(record for record in patch.records if record.id not in ids)
+        if kept != patch.records:
+            writes[patch.id] = patch.but(records=kept) if kept else None
+    return writes
+
+
+def _statements(records: Iterable[Content]) -> dict[str, Content]:
+    return {record.id: record for record in records if not isinstance(record, Evidence | Amendment)}
+
+
+def _is_called(patch: Patch, name: str) -> bool:
+    names = patch.name.split(", ") if patch.kind != REPAIR else []
+    return name == patch.label or any(_same(each, name) for each in names)
 
 
 def _supersession_called(box: Toolbox, name: str) -> Supersession | None:
@@ -132,8 +157,9 @@ def _labels(ontology: Ontology, record: Term | Relation) -> list[str]:
     return [f"{mapping.table}.{record.name}", record.name]
 
 
-def _related(ontology: Ontology, a: str, b: str) -> bool:
-    return a == b or bool(ontology.join_paths(a, b))
+def _is_related(ontology: Ontology, term: Term, table: str) -> bool:
+    is_here = ontology.get(term.id, Term)
+    return bool(is_here and ontology.join_paths(ontology.meaning(term.id)[1].table, table))
 
 
 def _same(a: str, b: str) -> bool:

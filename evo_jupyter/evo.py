@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -16,10 +17,14 @@ from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
 from evo_jupyter.answering import answer_question
 from evo_jupyter.builder.build import Builder, BuildReport
-from evo_jupyter.evolution.checking import check_key
+from evo_jupyter.evolution.checking import Ask, check_key
+from evo_jupyter.evolution.drifted import explain_refusal, refused_for_drift
+from evo_jupyter.evolution.effects import Defined, with_effects
 from evo_jupyter.evolution.failed_runs import failed_run
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.key.file import FILE_NAME, KeyFile, read_key
+from evo_jupyter.evolution.material import invitation, invite_after_refusal
+from evo_jupyter.evolution.methods import Evolving
 from evo_jupyter.evolution.report import Report
 from evo_jupyter.evolution.teaching import KeyChange, Teacher
 from evo_jupyter.inputs import as_date, as_question, seconds_in, variable_name
@@ -47,7 +52,7 @@ if TYPE_CHECKING:
 RUNS_OF_A_SAMPLED_MODEL = 3
 
 
-class Evo(Sharing):
+class Evo(Sharing, Evolving):
     """Answers questions about the sources connected to it.
 
     >>> evo = Evo()
@@ -199,11 +204,13 @@ class Evo(Sharing):
 
     def define(
         self, name: str, sql: str, table: str | None = None, aliases: Sequence[str] = ()
-    ) -> Version:
+    ) -> Defined:
         """Name an aggregate (a metric), a condition (a filter) or an expression (a dimension)."""
         with self._toolbox() as box:
             aliases = [aliases] if isinstance(aliases, str) else aliases
-            return editing.define(box, name, sql, table, aliases)
+            define = partial(editing.define, box, name, sql, table, aliases)
+            ask = self._trial(self._model.named(BUILTIN))
+            return with_effects(define, [name, *aliases], self._key_in_use(box), box, ask)
 
     def supersede(self, old: str, by: str, reason: str | None = None) -> Version:
         """Record that `by` replaces `old`: a table, a document or a term."""
@@ -218,7 +225,9 @@ class Evo(Sharing):
         With neither, its latest answer is confirmed.
         """
         with self._toolbox() as box:
-            return self._teacher.teach(box, as_question(question), sql, unknown)
+            change = self._teacher.teach(box, as_question(question), sql, unknown)
+            hint = invitation(self._key.read(), box, self._model.name)
+            return replace(change, summary=f"{change.summary} {hint}".rstrip())
 
     def check(
         self,
@@ -235,9 +244,8 @@ class Evo(Sharing):
             raise EvoError("runs must be a whole number above zero.")
         given = None if key is None else read_key(Path(key).expanduser())
         with self._toolbox(backbone=settings.name) as box:
-            entries = given or self._borrowed.key(self._key.read(), box)
-            ask = partial(self._answer, settings=settings, replay=False, trial=True)
-            return check_key(entries, box, ask, runs=runs, model=settings.name)
+            entries = given or self._key_in_use(box)
+            return check_key(entries, box, self._trial(settings), runs=runs, model=settings.name)
 
     def forget(self, name: str) -> Version | KeyChange | str:
         """Remove a taught question, a definition, an alias, or a term or join that is wrong."""
@@ -308,6 +316,12 @@ class Evo(Sharing):
         finally:
             self._catalog.release()
 
+    def _key_in_use(self, box: Toolbox) -> Key:
+        return self._borrowed.key(self._key.read(), box)
+
+    def _trial(self, settings: ModelSettings) -> Ask:
+        return partial(self._answer, settings=settings, replay=False, trial=True)
+
     def _box_for(self, tables: Sequence[Table]) -> Toolbox:
         build = partial(self._builder.ensure, tables)
         return Toolbox(self._ontology, tables, self._today or date.today(), self._progress, build)
@@ -320,7 +334,12 @@ class Evo(Sharing):
         key: Key | None = None,
         **how: Any,
     ) -> Answer:
-        answer = answer_question(question, box, settings, key, **how)
+        is_taught = key and any(entry.asks(question) for entry in key.questions)
+        answer = None if is_taught else refused_for_drift(question, box)
+        answer = answer or answer_question(question, box, settings, key, **how)
+        if answer.status == "unknown":
+            explain_refusal(answer, box)
+            invite_after_refusal(answer, key or Key(), box, settings.name)
         # The answer may lie in a source that cannot be read, and that is no "I don't know".
         problems = self._catalog.problems + self._builder.problems
         if problems and answer.status == "unknown":

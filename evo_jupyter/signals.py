@@ -1,6 +1,7 @@
 """Adds freshness, coverage and activity to an answer, whichever backbone gave it."""
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.evolution.drifted import marked_for_drift
 from kernel_tools.signals.activity import activity_of
 from kernel_tools.signals.changes import changed_since_last_asked
 from kernel_tools.signals.coverage import coverage_of
@@ -31,4 +32,4 @@ def with_signals(answer: Answer, result: Result, box: Toolbox, trial: bool = Fal
     answer.activity = answer.activity or activity_of(box, result)
     if note := activity_note(answer.activity):
         answer.notes.append(note)
-    return answer
+    return marked_for_drift(answer, list(query.reads), box)

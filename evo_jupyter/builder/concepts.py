@@ -9,6 +9,7 @@ from evo_jupyter.agent.conversation import Conversation
 from evo_jupyter.agent.settings import ModelSettings
 from evo_jupyter.builder.concept_probes import confirm
 from evo_jupyter.builder.definitions import draft_definition
+from evo_jupyter.evolution.revisions import with_codes
 from kernel_tools.errors import EvoError, OntologyError
 from kernel_tools.ontology.records import Mapping, Term
 from kernel_tools.tools.bounds import clipped
@@ -120,7 +121,7 @@ def _commit(box: Toolbox, name: str, concept: Concept) -> str:
         origin="model",
         description=clipped(concept.description, _MAX_DESCRIPTION_CHARACTERS),
     )
-    writes = {record.id: record for record in draft.records}
+    writes = {record.id: record for record in with_codes(box, draft).records}
     # A definition whose column is away today is not in force, and is still its author's.
     if any(term.id in writes for term in box.ontology.authored(Term)):
         raise OntologyError("A definition already has this name.")

@@ -31,6 +31,10 @@ def fixed_words(spec: QueryTool) -> list[str]:
     return [part for part in _pattern(spec) if isinstance(part, str)]
 
 
+def telling_words(text: str) -> list[str]:
+    return [singular(token.word) for token in tokenize(text).tokens if token.word not in _IDLE]
+
+
 def number_at(sentence: Sentence, at: int) -> float | None:
     word = sentence.word(at)
     if _PLAIN_NUMBER.fullmatch(word):
@@ -42,8 +46,7 @@ def _pattern(spec: QueryTool) -> list[str | Parameter]:
     blanks = {each.name: each for each in spec.parameters}
     pattern: list[str | Parameter] = []
     for at, piece in enumerate(re.split(r"\{(\w+)\}", spec.description)):
-        said = (token.word for token in tokenize(piece).tokens)
-        pattern += [blanks[piece]] if at % 2 else [singular(w) for w in said if w not in _IDLE]
+        pattern += [blanks[piece]] if at % 2 else telling_words(piece)
     return pattern
 
 

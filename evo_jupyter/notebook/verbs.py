@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from evo_jupyter.notebook import actions, sharing_actions
+from evo_jupyter.notebook import actions, evolution_actions, sharing_actions
 from evo_jupyter.notebook.arguments import Arguments, Option, UsageError
 from evo_jupyter.notebook.session import Session
 
@@ -115,6 +115,29 @@ VERBS = {
             (actions.RUNS, actions.MODEL),
             completes="python",
         ),
+        Verb(
+            "evolve",
+            "",
+            "Learn from what was taught, and keep the patches that pass the gate.",
+            evolution_actions.evolve,
+            (
+                evolution_actions.ROUNDS,
+                evolution_actions.MODEL_CALLS,
+                evolution_actions.MARGIN,
+                actions.MODEL,
+            ),
+        ),
+        Verb("patches", "", "List the patches that were tried.", evolution_actions.patches),
+        Verb("accept", "PATCH", "Put a waiting patch in force.", evolution_actions.accept),
+        Verb("reject", "PATCH", "Turn a patch down for good.", evolution_actions.reject),
+        Verb(
+            "overlays",
+            "[MODEL]...",
+            "Compare the backbones' overlays, and grade each under these models too.",
+            evolution_actions.overlays,
+            (evolution_actions.MODEL_CALLS,),
+        ),
+        Verb("drift", "", "List what the data no longer bears out.", evolution_actions.drift),
         Verb(
             "forget",
             "NAME or QUESTION",

@@ -5,6 +5,7 @@ from collections.abc import Mapping as Lookup
 
 from kernel_tools.ontology.records import (
     Amendment,
+    Constraint,
     Content,
     Evidence,
     Forgotten,
@@ -50,5 +51,5 @@ def in_force(
 def _has_its_place(record: Content, tables: Lookup[str, Table], schema: Schema) -> bool:
     if record.binding not in tables or not schema.has_type_of(record):
         return False
-    columns = record.columns if isinstance(record, Mapping) else ()
+    columns = record.columns if isinstance(record, Mapping | Constraint) else ()
     return set(columns) <= set(tables[record.binding].columns)

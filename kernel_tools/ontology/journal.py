@@ -3,16 +3,19 @@
 Several kernels may share it. Each write is one transaction.
 """
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.patches import RECORD, AnyRecord, Change, Diff, Version, version_id
-from kernel_tools.ontology.records import Origin
+from kernel_tools.ontology.records import Origin, Record
+
+Kind = TypeVar("Kind", bound=Record)
 
 # The format version is the number of migrations applied. A released one is never edited.
 _MIGRATIONS = (
@@ -73,6 +76,13 @@ class Journal:
         patches = self._read(between, *sorted((first, last)))
         net = Diff.of(c for (patch,) in patches for c in Diff.model_validate_json(patch).changes)
         return net if first <= last else net.inverse()
+
+    def earlier(self, key: str, kind: type[Kind]) -> Iterator[Kind]:
+        """What a record was before each change to it, the latest first."""
+        holding = "SELECT patch FROM versions WHERE instr(patch, ?) ORDER BY seq DESC"
+        for (patch,) in self._read(holding, json.dumps(key, ensure_ascii=False)):
+            changes = Diff.model_validate_json(patch).changes
+            yield from (c.before for c in changes if c.id == key and isinstance(c.before, kind))
 
     def standing(self) -> dict[str, AnyRecord]:
         """Every record but those that the builder proves afresh in each kernel."""

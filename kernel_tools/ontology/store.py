@@ -20,8 +20,10 @@ from kernel_tools.ontology.overlays import Overlay, Patch, with_patches
 from kernel_tools.ontology.patches import AnyRecord, Version
 from kernel_tools.ontology.records import (
     Binding,
+    Constraint,
     Content,
     Evidence,
+    Forgotten,
     Mapping,
     Origin,
     Record,
@@ -72,6 +74,7 @@ class Ontology:
         self._bindings: dict[str, list[Binding]] = {}
         self._observed: dict[str, tuple[Table, Binding, list[Content]]] = {}
         self._live: dict[str, Content] = {}
+        self._former_keys: dict[str, list[Constraint]] = {}
         self._citations: list[Evidence] = []
         self._declared: list[Supersession] = []
         self._graph: Graph | None = None
@@ -214,6 +217,14 @@ class Ontology:
         """The authored records of this workspace's journal, those of patches in force included."""
         return [r for r in self._standing.values() if isinstance(r, kind) and r.origin != "builder"]
 
+    def former_keys(self, table: Table) -> list[Constraint]:
+        """Those that the builder once proved, and did not find this time."""
+        keys = self._former_keys.get(self.binding_of(table).id, ())
+        return [key for key in keys if not self.is_forgotten(key.id)]
+
+    def is_forgotten(self, key: str) -> bool:
+        return any(marker.target == key for marker in self.authored(Forgotten))
+
     def all(self, kind: type[Kind]) -> list[Kind]:
         return _of_type(self._live.values(), kind)
 
@@ -262,10 +273,15 @@ class Ontology:
         now = {record.id: record for record in records}
         # A join is not refuted by the absence of the table at its other end.
         present = set(self._live) | set(now)
+        # A key that has stopped being unique stays in the journal, to be reported as drift.
+        keys = [r for r in _of_type(before.values(), Constraint) if r.id not in now]
+        self._former_keys[binding.id] = keys
         news: dict[str, object] = {
             key: None
             for key, record in before.items()
-            if key not in now and _refuted(record, before, present, binding.id)
+            if key not in now
+            and record not in keys
+            and _refuted(record, before, present, binding.id)
         }
         for key, record in now.items():
             if key not in before or (before[key] != record and not isinstance(record, Evidence)):

@@ -23,7 +23,7 @@ def with_required_filters(sql: str, box: Toolbox) -> tuple[str, list[str]]:
     ]
     if not rules:
         return sql, []
-    query, notes = prepare(sql, box.tables, ONTOLOGY_DIALECT), []
+    query, notes = prepare(sql, box.tables, ONTOLOGY_DIALECT), list[str]()
     tested = {
         (origin.table.name, origin.column)
         for column, origin in query.lineage.columns

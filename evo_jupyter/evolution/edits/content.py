@@ -2,8 +2,16 @@
 
 from collections.abc import Iterator
 
+from sqlglot import exp
+
 from evo_jupyter.builder.concept_probes import confirm
-from evo_jupyter.builder.definitions import draft_definition
+from evo_jupyter.builder.definitions import (
+    Proposal,
+    draft_definition,
+    draft_definitions,
+    own_columns,
+)
+from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, Grounds
 from evo_jupyter.builder.joins import draft_join, prove
 from evo_jupyter.evolution.edits.edit import (
@@ -18,11 +26,13 @@ from evo_jupyter.evolution.edits.edit import (
     table_called,
     term_at,
 )
-from kernel_tools.errors import OntologyError
+from evo_jupyter.evolution.revisions import with_codes
+from kernel_tools.errors import EvoError, OntologyError
 from kernel_tools.ontology.overlays import Patch
-from kernel_tools.ontology.records import Amendment, Evidence, Mapping, Term
+from kernel_tools.ontology.records import Amendment, Constraint, Evidence, Mapping, Term
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.ontology.store import entity_id
+from kernel_tools.sources.base import Table
 from kernel_tools.tools.declarations import Sql
 from kernel_tools.tools.tool import Text, Texts
 from kernel_tools.tools.toolbox import Toolbox
@@ -85,7 +95,7 @@ class AddDefinition(Edit):
         is_code = term.kind == "filter" and parsed(mapping.sql).key in ("eq", "in")
         kind = "value meaning" if is_code else term.kind
         summary = f"“{self.name}” means {mapping.sql} on {mapping.table}"
-        return make_patch(self.layer, kind, self.name, summary, draft.records)
+        return make_patch(self.layer, kind, self.name, summary, with_codes(box, draft).records)
 
 
 class Describe(Edit):
@@ -134,20 +144,31 @@ class RequireFilter(Edit):
 
     def drafted(self, box: Toolbox) -> Patch:
         table = table_called(box, self.table)
-        tried = draft_definition(box, "The rule", self.sql, table.name)
-        confirm(box, tried)
-        mapping = next(record for record in tried.records if isinstance(record, Mapping))
-        proof = next(record for record in tried.records if isinstance(record, Evidence))
-        if mapping.value_type != "boolean" or " JOIN " in proof.probe:
-            raise OntologyError(f"A rule is a condition on the columns of {table.name} alone.")
-        draft = draft_on(box, table)
-        entity, summary = entity_id(draft.binding), f"{table.name} always needs {mapping.sql}"
-        rule = draft.constraint(entity, "required", mapping.sql, columns=mapping.columns)
-        draft.evidence(entity, proof.claim, proof.probe, proof.result, rule)
+        draft = rule_draft(box, table, self.sql)
+        rule = next(record for record in draft.records if isinstance(record, Constraint))
+        summary = f"{table.name} always needs {rule.sql}"
         return make_patch(self.layer, "constraint", f"rule on {table.name}", summary, draft.records)
 
 
 CONTENT_EDITS = (AddAlias, AddDefinition, Describe, AddJoin, RequireFilter)
+
+
+def rule_draft(box: Toolbox, table: Table, sql: str | exp.Expr) -> Draft:
+    (tried,) = draft_definitions(box, [Proposal("The rule", sql, table.name)])
+    if isinstance(tried, EvoError):
+        raise tried
+    confirm(box, tried)
+    mapping = next(record for record in tried.records if isinstance(record, Mapping))
+    proof = next(record for record in tried.records if isinstance(record, Evidence))
+    if mapping.value_type != "boolean" or any(
+        c.table for c in own_columns(parsed(mapping.sql).pop())
+    ):
+        raise OntologyError(f"A rule is a condition on the columns of {table.name} alone.")
+    draft = draft_on(box, table)
+    entity = entity_id(draft.binding)
+    rule = draft.constraint(entity, "required", mapping.sql, columns=mapping.columns)
+    draft.evidence(entity, proof.claim, proof.probe, proof.result, rule)
+    return with_codes(box, draft)
 
 
 def _amendment(

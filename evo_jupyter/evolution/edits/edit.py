@@ -55,7 +55,7 @@ def make_patch(
     )
     digest = sha256("\n".join([*said, summary]).encode()).hexdigest()[:8]
     fields = {"layer": layer, "kind": kind, "name": name, "summary": summary, "records": parts}
-    return Patch(id=f"patch/{digest}", at=datetime.now(UTC), **fields)  # type: ignore[arg-type]
+    return Patch(id=f"patch/{digest}", at=datetime.now(UTC), **fields)
 
 
 def joined(patches: Sequence[Patch]) -> Patch:

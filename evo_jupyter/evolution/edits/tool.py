@@ -89,7 +89,7 @@ class AddQueryTool(Edit):
             raise OntologyError("The example finds no row.")
         query = prepare(self.sql, box.tables)
         parameters = tuple(_blanked(query, blank) for blank in self.blanks)
-        if private := next(_private_literals(box, query), None):
+        for private, _ in private_literals(box, query):
             raise OntologyError(f"It would store a value of {private}, which is private.")
         spec = QueryTool(
             id=f"query:{self.name}",
@@ -124,9 +124,10 @@ def _blanked(query: Query, blank: Blank) -> Parameter:
     return Parameter(name=blank.name, kind="text", table=table, column=column)
 
 
-def _private_literals(box: Toolbox, query: Query) -> Iterator[str]:
+def private_literals(box: Toolbox, query: Query) -> Iterator[tuple[str, exp.Literal]]:
+    """Each text that is compared with a private column, after that column's name."""
     for column, origin in query.lineage.columns:
         compared = column.find_ancestor(exp.Predicate)
-        texts = compared and any(each.is_string for each in compared.find_all(exp.Literal))
-        if texts and is_private(box.ontology, origin.table, origin.column):
-            yield f"{origin.table.name}.{origin.column}"
+        if compared and is_private(box.ontology, origin.table, origin.column):
+            texts = (each for each in compared.find_all(exp.Literal) if each.is_string)
+            yield from ((f"{origin.table.name}.{origin.column}", text) for text in texts)

@@ -42,6 +42,8 @@ class Findings:
     quicker: list[str] = field(default_factory=list)
     slower: list[str] = field(default_factory=list)
     helps_its_source: bool = False
+    has_no_source: bool = False
+    """It answers a change in the data, or a question whose right answer is not known."""
     beyond_noise: bool = True
 
     def ruling(self, margin: int) -> tuple[Status, str]:
@@ -60,4 +62,6 @@ class Findings:
             return "waiting", f"Its gain is not above {bar}."
         if self.helps_its_source and saved == 0:
             return "waiting", "It helps the question that it came from, and no other can judge it."
+        if self.has_no_source and saved == 0:
+            return "waiting", "No taught question shows whether it helps."
         return "rejected", "It helps no question."

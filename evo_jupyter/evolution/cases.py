@@ -1,0 +1,61 @@
+"""The key's entries that are about the data at hand, each with its right result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from hashlib import sha256
+
+from evo_jupyter.evolution.grading.expected import Expected, expected_of, expected_rows
+from evo_jupyter.evolution.grading.verdict import in_brief
+from evo_jupyter.evolution.key.entries import Entry, Key
+from evo_jupyter.evolution.key.scope import is_about, is_still_unknown
+from kernel_tools.errors import EvoError
+from kernel_tools.sql.query import Query, prepare
+from kernel_tools.tools.toolbox import Toolbox
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    entry: Entry
+    today: date
+    expected: Expected | None
+    """None for a question that has no answer."""
+    query: Query | None = None
+
+    @property
+    def question(self) -> str:
+        return self.entry.question
+
+    @cached_property
+    def digest(self) -> str:
+        result = in_brief(self.expected.frame) if self.expected else ""
+        return sha256(f"{self.entry.model_dump_json()} {result}".encode()).hexdigest()
+
+
+def applies(entry: Entry, box: Toolbox) -> bool:
+    return is_about(entry, box) and (not entry.unknown or is_still_unknown(entry, box))
+
+
+def case_of(entry: Entry, key: Key, box: Toolbox) -> Case:
+    """Raises an EvoError if the entry's SQL fails."""
+    today = entry.today or key.today or box.today
+    if entry.sql:
+        expected = expected_of(entry.sql, unused(box, today))
+        return Case(entry, today, expected, prepare(entry.sql, box.tables))
+    return Case(entry, today, None if entry.rows is None else expected_rows(entry.rows))
+
+
+def gradable(key: Key, box: Toolbox) -> Iterator[Case | Entry]:
+    """An entry whose SQL fails is given as it is."""
+    latest = {entry.question: entry for entry in key.questions if applies(entry, box)}
+    for entry in latest.values():
+        try:
+            yield case_of(entry, key, box)
+        except EvoError:
+            yield entry
+
+
+def unused(box: Toolbox, today: date) -> Toolbox:
+    """No run may see the key's result, or an earlier run's."""
+    return replace(box, today=today, trace=[], results=[], progress=lambda _: None)
