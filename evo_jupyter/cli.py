@@ -204,6 +204,20 @@ def attach(notebook: str, sources: tuple[str, ...], workspace: str | None) -> No
     click.echo(printable(made.summary))
 
 
+@main.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@_with_setup
+def mcp(sources: tuple[str, ...], **setup: Unpack[Setup]) -> None:
+    """Serve the manifest and the tools to an MCP client, over standard input and output.
+
+    The client brings the model. Give the workspace of a notebook to share its definitions.
+    """
+    with _connected(sources, setup) as evo:
+        from evo_jupyter.mcp_server import serve
+
+        serve(evo)
+
+
 @contextmanager
 def _connected(sources: Sequence[str], setup: Setup) -> Iterator["Evo"]:
     progress = Progress()

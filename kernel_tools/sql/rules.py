@@ -4,6 +4,8 @@ from sqlglot import exp
 
 from kernel_tools.ontology.records import Constraint
 from kernel_tools.ontology.store import entity_id
+from kernel_tools.sql import clauses
+from kernel_tools.sql.names import identifier
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import parsed
@@ -32,9 +34,16 @@ def with_required_filters(sql: str, box: Toolbox) -> tuple[str, list[str]]:
     for node, table in query.lineage.tables:
         own = [rule for rule in rules if rule.table == table.name]
         if own := [r for r in own if not any((r.table, c) in tested for c in r.columns)]:
-            bare = exp.Table(this=node.this.copy())
-            kept = exp.select("*").from_(bare).where(*(parsed(rule.sql) for rule in own))
-            alias = node.args.get("alias") or exp.TableAlias(this=node.this.copy())
-            node.replace(exp.Subquery(this=kept, alias=alias))
+            _narrow(node, exp.and_(*(parsed(rule.sql) for rule in own)))
             notes += (f"Only rows of {table.name} where {rule.sql} count." for rule in own)
     return query.tree.sql(ONTOLOGY_DIALECT), list(dict.fromkeys(notes))
+
+
+def _narrow(node: exp.Table, condition: exp.Expr) -> None:
+    """In place, and not in a subquery, so that the table's other columns can still be traced."""
+    for column in clauses.own(condition, exp.Column):
+        column.set("table", identifier(node.alias_or_name))
+    if isinstance(node.parent, exp.Join) and node.parent.args.get("on"):
+        node.parent.on(condition, copy=False)
+    elif node.parent_select:
+        node.parent_select.where(condition, copy=False)
