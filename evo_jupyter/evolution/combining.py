@@ -20,14 +20,14 @@ def combinations(case: Case, proposals: Sequence[Proposal], runner: Runner) -> I
     said, held = set(roots(case.question)), {patch.id for patch in runner.box.ontology.patches()}
     usable = [p for p in proposals if p.patch.layer != "tool" and p.patch.id not in held]
     others = [p for p in usable if case.question not in p.derived_from]
-    others.sort(key=lambda proposal: not proposal.explains_its_source)
+    others.sort(key=lambda proposal: proposal.is_a_guess)
     choices = []
     for root in dict.fromkeys(root for phrase in run.trajectory.unplaced for root in roots(phrase)):
         fitting = (
             p for p in others if root in roots(p.patch.name) and {*roots(p.patch.name)} <= said
         )
         choices.append(list({p.patch.id: p for p in reversed([*fitting])}.values())[::-1])
-    own = [p for p in usable if p.derived_from == (case.question,) and p.explains_its_source]
+    own = [p for p in usable if p.derived_from == (case.question,) and not p.is_a_guess]
     for parts in [*islice(product(*choices), _MAX_COMBINATIONS), own]:
         distinct = list({part.patch.id: part for part in parts}.values())
         if len(distinct) > 1 and len({part.patch.layer for part in distinct}) == 1:

@@ -83,20 +83,25 @@ class Evolution:
         runs = {case: runner.run(case) for case in self._teaching}
         states = {case: runner.state_of(case) for case in self._teaching}
         runner.wear()
-        signatures = diagnose(runs, self._past, self._box)
-        for signature in signatures:
-            failures = sorted(signature.failures, key=lambda failure: failure.case is None)
-            for failure in failures[: _MAX_PAID_SOURCES if runner.is_sampled else None]:
+        most = _MAX_PAID_SOURCES if runner.is_sampled else None
+        failures = [
+            (signature, failure)
+            for signature in diagnose(runs, self._past, self._box)
+            for failure in signature.failures[:most]
+        ]
+        # Guesses come last, or one might take a phrase whose meaning another question proves.
+        for guessing in (False, True):
+            for signature, failure in failures:
                 # A patch since the diagnosis may have changed how it fails.
                 if not failure.case or states[failure.case] == runner.state_of(failure.case):
-                    self._treat(signature, failure)
+                    self._treat(signature, failure, guessing)
         if not runner.is_sampled:
             harmless = [p for p in self._unaccepted if p.patch.id not in self._gate.harmful]
             for case in self._cases:
                 any(map(self._try, combinations(case, harmless, runner)))
         return self._ontology.journal.head() != before
 
-    def _treat(self, signature: Signature, failure: Failure) -> None:
+    def _treat(self, signature: Signature, failure: Failure, guessing: bool) -> None:
         layers = self.attribute(signature, failure)
         for blamed in layers[:1]:
             self._diagnosed.setdefault(
@@ -113,7 +118,8 @@ class Evolution:
             self._box.progress(f"{self._stage}: {signature}")
             learnt: set[str] = set()
             for proposal in self._propose(signature, failure, blamed):
-                if proposal.patch.name not in learnt and self._try(proposal):
+                is_due = proposal.is_a_guess == guessing and proposal.patch.name not in learnt
+                if is_due and self._try(proposal):
                     learnt.add(proposal.patch.name)
             if learnt:
                 return

@@ -43,5 +43,5 @@ class Proposal:
     derived_from: tuple[str, ...]
     signature: str
     attribution: str
-    explains_its_source: bool = False
-    """With the others derived from the same question, it gives that question's right answer."""
+    is_a_guess: bool = False
+    """It was tried on the question that it came from, and did not give that one's answer."""

@@ -25,12 +25,14 @@ from evo_jupyter.evolution.edits.edit import (
     proof_of_data,
     table_called,
     term_at,
+    unlearnt_forms,
 )
 from evo_jupyter.evolution.revisions import with_codes
+from evo_jupyter.view.table import counted
 from kernel_tools.errors import EvoError, OntologyError
 from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.records import Amendment, Constraint, Evidence, Mapping, Term
-from kernel_tools.ontology.search import forms, normal
+from kernel_tools.ontology.search import normal
 from kernel_tools.ontology.store import entity_id
 from kernel_tools.sources.base import Table
 from kernel_tools.tools.declarations import Sql
@@ -65,9 +67,10 @@ class AddAlias(Edit):
             _amendment(term, f"alias/{spoken(said)}", aliases=tuple(map(spoken, aliases[term.id])))
             for term in terms
         ]
-        places = [place_of(box, term) for term in terms[:3]] + ["…"] * (len(terms) > 3)
-        summary = f"“{spoken(said)}” means “{self.means}”"
-        summary += "" if places == [self.means] else f" ({', '.join(places)})"
+        place = place_of(box, terms[0])
+        meant = place if said in aliases[keys[0]] else f"“{self.means}”, as in {place}"
+        others = f", and likewise in {counted(len(terms) - 1, 'other name')}" * (len(terms) > 1)
+        summary = f"“{spoken(said)}” means {meant}{others}"
         proof = proof_of_data(box, terms[0], records[0].id)
         return make_patch(self.layer, "alias", spoken(said), summary, [*records, proof])
 
@@ -190,7 +193,7 @@ def _substituted(box: Toolbox, meant: Words, said: Words) -> Iterator[tuple[str,
         term, mapping = box.ontology.meaning(key)
         names = [
             (*form[:at], *said, *form[at + len(meant) :])
-            for form in forms(term)
+            for form in unlearnt_forms(box, term)
             for at in range(len(form))
             if form[at : at + len(meant)] == meant
         ]

@@ -12,13 +12,15 @@ from pydantic import StringConstraints
 from evo_jupyter.builder.drafts import Draft
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.overlays import Layer, Patch
-from kernel_tools.ontology.records import Evidence, Record, Term
+from kernel_tools.ontology.records import Amendment, Evidence, Record, Term
+from kernel_tools.ontology.search import forms
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
 from kernel_tools.tools.tool import Tool
 from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.words import Words
 
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]
@@ -96,6 +98,13 @@ def term_at(box: Toolbox, place: str) -> Term:
     if term is None:
         raise OntologyError(f"{place} is not in the ontology.")
     return term
+
+
+def unlearnt_forms(box: Toolbox, term: Term) -> tuple[Words, ...]:
+    """Its names without those that evolution added, so that no guess builds on another."""
+    amendments = (each for each in box.ontology.authored(Amendment) if each.term == term.id)
+    learnt = {alias for amendment in amendments for alias in amendment.aliases}
+    return forms(term.but(aliases=tuple(alias for alias in term.aliases if alias not in learnt)))
 
 
 def place_of(box: Toolbox, term: Term) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evo_jupyter.evolution.cases import Case
 from evo_jupyter.evolution.decisions import Decision, Decisions
+from evo_jupyter.evolution.gate.agreement import contradiction
 from evo_jupyter.evolution.gate.exact import compare_once
 from evo_jupyter.evolution.gate.ruling import Findings
 from evo_jupyter.evolution.gate.sampled import compare_sampled
@@ -37,7 +38,7 @@ class Gate:
         found = self.compare(patch, affected, proposal.derived_from, evidence)
         is_taught = any(case.question in proposal.derived_from for case in self._cases)
         found.has_no_source = patch.kind == REPAIR or not (is_taught or found.judged)
-        if found.broken or found.guessed:
+        if found.broken or found.guessed or found.contradicted_by:
             self.harmful.add(patch.id)
         status, reason = found.ruling(self._margin)
         return Decision(
@@ -56,6 +57,8 @@ class Gate:
         self, patch: Patch, cases: dict[str, Case], sources: Sequence[str], evidence: str
     ) -> Findings:
         runner = self._runner
+        if question := contradiction(patch, cases.values(), runner.box.ontology):
+            return Findings(contradicted_by=question)
 
         def play(question: str, nth: int) -> tuple[Run, Run]:
             # The run that showed the failure was picked for failing, so it is no fair sample.

@@ -41,6 +41,7 @@ class Findings:
     """Wrongly declined before, and wrongly answered now."""
     quicker: list[str] = field(default_factory=list)
     slower: list[str] = field(default_factory=list)
+    contradicted_by: str | None = None
     helps_its_source: bool = False
     has_no_source: bool = False
     """It answers a change in the data, or a question whose right answer is not known."""
@@ -49,6 +50,8 @@ class Findings:
     def ruling(self, margin: int) -> tuple[Status, str]:
         gain, saved = len(self.fixed) - len(self.guessed), len(self.quicker) - len(self.slower)
         of = f"of {counted(self.judged, 'question')} that it was not derived from"
+        if self.contradicted_by:
+            return "rejected", f"The query taught for “{self.contradicted_by}” does not agree."
         if self.broken:
             return "rejected", f"It breaks “{self.broken[0]}”."
         if self.beyond_noise and gain >= margin:

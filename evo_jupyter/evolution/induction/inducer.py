@@ -51,7 +51,7 @@ class Inducer:
         for each, is_seen in found:
             patch = self._patch(each)
             if patch and patch.layer == blamed.layer:
-                yield Proposal(patch, (case.question,), str(signature), blamed.reason, is_seen)
+                yield Proposal(patch, (case.question,), str(signature), blamed.reason, not is_seen)
 
     def _search(self, case: Case, taught: TaughtQuery, unplaced: Sequence[str]) -> Found:
         joins = list(self._joins(taught))

@@ -14,7 +14,7 @@ from kernel_tools.ontology.search import forms
 from kernel_tools.sql.names import quoted
 from kernel_tools.words import Words, spoken
 
-_NOTHING, _GLUE = 0.5, 0.9
+_KEY, _NOTHING, _GLUE = 0.3, 0.5, 0.9
 _WORDS_FOR: tuple[tuple[type[exp.Expr], str, set[str]], ...] = (
     (exp.Count, "number of", {"count", "most", "common", "spread"}),
     (exp.Sum, "total", {"aggregate", "much"}),
@@ -85,7 +85,7 @@ def _parts_of_name(element: Element, taught: TaughtQuery) -> Iterator[tuple[floa
     for cost, part in parts:
         is_a_stretch = any(name[at : at + len(part)] == part for at in range(len(name)))
         if part and is_a_stretch and not {*part}.isdisjoint(element.missing):
-            yield cost, part
+            yield cost + _KEY * (element.term.kind == "key"), part
 
 
 def _alias_of(means: str) -> Callable[[str], Edit]:

@@ -46,9 +46,12 @@ def _cuts(gap: range, loose: set[int], taught: TaughtQuery) -> Iterator[Cut]:
     sentence, start, stop = taught.sentence, gap.start, gap.stop
     text = sentence.text
     if sentence.word(start - 1) == "of" and start > 1 and sentence.word(start - 2).isalpha():
-        counts = (sentence.word(start - 2), "of") in lexicon.KEYWORDS
-        is_spare = not taught.query.tree.find(exp.Count) if counts else start - 2 in loose
-        yield Cut((text(start - 2, stop),), -0.2 if is_spare else 1.2)
+        # "The number of seats" may be a column, if the query counts nothing.
+        entries = lexicon.KEYWORDS.get((sentence.word(start - 2), "of"), ())
+        if any(entry.tag == "count" for entry in entries):
+            yield Cut((text(start - 2, stop),), 1.2 if taught.query.tree.find(exp.Count) else -0.2)
+        elif start - 2 in loose:
+            yield Cut((text(start - 2, stop),), 0.7)
     # A known word beside it may be part of the phrase, as in "job title" for `rank`.
     if start - 1 in loose:
         yield Cut((text(start - 1, stop),), -0.1)

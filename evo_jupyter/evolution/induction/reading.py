@@ -7,6 +7,7 @@ from functools import cached_property
 from sqlglot import exp
 
 from evo_jupyter.evolution.cases import Case
+from evo_jupyter.evolution.edits.edit import unlearnt_forms
 from evo_jupyter.evolution.key.scope import periods_named
 from evo_jupyter.evolution.reach import stems
 from evo_jupyter.evolution.templates import number_at
@@ -127,8 +128,9 @@ class TaughtQuery:
         def missing(name: Words) -> Words:
             return tuple(word for word in name if stem(word) not in self.said)
 
-        names = forms(term)
-        name = min(names, key=lambda name: (bool(missing(name)), len(missing(name)) - len(name)))
+        said = [name for name in forms(term) if not missing(name)]
+        names = said or unlearnt_forms(self.box, term)
+        name = min(names, key=lambda name: len(missing(name)) - len(name))
         return Element(term, table, name, missing(name), is_needed)
 
     def _ends(self, node: exp.Expr | None) -> tuple[Origin, Origin] | None:
