@@ -1,5 +1,6 @@
 """Abbreviations that column names commonly use, and what they stand for."""
 
+import re
 from functools import lru_cache
 
 from kernel_tools.words import Words, name_words, word_set
@@ -31,11 +32,29 @@ ABBREVIATIONS: dict[str, Words] = {
 }
 
 # Names written without a separator are split only at these, so "update" stays whole.
-_RUN_ON_ENDINGS = ("name", "date", "code", "type", "price", "count", "amount", "desc", "id")
+_RUN_ON_ENDINGS = word_set(
+    "name date code type price count amount desc id year status number score data info group"
+)
 _WHOLE_WORDS = word_set(
     "account acid android barcode candidate discount grid humid hybrid invalid liquid madrid"
     " mandate nickname prepaid prototype pyramid rapid solid surname unpaid update valid"
+    " metadata underscore"
 )
+_NUMBERED = re.compile(r"([a-z]{5,})(\d+)")
+
+# These stand for several words, or are words themselves, so only a question can spell them out.
+_CLIPPINGS = """
+alt altitude, arr arrival, cap capacity, cond condition, dep departure department deposit,
+exp experience expense expiry, inst institution instructor, lang language, lic license,
+long longitude, matl material, med median medication, nat nationality, obs observation,
+op operating operator, own owner, pax passenger, perf performance, pres pressure,
+pub publisher publication, reg region registration, req request, sal salary,
+sched scheduled schedule, sev severity, st state status street, stat status, sys system,
+ver version
+"""
+_MAY_STAND_FOR = {short: long for short, *long in map(str.split, _CLIPPINGS.split(","))}
+_VOWELS = re.compile(r"(?<!^)[aeiou]")
+_NO_WORD_ENDS_SO = re.compile(r"(?:[vjq]|[^i]c|sp|[^aeiouyrlw]l|[^aeiouy]r)$")
 
 
 def expand(parts: Words) -> Words:
@@ -54,7 +73,25 @@ def readable(name: str) -> Words:
     return expand(tuple(piece for word in name_words(name) for piece in _split_run_on(word)))
 
 
+def abbreviates(short: str, word: str) -> bool:
+    """`wdth`, `elev` and `dep`, but not `car` for "carrier": that may be a word of its own."""
+    if word in _MAY_STAND_FOR.get(short, ()):
+        return True
+    if not 3 <= len(short) < len(word) or short[0] != word[0]:
+        return False
+    if word.startswith(short) and _NO_WORD_ENDS_SO.search(short):
+        return True
+    skeleton = _VOWELS.sub("", word)
+    if len(short) == 3:
+        return short == skeleton and short[0] not in "aeiou" and "y" not in short
+    letters = iter(skeleton)
+    is_close = short[1] == skeleton[1:2] and len(short) >= 0.6 * len(skeleton)
+    return is_close and all(letter in letters for letter in short)
+
+
 def _split_run_on(word: str) -> Words:
+    if numbered := _NUMBERED.fullmatch(word):
+        return (*_split_run_on(numbered[1]), numbered[2])
     if word not in _WHOLE_WORDS:
         for ending in _RUN_ON_ENDINGS:
             if word.endswith(ending) and len(word) - len(ending) >= 3:

@@ -20,7 +20,17 @@ _SPELLINGS = {
     "programme": "program",
     "cancelled": "canceled",
     "grey": "gray",
+    "enrolment": "enrollment",
+    "neighbourhood": "neighborhood",
+    "catalogue": "catalog",
+    "labour": "labor",
+    "behaviour": "behavior",
+    "defence": "defense",
+    "offence": "offense",
 }
+_ENDS_IN_S = re.compile(r"(campus|bonus|census|virus|focus|genus|lens|gas|canvas|bias)(?:es)?")
+# After a consonant, "-o" takes "-es", except in clipped and borrowed words: photo, memo, piano.
+_TAKES_ES = re.compile(r"(?:er|at|ch|et|ed|rg|[cd]an|uit)o$|(?:us|lens)$")
 _stemmer = Stemmer.Stemmer("english")
 
 Words = tuple[str, ...]
@@ -58,6 +68,8 @@ def spoken(parts: Words) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def singular(word: str) -> str:
+    if ending := _ENDS_IN_S.fullmatch(word):
+        return ending[1]
     if word == "people" or (word.endswith(("s", "men", "children")) and len(word) > 2):
         if not word.endswith(("ss", "us", "is")):
             word = inflection.singularize(word)
@@ -67,7 +79,7 @@ def singular(word: str) -> str:
 
 
 def plural(phrase: str) -> str:
-    if phrase.endswith("hero"):
+    if _TAKES_ES.search(phrase):
         return phrase + "es"
     return inflection.pluralize(phrase) if phrase[-1:].isalpha() and phrase.isascii() else phrase
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from kernel_tools.abbreviations import expand, readable
+from kernel_tools.abbreviations import abbreviates, expand, readable
 from kernel_tools.sources.base import ColumnNote, Table
+from kernel_tools.units import without_unit
 from kernel_tools.words import Words, name_words, singular, singulars, spoken, word_set, words
 
 ID_WORDS = frozenset({"id", "key", "uuid", "guid", "pk", "fk", "sk"})
@@ -19,7 +20,7 @@ PERSON_WORDS = word_set(
     " supervisor technician teacher tenant user worker"
 )
 _LAYER_WORDS = word_set("raw stg staging src dim fct fact tbl table df ref data vw")
-_UNITS = word_set("cm mm km kg g lb lbs usd eur gbp cny ms sec mb gb m2 kwh")
+_KINDS_OF_PLACE = (word_set("state province county region"), word_set("city town village"))
 _MAX_DESCRIPTION_NAME_WORDS = 5
 
 
@@ -41,11 +42,19 @@ def column_names(table: Table, column: str, note: ColumnNote) -> list[str]:
     parts = readable(column)
     prefix = _shared_prefix(table.columns)
     core = expand(name_words(column)[len(prefix) :]) if prefix else parts
-    if len(core) > 1 and core[-1] in _UNITS:
-        core = core[:-1]
+    is_named_by_unit = set(without_unit(core)) <= set(entity_words(table))
+    if table.profile.columns[column].numeric and not is_named_by_unit:
+        core = without_unit(core)
     if len(core) > 3 and core[-2:] == ("to", "date"):
         core = core[:-3]
     names = [spoken(parts) or column, column, spoken(core), note.label]
+    if len(parts) > 1 and (parts[:2] == ("no", "of") or parts[-1] == "no"):
+        names.append(spoken(tuple("number" if word == "no" else word for word in parts)))
+    if parts[-2:] == ("email", "address"):
+        names.append(spoken(parts[:-1]))
+    # `state_province` holds whichever of them applies.
+    if len(core) > 1 and any(set(core) - {"or"} <= kinds for kinds in _KINDS_OF_PLACE):
+        names += (word for word in core if word != "or")
     # Brackets hold a unit or a remark: "price (€)".
     names.append(spoken(readable(re.sub(r"\s*[(\[（].*[)\]）]$", "", column))))
     summary = words(re.split(r"[.,;:(]", note.description)[0])
@@ -98,8 +107,13 @@ def label_columns(table: Table) -> tuple[str, ...]:
     # `power_name` in `superpower`, `cname` in `college`.
     for name, column in names.items():
         head = "".join(name).removesuffix("name")
-        if head != "".join(name) and (head in "".join(own) or _initials(own) == head):
+        is_own = head in "".join(own) or _initials(own) == head or abbreviates(head, own[-1])
+        if head != "".join(name) and is_own:
             return (column,)
+    # `school` beside the key `school_id`.
+    keyed = without_id(readable(table.primary_key[0])) if len(table.primary_key) == 1 else ()
+    if keyed in names and names[keyed] not in table.primary_key:
+        return (names[keyed],)
     has_key = bool(table.primary_key) or any(map(is_id, table.columns))
     is_lookup = has_key and len(table.columns) == 2 and len(texts) == 1 and not is_id(texts[0])
     return tuple(texts) if is_lookup and table.profile.columns[texts[0]].looks_unique else ()

@@ -31,6 +31,8 @@ class Mark(Flag):
     NAMED = auto()  # A particular row follows: "order 17".
     EVERY = auto()  # Follows "all".
     WHOLE = auto()  # All of its columns are asked for.
+    ARTICLE = auto()  # Follows "the" or "a", so it is no part of the noun before it.
+    BY_COLUMN = auto()  # Rows that are called by a column: "of players", for `player`.
     SUMMED = auto()  # Asked for as a total: "how many units".
     # Of values and conditions.
     WEAK = auto()  # May match by chance, so a preposition must lead it.
@@ -38,6 +40,7 @@ class Mark(Flag):
     LABEL = auto()  # The name of a row.
     FULL_NAME = auto()
     ADJECTIVE = auto()  # Stood before its noun.
+    PREDICATE = auto()  # Ends a clause, as its verb: "what share of users churned".
     ALL_OF = auto()  # A list joined by "and".
     VERSUS = auto()
     EITHER = auto()
@@ -52,6 +55,7 @@ class Mark(Flag):
     IMPLIED = auto()  # "The cheapest", which does not name its field.
     ALPHABETICAL = auto()
     BEST_FIRST = auto()
+    NTH = auto()  # Its number is a place in the ranking: "second highest".
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,16 +17,17 @@ class Entry:
 # Glue says how its neighbours relate, and is kept as the `lead` of the item after it.
 GLUE = {
     "filler": """the, a, an, all, any, some, please, me, us, we, our, i, you, my, there, it, this,
-        these, those, them, they, he, she, can, could, would, want, need, like to, know, also,
-        ever, overall, altogether, in total, in all, so far, just, respective, corresponding,
-        associated, related, in the database, in the data, in the dataset, in the table, table,
-        dataframe, dataset, on record, listed, exist, exists, down, out, about, value, values,
-        either, been, being, one, ones, all time, of all time,
-        together, list of, combinations of, up, respectively, case insensitive,
-        then, s, such""",
+        these, those, them, they, he, she, can, could, would, want, need, like to, know, also, ever,
+        overall, altogether, in total, in all, so far, just, respective, corresponding, associated,
+        related, in the database, in the data, in the dataset, in the table, table, dataframe,
+        dataset, on record, listed, exist, exists, down, out, about, value, values, either, been,
+        being, one, ones, all time, of all time, together, list of, combinations of, up,
+        respectively, case insensitive, then, s, such, regarding, actually, specifically, relevant,
+        as well, in the result, yet, anywhere, in the records, in our records, case insensitively,
+        case insensitive match""",
     "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
-        identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state,
-        see, compare, showing, who, look up""",
+        identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state, see,
+        compare, showing, who, look up, describe, enumerate""",
     "does": "do, does, did",
     "is": "is, are, was, were, be, as, equal, equals, equal to, =, ==, exactly",
     "named": "named, called, titled, known as, entitled",
@@ -45,14 +46,14 @@ GLUE = {
     "and": "and, &, as well as, along with, together with, and also",
     "but": "but",
     "versus": "vs, vs ., versus, compared to, compared with",
-    "both": "both",
+    "both": "both, shared by, common to",
     "or": "or, nor",
     "comma": ",",
     "stop": ". , ? , ! , ; , :",
     # These say only that something came to be, so they add nothing to a question.
     "made": """make, makes, made, place, places, placed, occur, occurs, occurred, happen, happened,
-        recorded, posted, submitted,
-        generate, generated, generates, took place, logged, got, bring in, brings in, brought in""",
+        recorded, posted, submitted, generate, generated, generates, took place, logged, got,
+        bring in, brings in, brought in""",
     # These join two things, so each needs something to join.
     "verb": """live, lives, lived, living, reside, resides, residing, located, based, situated,
         belong, belongs, belonged, belonging, come, comes, came, coming, work, works, worked,
@@ -63,79 +64,96 @@ GLUE = {
         received, hold, holds, held, appear, appears, appeared, featured, involve, involves,
         involved, involving, participate, participates, participated, participating, attend,
         attends, attended, teach, teaches, taught, study, studies, studied, studying, possess,
-        possesses, own, owns, owned, handle, handles, handled, given, gave,
-        sell, sells, sold, buy, buys, bought, purchase, purchased, ordered, paid, pay, shared,
-        share, enrolled, classified, found, stored, operated, operates, covers, containing""",
+        possesses, own, owns, owned, handle, handles, handled, given, gave, sell, sells, sold, buy,
+        buys, bought, purchase, purchased, ordered, paid, pay, shared, enrolled, classified, found,
+        stored, operate, operates, operated, covers, containing, teaching, producing, provide,
+        providing, correspond, corresponds, affiliated, host, hosts, hosted, run, runs, feature,
+        features, featuring, account for, accounts for, accounted for, make up, makes up, made up,
+        part of, go to, goes to, went to, presented, build, built, give, gets, attending, holding,
+        ran, goes, contributed, submit, in charge of, stay in, staying in""",
 }
 
 _OPERATORS = {
-    Entry("count"): "how many, number of, count, count of, total number of, total count of, # of,"
-    " count the number of, total count, no of, num of, counts, number, total number, numbers of",
+    Entry("count"): """how many, number of, count, count of, total number of, total count of, # of,
+        count the number of, total count, no of, num of, counts, number, total number, numbers of,
+        count the total number of, number of total, count how many, number of times, how many times,
+        how often""",
     Entry("much"): "how much",
-    Entry("share"): "percentage, percent, share, proportion, fraction, %, how many percent",
+    Entry("share"): "percentage, percent, share, %, how many percent, percentages",
+    Entry("share", "fraction"): "proportion, fraction",
+    Entry("ratio"): "ratio",
+    Entry("difference"): "difference, gap",
+    Entry("operator", "ratio"): "divided by, /",
+    Entry("operator", "difference"): "minus",
+    Entry("sign", ">"): "positive",
+    Entry("sign", "<"): "negative",
     Entry("spread"): "distribution, breakdown, frequency",
     Entry("aggregate", "sum"): "total, sum, combined, sum total, total amount of, summed",
     Entry("aggregate", "avg"): "average, mean, avg, on average",
     Entry("aggregate", "median"): "median",
     Entry("aggregate", "stddev"): "standard deviation, stddev, std",
-    Entry("extreme", "max"): "highest, largest, biggest, greatest, maximum, max, maximal, peak",
-    Entry("extreme", "min"): "lowest, smallest, minimum, min, minimal",
-    Entry("most", "max"): "most, most often, most frequently",
-    Entry("most", "min"): "least, fewest, least often, least frequently",
-    Entry(
-        "common", "max"
-    ): "most common, most frequent, most popular, most used, commonest, most active,"
-    " most commonly used, most frequently used, busiest",
-    Entry(
-        "common", "min"
-    ): "least common, least frequent, least popular, least used, rarest, least active",
+    Entry("extreme", "max"): """highest, largest, biggest, greatest, maximum, max, maximal, peak,
+        higher, larger, bigger, greater""",
+    Entry("extreme", "min"): "lowest, smallest, minimum, min, minimal, lower, smaller",
+    Entry("most", "max"): """most, most often, most frequently, most times, most commonly, more,
+        most number of times""",
+    Entry("most", "min"): "least, fewest, least often, least frequently, fewer, less",
+    Entry("common", "max"): """most common, most frequent, most popular, most used, commonest,
+        most active, most commonly used, most frequently used, busiest""",
+    Entry("common", "min"): """least common, least frequent, least popular, least used, rarest,
+        least active""",
     Entry("top", "max"): "top",
     Entry("top", "min"): "bottom",
-    Entry("compare", ">"): "more than, greater than, higher than, larger than, bigger than, over,"
-    " above, exceeding, exceeds, exceed, exceeded, in excess of, >",
+    Entry("compare", ">"): """more than, greater than, higher than, larger than, bigger than, over,
+        above, exceeding, exceeds, exceed, exceeded, in excess of, >""",
     Entry("compare", "<"): "less than, fewer than, lower than, smaller than, under, below, <",
-    Entry("compare", ">="): "at least, no less than, no fewer than, not less than, >=,"
-    " greater than or equal to, more than or equal to",
-    Entry(
-        "compare", "<="
-    ): "at most, no more than, not more than, up to, <=, less than or equal to",
-    Entry("or_beyond", ">="): "or more, or above, or higher, or greater, or over, and above, +,"
-    " or older, or later, and over",
-    Entry("or_beyond", "<="): "or less, or fewer, or below, or lower, or under, and below,"
-    " or younger, or earlier, and under",
+    Entry("compare", ">="): """at least, no less than, no fewer than, not less than, >=,
+        greater than or equal to, more than or equal to, higher than or equal to,
+        larger than or equal to, equal to or greater than""",
+    Entry("compare", "<="): """at most, no more than, not more than, up to, <=,
+        less than or equal to, smaller than or equal to, lower than or equal to,
+        equal to or less than""",
+    Entry("or_beyond", ">="): """or more, or above, or higher, or greater, or over, and above, +,
+        or older, or later, and over, or after, and later, onwards, onward""",
+    Entry("or_beyond", "<="): """or less, or fewer, or below, or lower, or under, and below,
+        or younger, or earlier, and under, or before, and earlier""",
     Entry("since", ">"): "after, later than",
     Entry("since", "<"): "before, earlier than, prior to",
     Entry("since", ">="): "since, on or after, in or after, starting from",
     Entry("since", "<="): "until, till, up to, through, on or before, in or before",
     Entry("between"): "between, in between, ranging from",
-    Entry(
-        "not"
-    ): "not, no, neither, non, never, without, except, excluding, other than, outside, !=, <>,"
-    " except for, apart from, zero",
+    Entry("not"): """not, no, neither, non, never, without, except, excluding, other than, outside,
+        !=, <>, except for, apart from, zero""",
     Entry("missing"): "missing, null, empty, blank",
     Entry("truth", "yes"): "true, yes",
     Entry("truth", "no"): "false",
     Entry("distinct"): "distinct, different, unique, various, distinctive, at least once",
-    Entry("like", "contains"): "contain, contains, containing, include, includes, including,"
-    " mention, mentions, mentioning, has the word, with the word, has the substring,"
-    " has the letter, with the letter, have the letter, have the word, having the word",
-    Entry("like", "starts"): "start with, starts with, starting with, begin with, begins with,"
-    " beginning with",
+    Entry("like", "contains"): """contain, contains, containing, include, includes, including,
+        mention, mentions, mentioning, has the word, with the word, has the substring,
+        has the letter, with the letter, have the letter, have the word, having the word, like,
+        substring, letter, word, phrase""",
+    Entry("like", "starts"): """start with, starts with, starting with, begin with, begins with,
+        beginning with""",
     Entry("like", "ends"): "end with, ends with, ending with, ends in, end in, ending in",
-    Entry("sort"): "sorted, sort, ordered, order, ordering, ranked, rank, arranged, in order,"
-    " in the order, sort the results, sort the result,"
-    " order the result, order the results, sorted in, ordered in",
-    Entry("direction", "min"): "ascending, ascending order, asc, increasing, increasing order,"
-    " alphabetical, alphabetically, alphabetical order, alphabetic order, lexicographic order,"
-    " lexicographical order, ascending alphabetical order, from lowest to highest,"
-    " from low to high, lowest first, from smallest to largest, from least to most",
-    Entry("direction", "max"): "descending, descending order, desc, decreasing, decreasing order,"
-    " reverse alphabetical order, descending alphabetical order, reversed lexicographical order,"
-    " from highest to lowest, from high to low, highest first, from largest to smallest,"
-    " from most to least, from most to fewest",
+    Entry("sort"): """sorted, sort, ordered, order, ordering, ranked, rank, arranged, in order,
+        in the order, sort the results, sort the result, order the result, order the results,
+        sort the list, sort them, order them, sorted in, ordered in""",
+    Entry("direction", "min"): """ascending, ascending order, asc, increasing, increasing order,
+        alphabetical, alphabetically, alphabetical order, alphabetic order, lexicographic order,
+        lexicographical order, ascending alphabetical order, from lowest to highest,
+        from low to high, lowest first, from smallest to largest, from least to most,
+        from the lowest to the highest, low to high, lowest to highest, smallest first,
+        from least to greatest, lexicographically""",
+    Entry("direction", "max"): """descending, descending order, desc, decreasing, decreasing order,
+        reverse alphabetical order, descending alphabetical order, reversed lexicographical order,
+        from highest to lowest, from high to low, highest first, from largest to smallest,
+        from most to least, from most to fewest, from the highest to the lowest, high to low,
+        highest to lowest, largest first, biggest first, reverse order""",
     Entry("everything"): "information, info, details, everything, columns, data",
     Entry("rows"): "rows, row, records, record, entries, observations",
     Entry("name_of"): "name of, names of",
+    Entry("name_of", "full"): "full name of, full names of",
+    Entry("name_of", "kind"): "type of, types of, kind of, kinds of",
 }
 
 # quality: (words for most of it, for least of it, for more of it, for less of it)
@@ -144,13 +162,17 @@ _ADJECTIVES = {
     "height": ("tallest, highest", "shortest, lowest", "taller than", "shorter than"),
     "weight": ("heaviest", "lightest", "heavier than", "lighter than"),
     "length": ("longest", "shortest", "longer than", "shorter than"),
+    "width": ("widest", "narrowest", "wider than", "narrower than"),
+    "depth": ("deepest", "shallowest", "deeper than", "shallower than"),
+    "profit": ("most profitable", "least profitable", "", ""),
+    "merit": ("best", "worst", "", ""),
     "speed": ("fastest", "slowest", "faster than", "slower than"),
     "size": ("largest, biggest", "smallest", "larger than, bigger than", "smaller than"),
     "rating": ("best rated, top rated, highest rated", "worst rated, lowest rated", "", ""),
     "salary": ("highest paid, best paid, top paid", "lowest paid", "", ""),
     "population": ("most populous, most populated", "least populous, least populated", "", ""),
     "price": (
-        "most expensive, priciest, highest priced",
+        "most expensive, priciest, highest priced, most costly, costliest",
         "cheapest, least expensive, lowest priced",
         "more expensive than",
         "cheaper than",
@@ -164,9 +186,13 @@ QUALITIES = {
     "height": word_set("height elevation altitude"),
     "weight": word_set("weight mass"),
     "length": word_set("length duration runtime millisecond second minute distance"),
+    "width": word_set("width"),
+    "depth": word_set("depth"),
+    "profit": word_set("profit"),
+    "merit": word_set("rating star score profit revenue sale"),
     "speed": word_set("speed"),
     "size": word_set("size area amount total capacity"),
-    "rating": word_set("rating star"),
+    "rating": word_set("rating star score"),
     "salary": word_set("salary pay wage"),
     "population": word_set("population"),
     "price": word_set("price cost fare"),
@@ -178,13 +204,13 @@ QUALITIES = {
 
 _ASKING = {
     "age": "how old, aged",
-    "height": "how tall",
-    "weight": "how heavy, weigh, weighs, weighing",
+    "height": "how tall, tall",
+    "weight": "how heavy, weigh, weighs, weighed, weighing",
     "length": "how long, length, duration",
     "size": "how big",
     "price": "priced, costing",
     "rating": "rated",
-    "salary": "earn, earns, earning",
+    "salary": "earn, earns, earned, earning",
     "units": "units, copies",
     "money": "money, spend, spends, spent, spending, pay, paid",
 }
@@ -226,6 +252,8 @@ REPHRASINGS = {
     ("value",): ("revenue",),
 }
 """Other names for a column, never for a table."""
+COMPARATIVES = word_set("more fewer less higher larger bigger greater lower smaller")
+"""With no "than", they pick the best of the alternatives that the question lists."""
 DOERS = {
     stem(verb): tuple(nouns.split())
     for verbs, nouns in {
@@ -256,18 +284,30 @@ NOT_ADDITIVE = word_set(
 )
 UNSAID = word_set(
     "name code amount date time timestamp at on id value total count number description detail"
-    " text flag is by to type in percent"
+    " text flag is by to type in percent made placed"
 )
 """Words that people leave off a column's name: "status" for `status_code`."""
-VERSION_WORDS = word_set("clean cleaned final new old copy all log")
+CLASSIFIERS = {
+    word: word_set(kinds)
+    for words, kinds in {
+        "number": "key dimension time",
+        "title name": "key dimension",
+        "type kind": "dimension",
+        "year date": "time",
+        "amount value figure size": "measure",
+        "member": "entity",
+    }.items()
+    for word in words.split()
+}
+"""Words that people add to a name, with the kinds of term that they suit: "phone number"."""
+VERSION_WORDS = word_set("clean cleaned final new old copy all log information detail list")
+FIRST_DAYS = word_set(
+    "built founded founding established opened opening launch launched release released"
+    " commissioned creation vintage"
+)
+"""A time so named says how old its row is."""
 ORIGINS = word_set("origin source from departure start sender")
 DESTINATIONS = word_set("destination to arrival end target recipient")
-CURRENCY = word_set("dollar dollars usd euro euros eur pound pounds gbp yuan")
-SECONDS_IN = {"millisecond": 0.001, "ms": 0.001, "second": 1, "minute": 60, "hour": 3600}
-UNITS = CURRENCY | word_set(
-    "year years old day days cm mm km kg percent % mile miles meter meters metres ms millisecond"
-    " milliseconds second seconds minute minutes hour hours times"
-)
 NUMBER_WORDS = dict(
     zip(
         "one two three four five six seven eight nine ten eleven twelve".split(),  # noqa: SIM905
@@ -281,7 +321,16 @@ NUMBER_WORDS = dict(
     once=1,
     twice=2,
 )
-MAGNITUDES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+ORDINALS = {
+    "second": 2,
+    "2nd": 2,
+    "third": 3,
+    "3rd": 3,
+    "fourth": 4,
+    "4th": 4,
+    "fifth": 5,
+    "5th": 5,
+}
 
 
 def _phrases(listing: str) -> list[Words]:

@@ -12,7 +12,7 @@ from evo_jupyter.planner.tokens import Sentence
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
-_MONTHS = {
+MONTHS = {
     spelling: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for spelling in (name, name[:3], name[:4])
@@ -25,7 +25,7 @@ _DAYS |= {"weekends": (6, 0), "weekdays": (1, 2, 3, 4, 5)}
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)"
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _UNIT = r"(?P<unit>day|week|month|quarter|year)"
 _OF_YEAR = rf"(?: (?:, |of )?(?:the )?(?:year )?(?:{_YEAR}|(?P<shift>this|last) year))?"
@@ -33,7 +33,7 @@ _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
-        rf"(?:year )?{_YEAR}",
+        rf"(?:year (?:of )?)?{_YEAR}",
         rf"{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.]{_DAY})?",
         rf"(?P<first>\d\d?)[/.](?P<second>\d\d?)[/.]{_YEAR}",
         rf"(?:month of )?{_MONTH}(?: {_DAY})?{_OF_YEAR}",
@@ -61,6 +61,15 @@ class Period:
 
     weekdays: tuple[int, ...] = ()
     """When given, it is these days of every week, with Sunday as 0."""
+
+    @property
+    def is_whole_years(self) -> bool:
+        return all((day.month, day.day) == (1, 1) for day in (self.start, self.end))
+
+    def sides(self, operator: str) -> tuple[date | None, date | None]:
+        """The start and end of the time inside it or, with an operator, to one side of it."""
+        start = {">": self.end, "<": None, "<=": None}.get(operator, self.start)
+        return start, {"<": self.start, ">": None, ">=": None}.get(operator, self.end)
 
     def in_year(self, year: int) -> "Period":
         shift = 12 * (year - self.start.year)
@@ -117,7 +126,7 @@ def _dated(parts: dict[str, str], today: date) -> Period:
         start = date(year, (nth - 1) * months + 1, 1)
     elif "month" in parts:
         months = 1
-        start = date(year, _MONTHS.get(parts["month"]) or int(parts["month"]), 1)
+        start = date(year, MONTHS.get(parts["month"]) or int(parts["month"]), 1)
     else:
         months, start = 12, date(year, 1, 1)
     if "day" in parts:

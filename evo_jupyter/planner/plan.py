@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 from evo_jupyter.planner.periods import Period
@@ -56,10 +58,14 @@ class Measure:
     """One value from many rows. With no `ref` it counts them."""
 
     function: str
-    """count, distinct, sum, avg, min, max, median, stddev, share, or metric for the ref's own."""
+    """count, distinct, sum, avg, min, max, median, stddev, share, or metric for the ref's own.
+
+    Of `operands`: ratio, percent, difference, or portion for a group's part of all the groups.
+    """
     place: Place
     ref: Ref | None = None
     where: Condition | None = None
+    operands: tuple[Measure, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,8 @@ class Test:
     """Numbers outside these fail the test."""
     path: tuple[tuple[str, str, str, str], ...] | None = None
     """For rows that a walk reached: each edge's source, relation, target and detail."""
+    inner: Plan | None = None
+    """The check is completed by this plan's first column: "IN" the top three."""
 
     @property
     def is_bound(self) -> bool:
@@ -126,6 +134,8 @@ class Ranking:
     descending: bool
     count: int
     within: tuple[Ref, ...] = ()
+    only_last: bool = False
+    """The second highest, and not the two highest."""
 
 
 @dataclass(frozen=True)
@@ -177,3 +187,19 @@ def moved(condition: Condition, place: Place) -> Condition:
 
 def is_aggregate(condition: Condition) -> bool:
     return any(isinstance(test.subject, Measure) for test in tests_in(condition))
+
+
+def exclude_each_other(a: Condition, b: Condition) -> bool:
+    return any(
+        x.subject == y.subject
+        and not (x.negated or y.negated)
+        and (max(x.low, y.low) > min(x.high, y.high) or bool(x.equals and y.equals and x != y))
+        for x, y in product(tests_in(a), tests_in(b))
+    )
+
+
+def adds_up(measure: Measure) -> bool:
+    """Over no rows it is zero, where an average has no value."""
+    sql = measure.ref.sql if measure.ref and measure.function == "metric" else ""
+    is_plain_total = bool(re.fullmatch(r"(SUM|COUNT)\([^()]*\)", sql))
+    return is_plain_total or measure.function in ("count", "distinct", "sum")

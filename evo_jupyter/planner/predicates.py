@@ -1,11 +1,12 @@
 """Building the tests of a plan, each with its SQL and its words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
 from evo_jupyter.planner.periods import Period
-from evo_jupyter.planner.plan import NoPlanError, Ref, Test, Value
+from evo_jupyter.planner.plan import NoPlanError, Plan, Ref, Test, Value
 from kernel_tools.sql.names import literal
 
 COMPARISONS = {">": "above", "<": "below", ">=": "at least", "<=": "at most", "=": ""}
@@ -37,6 +38,12 @@ def between(subject: Value, low: float, high: float) -> Test:
     )
 
 
+def against(subject: Value, operator: str, inner: Plan) -> Test:
+    """Compared with what another plan finds, or "IN" it."""
+    words = "is that of the" if operator == "IN" else f"is {COMPARISONS[operator]} the"
+    return Test(subject, (operator,), words, inner=inner)
+
+
 def holds(ref: Ref) -> Test:
     return Test(ref, ("",), "")
 
@@ -54,24 +61,30 @@ def resembles(ref: Ref, how: str, text: str) -> Test:
     return Test(ref, (check,), f"{words} {literal(text)}")
 
 
-def during(ref: Ref, period: Period, operator: str = "") -> Test:
-    """Inside the period or, with an operator, on one side of it."""
+def during(
+    ref: Ref, period: Period, operator: str = "", written: Callable[[date], str] | None = None
+) -> Test:
+    """Inside the period or, with an operator, on one side of it. `written` gives a day's SQL."""
     if period.weekdays:
         if operator or ref.numeric:
             raise NoPlanError(f"{ref.name} cannot be compared with a day of the week.")
         day = replace(ref, sql=f"DAYOFWEEK({ref.sql})", column=None)
         return replace(equals(day, period.weekdays), words=f"is a {period}", equals=())
     last = period.end - timedelta(1)
-    start = {">": period.end, "<": None, "<=": None}.get(operator, period.start)
-    end = {"<": period.start, ">": None, ">=": None}.get(operator, period.end)
-    checks = [f"{sign} {_bound(ref, day)}" for sign, day in ((">=", start), ("<", end)) if day]
-    if ref.numeric and not operator and last.year == period.start.year:
+    start, end = period.sides(operator)
+    bound = written or partial(_bound, ref)
+    checks = [f"{sign} {bound(day)}" for sign, day in ((">=", start), ("<", end)) if day]
+    if ref.numeric and not (operator or written) and last.year == period.start.year:
         checks = [f"= {last.year}"]
     words = f"is {'on' if last == period.start else 'in'} {period}"
     if operator:
-        words = f"is {_SINCE[operator]} {period.start if operator in ('<', '>=') else last}"
+        edge = period.start if operator in ("<", ">=") else last
+        words = f"is {_SINCE[operator]} {edge.year if ref.numeric and not written else edge}"
     covered = Period(start or date.min, end or date.max)
     low, high = covered.start.toordinal(), covered.end.toordinal() - 1
+    if ref.numeric and not written:
+        # Years can also be compared as plain numbers.
+        low, high = covered.start.year, (covered.end - timedelta(1)).year
     return Test(ref, tuple(checks), words, period=covered, low=low, high=high)
 
 

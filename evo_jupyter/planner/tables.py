@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping as Lookup
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeVar
 
 from evo_jupyter.builder.naming import PERSON_WORDS
@@ -14,14 +14,16 @@ from kernel_tools.ontology.search import forms, normal
 from kernel_tools.signals.events import past_times
 from kernel_tools.signals.vocabulary import AFTERMATH, PLAIN_TIMES, words_in
 from kernel_tools.sources.documents.tables import DocumentTable
+from kernel_tools.sources.profile import ColumnProfile
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.uniqueness import uniqueness
 from kernel_tools.tools.toolbox import Toolbox
-from kernel_tools.words import Words, name_words, plural, spoken
+from kernel_tools.words import Words, name_words, plural, spoken, stem
 
 Option = TypeVar("Option")
 
-_PLACEHOLDER = re.compile(r"(df|raw|clean|data|datum|frame|tmp|t)\d*\b|.*\d")
+_MAX_GRADES, _ROWS_PER_GRADE = 12, 5
+_PLACEHOLDER = re.compile(r"(df|raw|clean|data|datum|frame|tmp|t|train|test)\d*\b|.*\d")
 
 
 def ref_of(term: Term, mapping: Mapping) -> Ref:
@@ -42,6 +44,13 @@ def is_additive(ref: Ref) -> bool | None:
     return True if said & lexicon.ADDITIVE else None
 
 
+def is_a_grade(ref: Ref, tables: "Tables") -> bool:
+    """Its few whole numbers sort rows into classes."""
+    profile = tables.profile(ref)
+    is_few = profile and profile.distinct <= min(_MAX_GRADES, profile.filled / _ROWS_PER_GRADE)
+    return bool(is_few) and ref.type == "integer"
+
+
 class Tables:
     """Lives for one question."""
 
@@ -57,6 +66,18 @@ class Tables:
         self.key = cache(self._key)
         self.fields = cache(self._fields)
         self.joins = cache(self._joins)
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        """The words in the names of the tables and their columns."""
+        names = (n for table in self.box.built for n in (table.stored_name, *table.columns))
+        return sorted({word for name in names for word in words_of(name)})
+
+    @cached_property
+    def roots(self) -> frozenset[str]:
+        """Of the last word in the name of each table that links others."""
+        links = (name for name in self.names if len(self.pointed_at(Place(name))) > 0)
+        return frozenset(stem(words_of(self.entity(name).name)[-1]) for name in links)
 
     def settle(self, options: Lookup[str, Option]) -> dict[str, Option]:
         """The option that the user chose, or else all of them."""
@@ -110,12 +131,31 @@ class Tables:
         term = self.ontology.column_term(ref.place.table, ref.column or "")
         return term.id if term else None
 
+    def description(self, ref: Ref) -> str:
+        term = self.ontology.column_term(ref.place.table, ref.column or "")
+        return term.description if term else ""
+
+    def names_of(self, ref: Ref) -> tuple[Words, ...]:
+        term = self.ontology.column_term(ref.place.table, ref.column or "")
+        return forms(term) if term else (words_of(ref.name),)
+
+    def profile(self, ref: Ref) -> ColumnProfile | None:
+        return self.box.by_name[ref.place.table].profile.columns.get(ref.column or "")
+
+    def is_flag(self, ref: Ref) -> bool:
+        return self.ontology.get(f"{self.term_of(ref)}/flag", Term) is not None
+
     def pointing_at(self, place: Place) -> list[Place]:
         joins = [place.via] if place.via else self.joins(place.table)
         return list(dict.fromkeys(Place(j.table) for j in joins if j.to_table == place.table))
 
     def pointed_at(self, place: Place) -> list[Place]:
         return [Place(j.to_table) for j in self.joins(place.table) if j.to_table != place.table]
+
+    def ancestors(self, place: Place) -> list[Place]:
+        """The tables that it points at, directly or through one other."""
+        parents = self.pointed_at(place)
+        return [*parents, *(further for parent in parents for further in self.pointed_at(parent))]
 
     def is_ownership(self, join: Join) -> bool:
         """It leads from a table that records who owns what, to the person."""
@@ -162,6 +202,7 @@ class Tables:
         """The one column that says how big a row is: the amount of a payment."""
         own = set(words_of(self.entity(place.table).name))
         wanted = lexicon.QUALITIES["money"] | own | {"value"}
+        wanted |= lexicon.QUALITIES["rating"] if "rating" in own else set()
         measures = [ref for ref in self.fields(place) if ref.kind == "measure"]
         found = [ref for ref in measures if set(words_of(ref.name)) <= wanted]
         return found[0] if len(found) == 1 else None

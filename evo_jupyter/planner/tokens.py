@@ -10,12 +10,13 @@ from kernel_tools.words import CJK, fold
 Kind = Literal["quoted", "date", "number", "word", "mark"]
 
 _LETTER = rf"[^\W_{CJK}]"
+_UNIT = "(?:[ckm]?m|[km]g|lbs?|ft|mi|mph|ms|min|[kMG][bBW])"
 _TOKEN = re.compile(
     rf"""
       (?P<quoted> "[^"]+" | “[^”]+” | `[^`]+` | 「[^」]+」 | (?<!\w)['‘].+?['’](?!\w) )
     | (?P<date> \d{{4}}-\d\d?(?:-\d\d?)?(?!\d) | \d{{1,4}}[/.]\d\d?[/.]\d{{2,4}} )
     | (?P<number> (?<![\w.])[-−]?[$€£¥]?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?
-                  [kKM]?(?!{_LETTER}|[.,]\d{{1,2}}\b) )
+                  (?:(?={_UNIT}\b)|[kKM]?(?!{_LETTER}|[.,]\d{{1,2}}\b)) )
     | (?P<word> {_LETTER}+?(?=n['’]t\b) | n['’]t\b | \b[A-Z]{{1,2}}-(?![\w-]) | [{CJK}]
               | \d+(?:[.,]\d+)+ | {_LETTER}+(?:(?<!\d)[+\#]+)? )
     | (?P<mark> [<>!=]= | <> | [^\s\w\-–—'’"()\[\]（）] )

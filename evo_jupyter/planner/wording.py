@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import inflection
+
 from evo_jupyter.planner.plan import (
     Condition,
     Junction,
@@ -28,6 +30,12 @@ _FUNCTIONS = {
     "distinct": "number of different values of",
     "share": "percentage of",
     "count": "number of",
+}
+_FORMULAS = {
+    "ratio": "{} divided by {}",
+    "percent": "{} as a percentage of {}",
+    "difference": "{} minus {}",
+    "portion": "percentage of the overall {}",
 }
 _OF_TIMES = _FUNCTIONS | {"min": "earliest", "max": "latest"}
 _NEGATED = {
@@ -91,13 +99,17 @@ class Wording:
 
     def _best(self, ranking: Ranking) -> str:
         value = ranking.value.ref if isinstance(ranking.value, Measure) else ranking.value
-        words = _OF_TIMES if isinstance(value, Ref) and value.kind == "time" else _FUNCTIONS
+        is_count = isinstance(ranking.value, Measure) and ranking.value.function == "distinct"
+        is_time = isinstance(value, Ref) and value.kind == "time" and not is_count
+        words = _OF_TIMES if is_time else _FUNCTIONS
         end, name = words["max" if ranking.descending else "min"], self._value(ranking.value)
         best = (
             name.replace(end, f"{end} single" if words is _FUNCTIONS else end, 1)
             if name.startswith(end)
             else f"{end} {name}"
         )
+        if ranking.only_last:
+            return f"{inflection.ordinalize(ranking.count)} {best}"
         cut = f" ({'top' if ranking.descending else 'bottom'} {ranking.count})"
         return best + cut * (ranking.count > 1)
 
@@ -133,11 +145,16 @@ class Wording:
 
     def _measure(self, measure: Measure) -> str:
         ref, only = measure.ref, f" where {self._condition(measure.where)}" if measure.where else ""
+        if measure.operands:
+            return _FORMULAS[measure.function].format(*map(self._operand, measure.operands))
         if ref and measure.function == "metric":
             return ref.name
         name = self._value(ref) if ref else self._tables.noun(measure.place, many=True)
         words = (_OF_TIMES if ref and ref.kind == "time" else _FUNCTIONS)[measure.function]
         return f"{'sum of' if words == 'total' and words in name else words} {name}{only}"
+
+    def _operand(self, measure: Measure) -> str:
+        return f"({self._measure(measure)})" if measure.where else self._measure(measure)
 
     def _condition(self, condition: Condition) -> str:
         if (
@@ -159,6 +176,8 @@ class Wording:
         if not condition.words:
             return f"“{subject}” {'does not hold' if condition.negated else 'holds'}"
         verb, _, rest = condition.words.partition(" ")
+        if condition.inner:
+            rest += f" ({Wording(condition.inner, self._tables).reading()})"
         return (
             f"{subject} {_NEGATED.get(verb, 'never ' + verb) if condition.negated else verb} {rest}"
         )

@@ -30,6 +30,7 @@ class _Reach:
     events: Timeline
     asked: Timeline
     today: date
+    is_lookup: bool
 
     @property
     def covered(self) -> Period:
@@ -64,9 +65,13 @@ class _Reach:
 
 
 def coverage_of(box: Toolbox, query: Query) -> Coverage:
+    dated = periods_asked(query)
+    if dated and not any(table.profile.rows for table, _ in dated):
+        empty = " and ".join(dict.fromkeys(table.name for table, _ in dated))
+        return Coverage(refusal=f"The data covers no period: there are no rows in {empty}.")
     asked = [
         (reach, period)
-        for (table, column), periods in periods_asked(query).items()
+        for (table, column), periods in dated.items()
         if (reach := _reach(box, table, column))
         for period in periods
     ]
@@ -79,12 +84,12 @@ def coverage_of(box: Toolbox, query: Query) -> Coverage:
 
 
 def _reach(box: Toolbox, table: Table, column: str) -> _Reach | None:
-    """None where no rows is a true zero: for birth dates, due dates and lookup tables."""
-    event = event_time(box, table)
-    if event is None or column not in past_times(table):
+    """None where no rows is a true zero: for birth dates and due dates."""
+    if column not in past_times(table):
         return None
-    events, asked = timeline_of(table, event), timeline_of(table, column)
-    return _Reach(table.name, events, asked, box.today) if events and asked else None
+    event = event_time(box, table)
+    events, asked = timeline_of(table, event or column), timeline_of(table, column)
+    return _Reach(table.name, events, asked, box.today, not event) if events and asked else None
 
 
 def _note(reach: _Reach, period: Period, asked: list[tuple[_Reach, Period]]) -> str | None:
@@ -92,6 +97,7 @@ def _note(reach: _Reach, period: Period, asked: list[tuple[_Reach, Period]]) -> 
         # A union of yearly tables asks each of them for the same period.
         is_elsewhere = any(period == same and not other.misses(same) for other, same in asked)
         return None if is_elsewhere else f"There is no data for {period}: {reach}."
-    if reach.falls_short_of(period):
+    # Nothing says that a list of things gains one at regular times.
+    if not reach.is_lookup and reach.falls_short_of(period):
         return f"The data covers only part of {period}: {reach}."
     return None

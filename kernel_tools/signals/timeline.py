@@ -1,5 +1,6 @@
 """The days on which a time column has records, and the rhythm that they keep."""
 
+import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -23,6 +24,8 @@ Storage = Literal["day", "month", "year"]
 
 _YEARS = range(1000, 2201)
 """Dates outside these, such as 9999-12-31, stand for "never"."""
+_RECENT_YEARS = range(1850, 2101)
+_SAYS_WHEN = re.compile(r"(?:[^e]ed|built|born|since|season|vintage|date|creation)$")
 _GAPS_RECALLED = 60
 _FEWEST_GAPS = 4
 _FEWEST_BEATS = 3
@@ -103,7 +106,11 @@ def time_storage(column: ColumnProfile) -> Storage | None:
         return "day"
     if column.numeric:
         are_years = int(column.low or 0) in _YEARS and int(column.high or 0) in _YEARS
-        return "year" if are_years and "year" in readable(column.name) else None
+        name = readable(column.name)
+        # `founded` says when, as long as its numbers could be years of our times.
+        is_recent = int(column.high or 0) in _RECENT_YEARS
+        says_when = is_recent and _SAYS_WHEN.search(" ".join(name))
+        return "year" if are_years and ("year" in name or says_when) else None
     if column.texts is None or not column.distinct:
         return None
     months = pc.match_substring_regex(column.texts[:100], r"^(19|20)\d\d-(0[1-9]|1[0-2])$")

@@ -26,7 +26,7 @@ NO_REFUSAL = [
     "due_date > '2030-01-01'",
     "order_date >= '2024-06-01'",
     "customer_id IN (SELECT customer_id FROM customers WHERE YEAR(birth_date) > 2020)",
-    "customer_id IN (SELECT customer_id FROM customers WHERE YEAR(signup_date) = 2010)",
+    "customer_id IN (SELECT customer_id FROM customers WHERE YEAR(signup_date) = 2019)",
 ]
 
 
@@ -94,3 +94,21 @@ def test_a_comparison_says_which_side_has_no_data(make_evo, signalled):
     sums = (f"SUM(CASE WHEN YEAR(order_date) = {year} THEN amount END)" for year in (2019, 2024))
     given = signalled(make_evo(**shop()), f"SELECT {', '.join(sums)} FROM orders")
     assert given.notes == ["There is no data for 2019: orders runs from 2023-01-01 to 2025-04-14."]
+
+
+def test_a_period_outside_a_lookup_tables_dates_is_not_zero(make_evo):
+    given = make_evo(**shop()).ask("How many customers signed up in 2010?")
+    reason = "The data does not cover 2010: customers runs from 2019-01-01 to 2019-01-04."
+    assert (given.status, given.reason) == ("unknown", reason)
+
+
+def test_a_period_on_an_empty_table_is_not_zero(make_evo, make_sqlite, signalled):
+    empty = dated("2024-01-01", "2024-01-05").head(0)
+    stored = make_sqlite("CREATE TABLE refunds (amount REAL, refund_date DATE);")
+    evo = make_evo(stored, orders=empty)
+    counted = signalled(evo, "SELECT COUNT(*) FROM orders WHERE YEAR(order_date) = 2024")
+    assert "no rows in orders" in counted.reason
+    assert evo.ask("How many orders with order date in 2024?").status == "unknown"
+    assert "orders has no rows" in evo.ask("How many orders in 2024?").reason
+    assert evo.ask("How many refunds in 2024?").status == "unknown"
+    assert evo.ask("How many orders are there?").df.iat[0, 0] == 0

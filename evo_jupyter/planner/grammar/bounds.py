@@ -3,6 +3,7 @@
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.periods import Period
+from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.words import singular
 
@@ -77,6 +78,14 @@ def from_one_period_until_another(tables: Tables, first: Item, word: Item, last:
     return between_periods(tables, first, first, last.after("to")) if is_range else None
 
 
+@BOUNDS.on("since field period")
+def beyond_a_named_period(tables: Tables, word: Item, field: Item, period: Item) -> Rewritten:
+    """after season 2010"""
+    if field.ref.kind == "time" and not (field.lead or period.lead):
+        return period.from_start_of(word, meaning=word.meaning, value=field.ref)
+    return None
+
+
 @BOUNDS.on("since|compare period")
 def beyond_a_period(tables: Tables, word: Item, period: Item) -> Rewritten:
     """since March"""
@@ -103,10 +112,24 @@ def dated_by_field(tables: Tables, field: Item, *rest: Item) -> Rewritten:
     return [*rest[:-1], dated]
 
 
+@BOUNDS.on("entity number extreme")
+def numbered_row_before_an_adverb(tables: Tables, entity: Item, number: Item, _: Item) -> Rewritten:
+    """in "took course 301 most recently", the number is not how many are wanted"""
+    if not (number.lead or entity.has(Mark.PLURAL | Mark.VERBAL)):
+        raise NoPlanError("I cannot tell what that number stands for.")
+    return None
+
+
 @BOUNDS.on("number extreme|most|common")
 def how_many_of_the_best(tables: Tables, number: Item, word: Item) -> Rewritten:
     """the 3 highest"""
     return None if word.lead or number.unit else word.from_start_of(number, number=number.number)
+
+
+@BOUNDS.on("nth extreme|most|common")
+def one_place_of_the_best(tables: Tables, nth: Item, word: Item) -> Rewritten:
+    """the second highest"""
+    return None if word.lead else word.from_start_of(nth, number=nth.number).marked(Mark.NTH)
 
 
 @BOUNDS.on("top|extreme number")

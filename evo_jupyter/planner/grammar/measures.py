@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import ATTACHES, COORDINATES, Item, Mark
 from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
@@ -48,7 +49,9 @@ def count_distinct(tables: Tables, count: Item, distinct: Item, noun: Item) -> R
     measure = count_of(noun)
     if noun.tag == "entity" and not tables.key(noun.where) and tables.labels(noun.where):
         measure = Measure("distinct", noun.where, tables.labels(noun.where)[-1])
-    return count.through(noun, "measure", value=measure).marked(Mark.DISTINCT)
+    return count.through(noun, "measure", value=measure).marked(
+        Mark.DISTINCT | noun.marks & Mark.GENERIC
+    )
 
 
 @MEASURES.on("count entity|field")
@@ -64,7 +67,9 @@ def count(tables: Tables, word: Item, noun: Item) -> Rewritten:
         if is_additive(noun.ref) is False or not holds_counts:
             return None
         return noun.from_start_of(word).marked(Mark.SUMMED)
-    return word.through(noun, "measure", value=count_of(noun))
+    if noun.tag == "field" and noun.ref.name == tables.entity(noun.where.table).name:
+        return None  # The rows of `artists` are counted, and not the values of its `artist`.
+    return word.through(noun, "measure", value=count_of(noun)).marked(noun.marks & Mark.GENERIC)
 
 
 @MEASURES.on("entity count")
@@ -118,7 +123,7 @@ def aggregate_of_measure(tables: Tables, word: Item, inner: Item) -> Rewritten:
     """total revenue is just revenue; the average number of orders is taken over groups"""
     if inner.lead - {"of"}:
         return None
-    if word.meaning == "sum":
+    if word.meaning == "sum" or (word.meaning == "avg" and inner.measure.function == "share"):
         return inner.from_start_of(word)
     return [inner.from_start_of(word), word.but(tag="outer", lead=frozenset())]
 
@@ -153,10 +158,12 @@ def shared_count(tables: Tables, measure: Item, entity: Item) -> Rewritten:
 
 @MEASURES.on("measure &field")
 def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
-    """the average height and weight"""
+    """the average height and weight; how many different cities and countries"""
     function = measure.measure.function
-    is_list = field.lead and field.lead <= COORDINATES and field.ref.kind == "measure"
-    if is_list and function not in ("count", "distinct", "metric") and not measure.lead & ATTACHES:
+    is_list = field.lead and field.lead <= COORDINATES and not measure.lead & ATTACHES
+    if is_list and function == "distinct" and field.has(Mark.PLURAL) and not field.is_quantity:
+        return [measure, field.but(tag="measure", value=count_of(field))]
+    if is_list and field.is_quantity and function not in ("count", "distinct", "metric", "share"):
         return [measure, field.but(tag="measure", value=aggregate(function, field.ref))]
     return None
 
@@ -164,5 +171,6 @@ def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
 def check_quality(adjective: Item, ref: Ref) -> None:
     """ "Latest" describes a time and "longest" a quantity, but "cheapest" needs no noun."""
     suits = {"time"} if ref.kind == "time" else {"length", "size", "height", *words_of(ref.name)}
+    suits |= {quality for quality, said in lexicon.QUALITIES.items() if said & suits}
     if adjective.about and not adjective.about & suits:
         raise NoPlanError(f"that word does not describe {ref.name}.")

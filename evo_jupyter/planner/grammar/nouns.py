@@ -11,7 +11,11 @@ NOUNS = Rules()
 @NOUNS.on("name_of field|entity|distinct|grain")
 def name_of_a_thing(tables: Tables, words: Item, noun: Item) -> Rewritten:
     """the names of the cities"""
-    is_named = noun.tag != "field" or noun.ref.type == "text"
+    is_named = noun.ref.type == "text" if noun.tag == "field" else words.meaning != "kind"
+    if words.meaning == "full" and (noun.tag != "entity" or len(tables.labels(noun.where)) != 2):
+        return None
+    if words.meaning == "kind" and noun.tag == "field" and tables.is_identifying(noun.ref):
+        return None
     if (
         is_named
         and not words.lead & COORDINATES
@@ -62,7 +66,11 @@ def the_same_thing_twice(tables: Tables, first: Item, second: Item) -> Rewritten
 @NOUNS.on("entity entity|field|measure")
 def qualifier(tables: Tables, entity: Item, head: Item) -> Rewritten:
     """customer country: the customer only says which country is meant"""
-    if head.lead or entity.has(Mark.VERBAL | Mark.WHO) or head.has(Mark.VERBAL | Mark.ACTION):
+    if (
+        head.lead
+        or entity.has(Mark.VERBAL | Mark.WHO)
+        or head.has(Mark.VERBAL | Mark.ACTION | Mark.ARTICLE)
+    ):
         return None
     if entity.has(Mark.PLURAL) and (
         head.tag == "entity" or head.where in tables.pointing_at(entity.where)
@@ -74,6 +82,25 @@ def qualifier(tables: Tables, entity: Item, head: Item) -> Rewritten:
             head = head.marked(Mark.OWNED)
         return head.from_start_of(entity)
     return [head.from_start_of(entity), entity.after("of").marked(Mark.QUALIFIER)]
+
+
+# Again, for a noun that was a compound: "the kinds of customer status".
+NOUNS.on("name_of field")(name_of_a_thing)
+
+
+@NOUNS.on("entity|field field")
+def whose_name(tables: Tables, owner: Item, field: Item) -> Rewritten:
+    """cities whose name: it is their own name, and not that of some other table"""
+    if not (field.has(Mark.GENERIC) and field.lead == {"with"} and "name" in field.ref.name):
+        return None
+    if owner.tag == "field":
+        is_a_name = owner.ref.type == "text" and not owner.has(Mark.GENERIC)
+        is_own = owner.has(Mark.PLURAL) and not tables.is_reference(owner.ref)
+        return [owner, field.but(value=owner.ref)] if is_a_name and is_own else None
+    labels = tables.labels(owner.where)
+    if len(labels) == 1 and field.where.table != owner.where.table:
+        return [owner, field.but(value=labels[0])]
+    return None
 
 
 @NOUNS.on("field entity")

@@ -2,13 +2,14 @@
 
 from itertools import pairwise
 
-from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.bounds import BOUNDS
 from evo_jupyter.planner.grammar.clauses import Clauses
-from evo_jupyter.planner.grammar.conditions import CONDITIONS, ENTITY_CONDITIONS
+from evo_jupyter.planner.grammar.conditions import CONDITIONS, ENTITY_CONDITIONS, lacks
+from evo_jupyter.planner.grammar.formulas import FORMULAS, SIDES
 from evo_jupyter.planner.grammar.measures import MEASURES
 from evo_jupyter.planner.grammar.nouns import NOUNS
-from evo_jupyter.planner.grammar.ranking import RANKING, as_rank
+from evo_jupyter.planner.grammar.quantities import without_stated_units
+from evo_jupyter.planner.grammar.ranking import RANKING, as_rank, with_sorting_last
 from evo_jupyter.planner.grammar.values import VALUES
 from evo_jupyter.planner.items import ATTACHES, BREAKS, COORDINATES, PREPOSITIONS, Item, Mark
 from evo_jupyter.planner.plan import NoPlanError, negate
@@ -16,12 +17,14 @@ from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 
 _NOUNS = ("entity", "field", "grain")
-_OPERATORS = ("rank", "outer", "count", "much", "spread", "share", "who", "when")
+_OPERATORS = ("rank", "outer", "count", "much", "spread", "share", "who", "when", "often")
+_RULES = (NOUNS, SIDES, VALUES, BOUNDS, ENTITY_CONDITIONS, MEASURES, FORMULAS, CONDITIONS, RANKING)
 _ARTICLES = ("the", "a", "an", "any", "some", "all")
 
 
 def parse(items: list[Item], sentence: Sentence, tables: Tables) -> Clauses:
-    for rules in (NOUNS, VALUES, BOUNDS, ENTITY_CONDITIONS, MEASURES, CONDITIONS, RANKING):
+    items = with_sorting_last(without_stated_units(items, tables))
+    for rules in _RULES:
         items = rules.apply(items, tables)
     return _Sorter(items, sentence, tables).sort()
 
@@ -32,6 +35,7 @@ class _Sorter:
         self._sentence = sentence
         self._tables = tables
         self._is_inverted = any(item.led_by("does") for item in items)
+        self._has_subject = any(map(self._is_subject, items[1:])) or sentence.word(0) == "where"
         self._clauses = Clauses()
         self._latest: list[Item] | None = None
         """The part that took the item before, which a following "and" continues."""
@@ -63,11 +67,15 @@ class _Sorter:
         elif (
             item.has(Mark.EXTREME)
             and item.tag == "measure"
-            and item.lead == {"is"}
+            and (item.lead == {"is"} or (item.lead == {"of"} and self._latest is clauses.mentions))
             and clauses.shown
         ):
             self._operator(as_rank(item))
-        elif item.tag == "aggregate" and item.meaning == "avg" and following.tag == "end":
+        elif (
+            item.tag == "aggregate"
+            and item.meaning == "avg"
+            and (following.tag == "end" or self._sentence.word(item.start) == "on")
+        ):
             self._operator(item.but(tag="outer"))
         elif item.tag in _OPERATORS:
             self._operator(item)
@@ -99,7 +107,9 @@ class _Sorter:
             or item.led_by("each", "per")
         ):
             raise self._misfit(item)
-        self._add(conditions, item)
+        is_last = self._waiting[0].tag != "entity" or bool(self._waiting[0].lead)
+        is_verb = self._sentence.word(item.end - 1).endswith("ed") and not item.lead
+        self._add(conditions, item.marked(Mark.PREDICATE, is_verb and is_last))
 
     def _noun(self, noun: Item, following: Item) -> None:
         clauses = self._clauses
@@ -120,22 +130,56 @@ class _Sorter:
             self._add(clauses.groups, noun)
         elif continued is clauses.order and noun.tag == "field":
             self._add(clauses.order, noun.but(tag="order"))
-        elif noun.led_by("that") and noun.value in [n.value for n in clauses.nouns if n.value]:
+        elif noun.led_by("that", "of") and noun.value in [
+            n.value for n in clauses.nouns if n.value
+        ]:
             return  # "For each city, the shops in that city" only names the group again.
         elif self._is_asked_for(noun, is_listed):
             before = map(self._sentence.word, (noun.start - 2, noun.start - 1))
             self._add(clauses.shown, noun.marked(Mark.EVERY, "all" in before))
         elif noun.tag == "entity":
+            if noun.led_by("and", "but") and noun.where in (m.where for m in clauses.mentions):
+                # "Staff over 50 and staff under 30" joins the two conditions.
+                self._waiting[0] = following.but(lead=following.lead | noun.lead & BREAKS)
             self._add(clauses.mentions, noun)
+        elif self._calls_rows(noun, following):
+            rows = noun.but(tag="entity", place=noun.where, value=None)
+            self._add(
+                clauses.mentions, rows.marked(Mark.BY_COLUMN, not self._tables.is_unique(noun.ref))
+            )
         elif noun.tag == "field" and noun.led_by("with") and self._is_optional(noun):
-            present = negate(predicates.is_missing(noun.ref))
+            present = negate(lacks(noun.ref, self._tables))
             self._add(clauses.conditions, noun.but(tag="condition", condition=present, value=None))
         else:
             raise self._misfit(noun)
 
+    def _calls_rows(self, noun: Item, following: Item) -> bool:
+        """In "the positions of players", the rows go by the name of their column `player`."""
+        if noun.tag != "field" or not noun.has(Mark.PLURAL) or noun.has(Mark.GENERIC):
+            return False
+        tables, profile = self._tables, self._tables.profile(noun.ref)
+        is_varied = profile and profile.filled and profile.distinct > profile.filled / 2
+        is_a_name = is_varied and noun.ref.type == "text" and not tables.is_reference(noun.ref)
+        is_described = following.tag in ("condition", "period") and bool(following.lead)
+        return bool(is_a_name) and (
+            noun.led_by("of", "in") or (noun.led_by("with") and is_described)
+        )
+
     def _is_optional(self, field: Item) -> bool:
         """Only some customers have a fax. Every order has a status, so more was meant."""
-        return not field.is_quantity and self._tables.may_be_missing(field.ref)
+        if field.is_quantity:
+            profile = self._tables.profile(field.ref)
+            is_one = self._sentence.word(field.start - 1) in ("a", "an", "any")
+            return is_one and profile is not None and profile.low == 0
+        is_stated = self._waiting[0].tag == "condition" and self._waiting[0].led_by("in", "is")
+        return self._tables.may_be_missing(field.ref) and not is_stated
+
+    def _is_subject(self, item: Item) -> bool:
+        """Of a clause that may end in its verb: "the cities where staff live"."""
+        before = {self._sentence.word(item.start - back) for back in (1, 2)}
+        is_relative = item.lead == {"that"} or (item.lead == {"with"} and "where" in before)
+        is_relative = is_relative or (not item.lead and item.has(Mark.ARTICLE))
+        return is_relative and item.tag in ("entity", "condition", "bound")
 
     def _verb(self, verb: Item) -> None:
         """A verb that points at a term is never shown, unless "who" or "when" asks for it."""
@@ -147,8 +191,23 @@ class _Sorter:
             self._add(self._clauses.shown, verb)
         elif verb.tag == "entity":
             self._clauses.mentions.append(verb)
+        elif verb.value in [noun.value for noun in self._clauses.nouns]:
+            # "Investors who invested in" only says what investors do.
+            self._waiting[0] = self._waiting[0].but(lead=self._waiting[0].lead | verb.lead)
+        elif verb.ref.kind == "time" and self._date_by(verb):
+            return
         else:
             raise self._misfit(verb)
+
+    def _date_by(self, verb: Item) -> bool:
+        """In "in which year were most built?", the verb says which year is meant."""
+        grains = [noun for noun in self._clauses.nouns if noun.tag == "grain"]
+        later = [at for at, item in enumerate(self._waiting) if item.tag == "grain"]
+        self._clauses = self._clauses.swapped({g: g.but(value=verb.ref) for g in grains})
+        self._latest = None
+        for at in later:
+            self._waiting[at] = self._waiting[at].but(value=verb.ref)
+        return bool(grains or later)
 
     def _is_group(self, noun: Item, following: Item) -> bool:
         if noun.tag == "grain":
@@ -159,6 +218,8 @@ class _Sorter:
         if not (noun.tag == "entity" and noun.led_by("by")):
             return noun.led_by("each", "per", "by")
         # "Sales by customer" groups, but "albums by artists from Chile" only narrows.
+        if noun.led_by("verb", "made") and not noun.led_by("each") and following.tag != "end":
+            return False
         narrows = noun.led_by("verb", "made") or following.tag in ("condition", "not", "rank")
         is_particular = noun.has(Mark.NAMED) or self._sentence.word(noun.start - 1) in _ARTICLES
         return noun.led_by("each") or not (is_particular or (noun.has(Mark.PLURAL) and narrows))
@@ -177,9 +238,11 @@ class _Sorter:
             in_list = self._latest is clauses.shown or self._latest is clauses.measures
             return in_list or not (is_entity or follows_preposition)
         is_first = not (clauses.shown or clauses.measures)
+        share = [word for word in clauses.words.values() if word.tag == "share"]
         if follows_preposition or noun.lead & ATTACHES:
-            return (
-                is_first and noun.led_by("of") and bool(clauses.words.keys() & {"spread", "share"})
+            return noun.led_by("of") and (
+                (is_first and "spread" in clauses.words)
+                or any(0 <= noun.start - word.end <= 2 for word in share)
             )
         return is_first or noun.has(Mark.SUMMED)
 
@@ -221,10 +284,16 @@ class _Sorter:
             or last.has(Mark.SUMMED)
             or (last.tag == "measure" and last.measure.ref)
         )
-        if end.led_by("verb") and not (self._is_inverted or is_amount or self._clauses.groups):
+        clauses = self._clauses
+        joins_two = self._has_subject or (
+            end.led_by("in", "to", "from") and bool(clauses.mentions or last.has(Mark.FULL_NAME))
+        )
+        if end.led_by("verb") and not (
+            self._is_inverted or is_amount or joins_two or clauses.groups
+        ):
             raise NoPlanError("the question ends in a verb that nothing in the data stands for.")
         if end.led_by("each", "per") and not (
-            self._clauses.nouns and end.led_by("with", "in", "verb")
+            self._clauses.nouns and end.led_by("with", "in", "from", "verb")
         ):
             raise NoPlanError("the question ends before it says what to group by.")
         self._latest = None

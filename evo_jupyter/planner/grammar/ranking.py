@@ -1,5 +1,7 @@
 """Rules for ranking and sorting."""
 
+from itertools import pairwise
+
 from evo_jupyter.planner.grammar.measures import aggregate, check_quality, count_of
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import Item, Mark
@@ -31,13 +33,26 @@ def by_a_measure(tables: Tables, word: Item, measure: Item) -> Rewritten:
     """the highest total amount"""
     if word.value or measure.lead - {"of", "in"} or "time" in word.about:
         return None
+    if "merit" in word.about:
+        if measure.measure.ref is None:
+            return None
+        check_quality(word, measure.measure.ref)
     return word.through(measure, "rank", value=measure.value)
+
+
+@RANKING.on("top field")
+def by_the_top_of_a_field(tables: Tables, word: Item, field: Item) -> Rewritten:
+    """with the top 3 prices"""
+    is_key = word.led_by("with") and field.is_quantity and not field.lead
+    return word.through(field, "rank", value=field.ref) if is_key else None
 
 
 @RANKING.on("extreme|most field")
 def by_a_field(tables: Tables, word: Item, field: Item) -> Rewritten:
     """with the highest price; with the most cities"""
     if word.value or field.lead - {"of", "in"}:
+        return None
+    if field.has(Mark.VERBAL) and not field.is_quantity:
         return None
     if word.tag == "most" and field.ref.kind != "measure":
         return word.through(field, "rank", value=count_of(field))
@@ -121,15 +136,27 @@ def as_rank(extreme: Item) -> Item:
     return extreme.but(tag="rank", value=extreme.measure.ref, meaning=extreme.measure.function)
 
 
-@RANKING.on("sort entity|field &*")
-def sort_as_a_command(tables: Tables, word: Item, noun: Item, rest: Item) -> Rewritten:
-    """sort the customers by age"""
-    if word.lead - {"stop", "and", "comma"} or noun.lead or (word.start and not word.lead):
-        return None
-    asked = noun.after("ask")
-    if rest.led_by("by") or rest.tag == "direction":
-        return [asked, word.after("comma"), rest]
-    return None
+def with_sorting_last(items: list[Item]) -> list[Item]:
+    """ "Sort the customers by age" is "the customers, sorted by age"."""
+    commands = (
+        at
+        for at, (word, first) in enumerate(pairwise(items))
+        if word.tag == "sort"
+        and (at == 0 or word.lead)
+        and word.lead <= {"stop", "and", "comma"}
+        and first.lead <= {"of"}
+        and first.tag not in ("direction", "end")
+    )
+    if (start := next(commands, None)) is None:
+        return items
+    word, first, *rest = items[start:]
+    keys = [at for at, item in enumerate(rest) if item.led_by("by") or item.tag == "direction"]
+    if not keys:
+        return items
+    # In "sort books by Ada by year", the last "by" leads the key.
+    at = max((at for at in keys if rest[at].tag != "direction"), default=keys[0])
+    at = at - 1 if at - 1 in keys and rest[at - 1].tag == "direction" else at
+    return [*items[:start], first.after("ask"), *rest[:at], word.after("comma"), *rest[at:]]
 
 
 @RANKING.on("sort &direction")
@@ -144,7 +171,7 @@ def sort_with_direction(tables: Tables, first: Item, second: Item) -> Rewritten:
     )
 
 
-@RANKING.on("sort|direction field|measure|entity|grain|count")
+@RANKING.on("sort|direction field|measure|entity|grain|count|spread")
 def sort_key(tables: Tables, word: Item, key: Item) -> Rewritten:
     """ordered by age"""
     if not key.led_by("by", "of", "in") and (key.lead or word.tag == "sort"):
@@ -155,7 +182,7 @@ def sort_key(tables: Tables, word: Item, key: Item) -> Rewritten:
         return word.through(key, "order", value=labels[0]) if is_name else None
     about = frozenset({"time"} if key.tag == "grain" else ())
     order = word.through(key, "order", value=key.value, about=about)
-    return order.marked(Mark.UNNAMED, key.tag == "count")
+    return order.marked(Mark.UNNAMED, key.tag in ("count", "spread"))
 
 
 @RANKING.on("order &direction")

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.inquiries.document_frames import read_request
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.linking.implied import link_implied
-from evo_jupyter.planner.linking.keywords import link_keywords, link_numbers
-from evo_jupyter.planner.linking.lattice import table_of
+from evo_jupyter.planner.linking.codes import link_codes, link_sexes
+from evo_jupyter.planner.linking.described import link_described
+from evo_jupyter.planner.linking.implied import link_implied, link_numbered_rows
+from evo_jupyter.planner.linking.keywords import link_keywords, link_misspelt, link_numbers
+from evo_jupyter.planner.linking.lattice import table_of, unplaced
 from evo_jupyter.planner.linking.names import EXACT
 from evo_jupyter.planner.linking.paths import link_paths
 from evo_jupyter.planner.linking.terms import TermLinker
@@ -17,8 +19,11 @@ from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.sources.documents.tables import DocumentTable
 
-_ANNOUNCES_TEXT = frozenset({"word", "letter", "substring", "string", "text", "phrase"})
+_ANNOUNCES_TEXT = frozenset(
+    {"word", "letter", "substring", "string", "text", "phrase", "prefix", "suffix"}
+)
 _SURE = 1.5
+_WORDS_BEFORE = 3
 
 
 def link(sentence: Sentence, tables: Tables) -> list[Item]:
@@ -34,10 +39,33 @@ def link(sentence: Sentence, tables: Tables) -> list[Item]:
     items = _columns_before_operators(items)
     known = {at for item in items if item.cost < _SURE for at in range(item.start, item.end)}
     items += ValueLinker(sentence, tables).items(set(positions) - known)
+    items += link_sexes(sentence, tables)
+    items += _guesses(sentence, items, tables)
     items = _without_chance_documents(sentence, items, tables)
     items += list(link_paths(sentence, items, tables))
     likes = [item for item in items if item.tag == "like"]
+    for at, token in enumerate(sentence.tokens):
+        if token.kind == "quoted" and sentence.word(at + 1) == "in":
+            items.append(Item("text", at, at + 1, 2.0, meaning=token.text))
     return items + [text for like in likes for text in _texts(sentence, like.end, known)]
+
+
+def _guesses(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item]:
+    """Looser ways of linking, only for the words that nothing plainer explains."""
+    doubted = {at for gap in unplaced(items, len(sentence.tokens)) for at in gap}
+    unknown = {at for at in doubted if sentence.tokens[at].kind in ("word", "quoted")}
+    if not unknown:
+        return []
+    terms = TermLinker(sentence, tables, unknown)
+    starts = range(max(0, min(unknown) - _WORDS_BEFORE), max(unknown) + 1)
+    spelt_out = (item for at in starts for item in terms.items_at(at))
+    return [
+        *(item for item in spelt_out if unknown.intersection(range(item.start, item.end))),
+        *link_described(sentence, unknown, tables),
+        *link_codes(sentence, unknown, tables),
+        *(item for at in sorted(unknown) for item in link_numbered_rows(sentence, at, tables)),
+        *(item for at in sorted(unknown) for item in link_misspelt(sentence, at, tables)),
+    ]
 
 
 def _columns_before_operators(items: list[Item]) -> list[Item]:

@@ -9,20 +9,31 @@ from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.plan import Measure, Place, Ref
 from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.abbreviations import abbreviates
+from kernel_tools.words import Words, singular
 
 _IMPLIED = 1.8
+_PREFIX_LETTERS = 3
 _OPPOSITE = {"max": "min", "min": "max"}
 _PERSON_ENDINGS = PERSON_WORDS | {"by", "to"}
 _AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
+_SORT_KEYS = frozenset({"number", "count", "total", "average", "their", "its"})
+_AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did")
 _MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
 
 
 def link_adjective(span: Item, word: str, quality: str, tables: Tables) -> Iterator[Item]:
     """The tallest is the highest in each column that holds a height."""
-    for ref in _holding(quality, tables):
+    refs = _holding(quality, tables)
+    if quality == "time" and word in ("oldest", "newest"):
+        firsts = [r for r in _fields(tables) if r.kind == "time" and _is_a_first_day(r)]
+        refs = [*firsts, *(ref for ref in refs if ref.place not in {r.place for r in firsts})]
+    for ref in refs:
         item = _about(span, ref, tables)
         if quality == "units":
             yield item.but(value=Measure("sum", ref.place, ref))
+        elif quality == "profit":
+            yield item.marked(Mark.SUMMED)
         elif not (quality == "time" and word == "oldest" and _has_an_age(ref.place, tables)):
             yield item
     for ref in _fields(tables) if quality == "age" and span.tag == "extreme" else ():
@@ -40,7 +51,7 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     is_verb = sentence.word(at + 1) in _AFTER_COSTS or sentence.word(1) == "much"
     if word in ("cost", "costs") and is_verb:
         yield from (_about(span, r, tables).marked(Mark.ACTION) for r in _holding("price", tables))
-    if word in lexicon.SALE_VERBS:
+    if word in lexicon.SALE_VERBS and not sorts(sentence, at):
         verb = span.marked(Mark.VERBAL | Mark.SALE).marked(Mark.SOLD, word.startswith("s"))
         yield from (_entity(verb, place, tables, _IMPLIED - 0.2) for place in sale_tables(tables))
     if word in ("rows", "records", "entries", "observations", "people", "persons"):
@@ -52,8 +63,33 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
         for join in filter(tables.is_ownership, joins):
             yield _entity(owner, Place(join.to_table, join), tables, _IMPLIED - 0.6)
     yield from _agents(word, span, tables)
-    if sentence.opens_sentence(at):
+    if opens_a_question(sentence, at):
         yield from _question_words(word, span, tables)
+
+
+def opens_a_question(sentence: Sentence, at: int) -> bool:
+    """As in "..., and where is it?", but not in "..., where it rains"."""
+    is_second = sentence.word(at - 1) == "and" and sentence.word(at) != "who"
+    return sentence.opens_sentence(at) or (is_second and sentence.word(at + 1) in _AUXILIARIES)
+
+
+def sorts(sentence: Sentence, at: int) -> bool:
+    """Nothing is bought in "ordered by the number of staff"."""
+    after = [word for word in map(sentence.word, range(at + 1, at + 4)) if word != "the"]
+    is_key = after[0:1] == ["by"] and not _SORT_KEYS.isdisjoint(after[1:2])
+    return sentence.word(at) == "ordered" and (is_key or sentence.word(at - 1) == ",")
+
+
+def link_numbered_rows(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
+    """Rows numbered INC001, INC002 and so on are incidents, whatever their table is called."""
+    word = sentence.word(at)
+    for ref in _fields(tables) if len(word) > _PREFIX_LETTERS + 1 else ():
+        profile = tables.profile(ref)
+        if profile and profile.texts is not None and profile.looks_unique and profile.filled > 2:
+            numbered = re.compile(rf"{re.escape(word[:_PREFIX_LETTERS])}[-_]?\d+", re.IGNORECASE)
+            if all(map(numbered.fullmatch, profile.texts[:20].to_pylist())):
+                span = Item("entity", at, at + 1).marked(Mark.PLURAL, singular(word) != word)
+                yield _entity(span, ref.place, tables, _IMPLIED)
 
 
 def sale_tables(tables: Tables) -> list[Place]:
@@ -105,11 +141,20 @@ def _holding(quality: str, tables: Tables) -> list[Ref]:
     if quality == "money":
         return [ref for place in tables.places if (ref := tables.amount(place))]
     kind, telling = "dimension" if quality == "location" else "measure", lexicon.QUALITIES[quality]
-    ignored = {*lexicon.UNITS, "in", "sold", "ordered"} - telling
-    heads = {
-        ref: [w for w in words_of(ref.name) if w not in ignored][-1:] for ref in _fields(tables)
-    }
-    return [ref for ref, head in heads.items() if ref.kind == kind and telling.intersection(head)]
+    return [
+        ref
+        for ref in _fields(tables)
+        if ref.kind == kind and any(_ends_in(telling, name) for name in tables.names_of(ref))
+    ]
+
+
+def _ends_in(telling: frozenset[str], name: Words) -> bool:
+    said = [word for word in name if word not in ("sold", "ordered")]
+    return any(head == word or abbreviates(head, word) for head in said[-1:] for word in telling)
+
+
+def _is_a_first_day(time: Ref) -> bool:
+    return not lexicon.FIRST_DAYS.isdisjoint(words_of(time.name))
 
 
 def _has_an_age(place: Place, tables: Tables) -> bool:

@@ -2,21 +2,30 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.linking.implied import link_adjective, sale_tables
+from evo_jupyter.planner.linking.implied import link_adjective, opens_a_question, sale_tables, sorts
+from evo_jupyter.planner.linking.names import is_slip
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
-from kernel_tools.words import Words
+from kernel_tools.units import MAGNITUDES, unit_named
+from kernel_tools.words import Words, singular, stem, word_set
 
 # A word is taken for mere glue, or for one of these, only when it names nothing in the data.
 _COSTS = {"filler": 0.6, "verb": 2.3, "made": 0.9, "grain": 1.5, "everything": 1.5, "name_of": 2.6}
-_ALSO_NOUNS = frozenset(
-    {"value", "values", "table", "dataset", "share", "issue", "release", "places"}
-)
+_ALSO_NOUNS = word_set("value values table dataset share issue release places gap")
 _MAX_DIGITS = 30
+_LONG_KEYWORDS = sorted(
+    phrase[0]
+    for phrase, entries in lexicon.KEYWORDS.items()
+    if len(phrase) == 1 and len(phrase[0]) >= 7 and entries[0].tag not in lexicon.GLUE
+)
 
 
 def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[Item]:
@@ -33,19 +42,35 @@ def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[It
         ]
         for tag, meaning in dict.fromkeys((entry.tag, entry.meaning) for entry in entries):
             cost = _COSTS.get(tag, 1.0) + 1.5 * (phrase[0] in _ALSO_NOUNS)
+            # "Attended" is about the table of attendance sooner than mere glue.
+            cost += tag == "verb" and stem(phrase[0]) in tables.roots
             item = Item(tag, start, end, cost, meaning=meaning)
             item = item.marked(Mark.ALPHABETICAL, "alphabet" in "".join(phrase))
             item = item.marked(Mark.BEST_FIRST, phrase[0].startswith("rank"))
+            item = item.marked(Mark.ARTICLE, phrase in (("the",), ("a",), ("an",)))
             item = item.marked(Mark.AGENT, phrase[-1] == "active")
             qualities = {e.about for e in entries if (e.tag, e.meaning) == (tag, meaning)}
-            for quality in sorted(qualities - {""}):
+            for quality in sorted(qualities - {"", "merit"}):
                 yield from link_adjective(item, phrase[0], quality, tables)
             # An adjective may also leave the quality to its noun: "longest duration".
             yield item.but(about=frozenset(() if "" in qualities else qualities))
 
 
+def link_misspelt(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
+    """ "Mininum" and "descennding"."""
+    token = sentence.tokens[at]
+    near = process.extractOne(token.word, _LONG_KEYWORDS, scorer=OSA.distance, score_cutoff=1)
+    if near and is_slip(token.word, near[0]) and token.text.islower():
+        tokens = [*sentence.tokens[:at], replace(token, word=near[0]), *sentence.tokens[at + 1 :]]
+        for start in range(max(0, at - 2), at + 1):
+            found = link_keywords(replace(sentence, tokens=tokens), start, tables)
+            yield from (item.but(cost=item.cost + 1) for item in found if item.end > at)
+
+
 def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     word, before, after = phrase[0], sentence.word(at - 1), sentence.word(at + 1)
+    if tag == "verb" and (sorts(sentence, at) or (word, after) == ("shared", "by")):
+        return False
     if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):
         return False
     opens = sentence.opens_sentence(at) or before in ("please", "you", "also", ",", "and", ":")
@@ -61,9 +86,14 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     if tag == "ask" and word not in ("what", "whats"):
         return opens or before in ("to", "then", "me", "just")
     if word in ("when", "where"):
-        return not sentence.opens_sentence(at)
+        return not opens_a_question(sentence, at)
+    if word in lexicon.COMPARATIVES and len(phrase) == 1:
+        return not {"or", "between"}.isdisjoint(token.word for token in sentence.tokens)
+    if tag == "like" and phrase[-1] in ("like", "substring", "letter", "word", "phrase"):
+        is_quoted = at + 1 < len(sentence.tokens) and sentence.tokens[at + 1].kind == "quoted"
+        return is_quoted or len(phrase) > 1
     if phrase == ("number",):
-        return after == "and" and before == "the"
+        return before in ("the", "and") and after in ("and", "", ".", "?", "in")
     if phrase == ("up",):
         return before.startswith("sign")
     if phrase == ("one",):
@@ -73,15 +103,21 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
 
 def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:
     word = sentence.word(at)
-    if word in lexicon.UNITS and at and _number(sentence, at - 1) is not None:
+    if word in lexicon.ORDINALS:
+        yield Item("nth", at, at + 1, 1.2, number=lexicon.ORDINALS[word])
+    is_unit = unit_named(word) and (word != "s" or sentence.tokens[at].text == "S")
+    if (is_unit or word in ("old", "times")) and at and _number(sentence, at - 1) is not None:
         yield Item("unit", at, at + 1, 1.3, meaning=word)
+    elif (is_unit or singular(word) in MAGNITUDES) and sentence.word(at - 1) == "in":
+        yield Item("in_unit", at - 1, at + 1, 2.4, meaning=word)
     if word in ("old", "of") and sentence.word(at - 1) == "years":
         yield Item("unit", at - 1, at + 1 + (sentence.word(at + 1) == "age"), meaning="old")
     if (number := _number(sentence, at)) is not None:
-        scale = lexicon.MAGNITUDES.get(sentence.word(at + 1), 1)
+        scale = MAGNITUDES.get(sentence.word(at + 1), 1)
         number *= scale
         exact = int(number) if number == int(number) else float(number)
-        yield Item("number", at, at + 1 + (scale > 1), number=exact)
+        unit = "time" if word in ("once", "twice") else ""
+        yield Item("number", at, at + 1 + (scale > 1), number=exact, unit=unit)
 
 
 def _number(sentence: Sentence, at: int) -> Decimal | None:

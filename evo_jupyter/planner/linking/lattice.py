@@ -53,9 +53,11 @@ def unplaced(items: Sequence[Item], length: int) -> list[range]:
 def with_glue_folded(items: Sequence[Item]) -> list[Item]:
     """Each run of glue becomes the lead of the next item. An `end` item takes what is left."""
     folded, lead = [], set[str]()
-    for item in items:
+    for before, item in zip([items[0], *items], items, strict=False):
         if item.tag not in GLUE:
-            folded.append(item.but(lead=frozenset(lead)))
+            folded.append(
+                item.but(lead=frozenset(lead), marks=item.marks | before.marks & Mark.ARTICLE)
+            )
             lead = set()
         elif item.tag == "stop":
             # Whatever ended the sentence says nothing of the next one's first item.

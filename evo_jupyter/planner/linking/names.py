@@ -1,7 +1,9 @@
 """How well a phrase names a term. The looser the match, the more it costs."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice, product
 
 from evo_jupyter.planner import lexicon
 from kernel_tools.ontology.search import TermIndex
@@ -9,7 +11,9 @@ from kernel_tools.words import Words, stem
 
 EXACT, ALIAS, SHORTENED, LOOSE = 1.0, 1.1, 1.4, 1.9
 AS_VERB = 0.6
-_REORDERED, _REPHRASED, _SYNONYM, _TYPO = 0.2, 0.8, 0.9, 1.2
+_REORDERED, _REPHRASED, _SYNONYM, _TYPO, _CUT = 0.2, 0.8, 0.9, 1.2, 0.5
+_MAX_SHORTENINGS = 20
+_DOER = re.compile(r"(\w{4,})[eo]r")
 _NOUN_ENDINGS = ("er", "r", "or", "ee", "ment", "y")
 
 
@@ -21,6 +25,8 @@ class Wording:
     penalty: float = 0.0
     columns_only: bool = False
     is_verb: bool = False
+    in_full: bool = False
+    """It counts only as a whole name of several words."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,9 @@ class Names:
             return None
         if not left_out:
             return (ALIAS if is_alias else EXACT) + _REORDERED * (phrase != name)
-        says_enough = said - self.unsaid or name[-1] in said or not left_out & lexicon.UNSAID
+        says_enough = (
+            said - self.unsaid or said & {name[-1], "type"} or not left_out & lexicon.UNSAID
+        )
         if left_out <= self.unsaid and says_enough:
             return SHORTENED
         # "Price" may be the unit price, but "sales" is not the sales tax.
@@ -69,6 +77,8 @@ def wordings(phrase: Words, index: TermIndex) -> Iterator[Wording]:
     yield Wording(phrase)
     if "in" in phrase[1:-1]:
         yield Wording(tuple(word for word in phrase if word != "in"), _REORDERED)
+    if len(phrase) == 1 and (doer := _DOER.fullmatch(phrase[0])):
+        yield Wording((f"{doer[1]}ed", "by"), _REPHRASED, columns_only=True)
     if phrase in lexicon.REPHRASINGS:
         yield Wording(lexicon.REPHRASINGS[phrase], _REPHRASED, columns_only=True)
     for at, word in enumerate(phrase):
@@ -76,20 +86,28 @@ def wordings(phrase: Words, index: TermIndex) -> Iterator[Wording]:
             yield Wording((*phrase[:at], other, *phrase[at + 1 :]), penalty)
 
 
+def shortenings(phrase: Words, short: Mapping[str, list[tuple[str, bool]]]) -> Iterator[Wording]:
+    """The phrase with words cut as the data cuts them. `short` says whether each cut is sure."""
+    ways = product(*(short.get(word) or [(word, True)] for word in phrase))
+    for way in islice(ways, _MAX_SHORTENINGS) if short.keys() & phrase else ():
+        cut, sure = zip(*way, strict=True)
+        yield Wording(cut, _CUT, in_full=not all(sure))
+
+
 def _swaps(word: str, index: TermIndex) -> Iterator[tuple[str, float]]:
     for group in lexicon.SYNONYMS:
         if word in group:
             yield from ((other, _SYNONYM) for other in sorted(group - {word}))
     if (word,) not in lexicon.KEYWORDS and not index.named_with([word]):
-        yield from ((known, _TYPO) for known in index.respell(word) if _is_slip(word, known))
+        yield from ((known, _TYPO) for known in index.respell(word) if is_slip(word, known))
 
 
-def _is_slip(typed: str, known: str) -> bool:
+def is_slip(typed: str, known: str) -> bool:
     """One letter changed often makes another real word: prize and price, county and country."""
     if sorted(typed) == sorted(known):
         return True
     same_ends = typed[:2] == known[:2] and typed[-1] == known[-1]
-    return same_ends and (len(known) > 7 or set(typed) == set(known))
+    return same_ends and (len(known) > 6 + (len(typed) != len(known)) or set(typed) == set(known))
 
 
 def _roots(phrase: Words) -> Words:

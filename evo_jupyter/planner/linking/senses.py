@@ -54,7 +54,7 @@ def _of_column(
         if _names_a_role(role, join, tables):
             unsaid = tables.words_for(join.to_table) | {"to", "by", "representative"}
             yield span.but(tag="entity", place=Place(join.to_table, join)), Names((role,), unsaid)
-        elif is_opaque and not set(role) <= tables.words_for(table):
+        elif is_opaque and role not in forms(tables.entity(table)):
             yield span.but(tag="entity", place=Place(join.to_table)), Names((role,))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evo_jupyter.planner import lexicon, predicates
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.plan import Place, Ref
+from evo_jupyter.planner.plan import Junction, Place, Ref
 from evo_jupyter.planner.tables import Tables, ref_of, words_of
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.ontology.records import Mapping, Term
@@ -18,7 +18,6 @@ _CLUE = 0.3
 _LONGEST_VALUE = 16
 _MANY_VALUES = 100
 _SIGNS = re.compile(r"[+#<>%]|(?<!\w)-(?=\d)|-$")
-_STANDS_FOR = {"male": "m", "female": "f", "men": "male", "women": "female"}
 
 
 class ValueLinker:
@@ -44,8 +43,8 @@ class ValueLinker:
                     if ref := self._tables.column(Place(name), match.column):
                         many = len(index.of_column(match.column)) > _MANY_VALUES
                         yield from self._matched(start, end, ref, match, many)
-            for at in range(count):
-                yield from self._sexes(at, name)
+            for at in filter(self._quoted, range(count)):
+                yield from self._full_names(at, Place(name))
         yield from self._defined_labels(phrases)
 
     def _defined_labels(self, phrases: dict[tuple[int, int], Words]) -> Iterator[Item]:
@@ -115,14 +114,24 @@ class ValueLinker:
         opposite = opposites.get(self._sentence.word(start - 1), frozenset())
         return float(bool(opposite.intersection(words_of(ref.name))))
 
-    def _sexes(self, at: int, table: str) -> Iterator[Item]:
-        """People say "women" for `sex = 'F'`."""
-        word = self._sentence.word(at).removesuffix("s")
-        while word := _STANDS_FOR.get(word, ""):
-            for match in values_of(self._tables.box.by_name[table]).find((word,)):
-                ref = self._tables.column(Place(table), match.column)
-                if ref and {"sex", "gender"}.intersection(words_of(ref.name)):
-                    yield self._item(at, at + 1, ref, list(match.values), _REWORDED)
+    def _full_names(self, at: int, place: Place) -> Iterator[Item]:
+        """A quoted "Ada Novak", where first and last names are kept apart."""
+        labels, (first, _, last) = self._tables.labels(place), self._quoted(at).partition(" ")
+        if len(labels) == 2 and last:
+            index = values_of(self._tables.box.by_name[place.table])
+            tests = tuple(
+                predicates.equals(ref, match.values)
+                for ref, part in zip(labels, (first, last), strict=True)
+                for match in index.find(words(part))
+                if match.column == ref.column
+            )
+            if len(tests) == 2:
+                name = Item("condition", at, at + 1, _EXACT, condition=Junction("AND", tests))
+                yield name.marked(Mark.FULL_NAME)
+
+    def _quoted(self, at: int) -> str:
+        token = self._sentence.tokens[at]
+        return token.text if token.kind == "quoted" else ""
 
     def _item(self, start: int, end: int, ref: Ref, values: list[str], cost: float) -> Item:
         condition, term = predicates.equals(ref, values), self._tables.term_of(ref)

@@ -27,6 +27,10 @@ from evo_jupyter.planner.tables import Tables, is_additive
 _TWO_TABLES = "the question measures two tables at once. Ask for each in turn."
 
 
+def _is_in_time(ref: Ref) -> bool:
+    return ref.kind == "time" or (ref.numeric and ref.name in ("month", "quarter", "hour"))
+
+
 class Assembler:
     def __init__(self, clauses: Clauses, tables: Tables) -> None:
         self.clauses = clauses
@@ -50,9 +54,9 @@ class Assembler:
         """ "The statuses" are the different ones. "The statuses of the orders" are one an order."""
         clauses, first = self.clauses, self.clauses.shown[0]
         columns = [ref for noun in clauses.shown for ref in self._shown(noun)]
-        owners = (m for m in clauses.mentions if m.led_by("of", "in"))
+        owners = (m for m in clauses.mentions if m.led_by("of", "in") and not m.led_by("verb"))
         is_of_rows = stands_for_a_row(first) or not all(
-            m.has(Mark.QUALIFIER | Mark.VERBAL) for m in owners
+            m.has(Mark.QUALIFIER | Mark.VERBAL) or m.led_by("both") for m in owners
         )
         is_category = len(columns) == 1 and columns[0].kind in ("dimension", "key")
         by_value = is_category and not is_of_rows and not self.tables.is_unique(first.ref)
@@ -60,6 +64,8 @@ class Assembler:
         if any(map(is_aggregate, plan.conditions)):
             yield replace(plan, groups=tuple(columns))
         else:
+            # Values that are sorted by something else are those of the rows.
+            by_value = by_value and all(key.value in columns for key in plan.order)
             yield replace(plan, distinct=by_value or "distinct" in clauses.words)
         if is_category or first.tag == "entity":
             yield from self._tested_as_totals(first.where, by_value)
@@ -69,7 +75,12 @@ class Assembler:
         named = {item.where for item in self.clauses.mentions}
         for item in self.clauses.conditions:
             test = item.test
-            if test and isinstance(ref := test.subject, Ref) and test.is_bound and not item.marks:
+            if (
+                test
+                and isinstance(ref := test.subject, Ref)
+                and test.is_bound
+                and not item.unmarked(Mark.ARTICLE).marks
+            ):
                 repeats = by_value or not is_single(root, ref.place, self.tables)
                 if repeats and is_additive(ref) and ref.place not in named:
                     total = replace(test, subject=Measure("sum", ref.place, ref))
@@ -132,7 +143,7 @@ class Assembler:
                 # One winner needs no sorting, so the whole ranking is wanted.
                 yield replace(plan, order=(Ordering(shown, descending),))
                 continue
-            ranking = Ranking(shown, descending, int(count), within)
+            ranking = Ranking(shown, descending, int(count), within, rank.has(Mark.NTH))
             yield replace(plan, ranking=ranking, order=ordering(clauses.order, plan.columns))
 
     def _check_one_row_each(self, subject: Item) -> None:
@@ -166,12 +177,32 @@ class Assembler:
                 raise NoPlanError(_TWO_TABLES)
             if measure.ref in groups or (not measure.ref and own_key and own_key <= set(groups)):
                 raise NoPlanError("the question groups something by itself.")
+            if self._is_one_row(measure):
+                raise NoPlanError(f"each {self.tables.noun(root)} has only one of those.")
+            is_row = any(
+                g.place == root
+                and g.kind != "time"
+                and self.tables.is_unique(g)
+                and self.tables.is_identifying(g)
+                for g in groups
+            )
+            if is_row and measure.function == "count" and self.clauses.rank:
+                raise NoPlanError("the question groups something by itself.")
         plan = replace(self._plan(root, [*columns, *measures], by_value), groups=groups)
         if plan.order and not columns:
             raise NoPlanError("a single total cannot be sorted.")
-        times = [Ordering(ref, descending=False) for ref in columns if ref.kind == "time"]
+        times = [Ordering(ref, descending=False) for ref in columns if _is_in_time(ref)]
         usual = (*times, Ordering(measures[0], descending=True)) if columns else ()
         return replace(plan, order=plan.order or usual)
+
+    def _is_one_row(self, measure: Measure) -> bool:
+        """Nobody asks for each row's own average."""
+        is_own = any(noun.place == measure.place for noun in self.clauses.nouns)
+        return (
+            is_own
+            and measure.function in ("avg", "min", "max", "median", "stddev")
+            and bool(self.tables.key(measure.place))
+        )
 
     def _plan(self, root: Place, columns: Sequence[Value], by_value: bool = False) -> Plan:
         filters = Filters(self.clauses, root, by_value, self.tables)
@@ -193,14 +224,20 @@ class Assembler:
             return [noun.ref]
         is_one_of_several = len(self.clauses.shown) > 1 or "distinct" in self.clauses.words
         brief = tables.labels(place) or tables.key(place) if is_one_of_several else []
-        return tables.fields(place) if noun.has(Mark.WHOLE) else brief or tables.identity(place)
+        if noun.has(Mark.WHOLE) or not (brief or tables.labels(place)):
+            return tables.fields(place)
+        return brief or self._heading(noun)
 
     def _heading(self, noun: Item) -> list[Ref]:
         """The columns that name a group."""
         if noun.tag == "field":
             return [noun.ref]
         has_name = self.tables.labels(noun.where)
-        return (self.tables.identity if has_name else self.tables.distinguishing)(noun.where)
+        if not has_name:
+            return self.tables.distinguishing(noun.where)
+        # People know a thing by its code as well as by its name.
+        codes = [ref for ref in self.tables.key(noun.where) if ref.type == "text"]
+        return list(dict.fromkeys([*codes, *self.tables.identity(noun.where)]))
 
     def _grouping(self, noun: Item) -> list[Ref]:
         """Two customers may share a name, so an entity is grouped by its key too."""

@@ -1,7 +1,7 @@
 """Rejects readings that are grammatical but that nobody would mean."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
@@ -12,6 +12,9 @@ from evo_jupyter.planner.tables import Tables
 
 def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     _fields_belong_to_their_owner(clauses, tables)
+    _names_are_of_things(clauses, tables)
+    _conditions_stay_with_their_noun(clauses, tables)
+    _rows_are_told_apart(clauses)
     _roles_are_clear(clauses)
     _nothing_is_asked_twice(clauses)
     _the_answer_is_not_given(clauses, tables)
@@ -20,14 +23,21 @@ def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 
 def _fields_belong_to_their_owner(clauses: Clauses, tables: Tables) -> None:
     """In "the names and ids of the albums", both are the albums' own, or of what they point at."""
+    counted = [
+        i.but(tag="field", value=i.measure.ref)
+        for i in clauses.measures
+        if i.has(Mark.GENERIC) and i.measure.ref
+    ]
     nouns = sorted(
-        [*clauses.shown, *clauses.mentions, *clauses.groups],
+        [*clauses.shown, *clauses.mentions, *clauses.groups, *counted],
         key=lambda i: i.start + (i.has(Mark.QUALIFIER)) / 2,
     )
     listed: list[Item] = []
     for noun in nouns:
-        if noun.tag == "field" and noun in clauses.shown:
+        if noun.tag == "field" and noun in (*clauses.shown, *counted):
             listed = [*listed, noun] if noun.lead & COORDINATES else [noun]
+            continue
+        if noun in clauses.shown and noun.lead and noun.lead <= COORDINATES:
             continue
         if noun.tag == "entity" and noun.led_by("of"):
             for field in listed:
@@ -46,6 +56,44 @@ def _is_generic(field: Item, owner: Item, tables: Tables) -> bool:
     if tables.is_identifying(field.ref) or field.ref.kind == "key":
         return any(edge.join.cardinality != "one_to_one" for edge in path)
     return any(edge.multiplies for edge in path)
+
+
+def _names_are_of_things(clauses: Clauses, tables: Tables) -> None:
+    """ "The name of every city" is the city, and not the name of whatever is in it."""
+    for name, field in pairwise(clauses.nouns):
+        is_name = name.tag == "field" and name.has(Mark.GENERIC) and tables.is_identifying(name.ref)
+        if is_name and field.tag == "field" and field.led_by("of") and field.value != name.value:
+            raise NoPlanError(f"{field.ref.name} has no {name.ref.name}.")
+
+
+def _conditions_stay_with_their_noun(clauses: Clauses, tables: Tables) -> None:
+    """In "students who took a course in Physics", it is the course that is in that department."""
+    first = min((*clauses.shown, *clauses.measures), key=lambda item: item.start)
+    things = [m for m in clauses.mentions if not m.has(Mark.VERBAL | Mark.QUALIFIER | Mark.NAMED)]
+    for item in clauses.conditions:
+        noun = max((m for m in things if m.end <= item.start), key=lambda m: m.end, default=None)
+        if not (noun and item.test and item.test.equals) or item.lead & COORDINATES:
+            continue
+        place = item.test.subject.place
+        if noun.where in (first.where, place) or place == first.where or noun.led_by("of"):
+            continue
+        tree = JoinTree(first.where, [noun.where, place], tables)
+        passes = noun.where in (edge.near for edge in tree.path_to(place))
+        if (
+            not passes
+            and place in tables.ancestors(noun.where)
+            and tree.is_single(place)
+            and not tree.is_single(noun.where)
+        ):
+            raise NoPlanError(f"I cannot tell whose {tables.noun(place)} is meant.")
+
+
+def _rows_are_told_apart(clauses: Clauses) -> None:
+    """A value that repeats has several rows, so none of them is "the player with the most"."""
+    tests = [*clauses.tested_totals, *filter(None, [clauses.rank])]
+    for noun in clauses.mentions:
+        if noun.has(Mark.BY_COLUMN) and any(item.start > noun.start for item in tests):
+            raise NoPlanError("I cannot tell whether single rows or their totals are meant.")
 
 
 def _roles_are_clear(clauses: Clauses) -> None:

@@ -3,44 +3,16 @@
 from collections.abc import Iterator
 
 from evo_jupyter.planner.grammar.clauses import Clauses
+from evo_jupyter.planner.grammar.conditions import bounded
 from evo_jupyter.planner.grammar.measures import aggregate
-from evo_jupyter.planner.items import ATTACHES, COORDINATES, Item, Mark
+from evo_jupyter.planner.items import COORDINATES, Item, Mark
 from evo_jupyter.planner.plan import (
-    Junction,
     Measure,
     NoPlanError,
     Place,
-    is_aggregate,
-    negate,
     places_in,
 )
-from evo_jupyter.planner.tables import Tables, is_additive
-
-
-def share_of_rows(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
-    """In "what percentage of orders in May were late", the stated condition is the part."""
-    word = clauses.words.get("share")
-    if word is None:
-        yield clauses
-        return
-    conditions, unclear = clauses.conditions, NoPlanError("I cannot tell what is a share of what.")
-    stated = [
-        item for item in conditions if item.lead & (ATTACHES | {"is"}) or len(conditions) == 1
-    ]
-    narrowing = [item for item in clauses.mentions if not item.has(Mark.VERBAL | Mark.NAMED)]
-    if len(stated) != 1 or len(clauses.shown) != 1 or clauses.measures or narrowing:
-        raise unclear
-    whole, parts = clauses.shown[0], conditions[conditions.index(stated[0]) :]
-    tests = [negate(c) if part.has(Mark.NEGATED) else c for part in parts if (c := part.condition)]
-    is_one_part = len(tests) == len(parts) and all(part.led_by("and") for part in parts[1:])
-    is_countable = whole.tag == "entity" or (whole.is_quantity and is_additive(whole.ref))
-    if not (is_one_part and is_countable) or any(map(is_aggregate, tests)):
-        raise unclear
-    where = tests[0] if len(tests) == 1 else Junction("AND", tuple(tests))
-    share = Measure("share", whole.where, whole.ref if whole.value else None, where)
-    yield clauses.without(word, whole, *parts, *clauses.mentions).plus(
-        "measures", word.as_measure(share)
-    )
+from evo_jupyter.planner.tables import Tables, is_a_grade
 
 
 def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -57,7 +29,7 @@ def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         yield clauses
     elif rows.has(Mark.EVERY) and not word:
         raise NoPlanError("I cannot tell whether to list them or to count them. Say “how many”.")
-    elif clauses.groups[0].is_quantity:
+    elif clauses.groups[0].is_quantity and not is_a_grade(clauses.groups[0].ref, tables):
         raise NoPlanError(
             f"I cannot tell whether to sort or to group by {clauses.groups[0].ref.name}."
         )
@@ -69,7 +41,9 @@ def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 
 def unnamed_count(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """Both "how many are late" and "the distribution of status" count rows."""
-    word = clauses.words.get("count") or clauses.words.get("spread")
+    keys = (key.but(tag="count") for key in clauses.order if key.has(Mark.UNNAMED))
+    by_count = None if clauses.measures or clauses.rank else next(keys, None)
+    word = clauses.words.get("count") or clauses.words.get("spread") or by_count
     has_quantity = any(item.is_quantity for item in (*clauses.shown, *clauses.measures))
     if word is None:
         yield clauses
@@ -84,8 +58,18 @@ def unnamed_count(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         if word.tag == "count" and any(objects):
             raise NoPlanError("I cannot tell what is to be counted.")
         count = word.as_measure(Measure("count", _rows_behind(clauses, tables)))
-        count = count.after("and") if word.tag == "spread" else count
+        count = count.after("and") if word.tag == "spread" or word is by_count else count
         yield clauses.without(word).plus("measures", count.marked(Mark.UNNAMED))
+
+
+def how_often(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """The codes used more than 3 times are those with more than 3 rows."""
+    if word := clauses.words.get("often"):
+        counted = _rows_behind(clauses, tables)
+        test = bounded(Measure("count", counted), word, tables)
+        clauses = clauses.without(word, *(m for m in clauses.mentions if m.where == counted))
+        clauses = clauses.plus("conditions", word.but(tag="condition", condition=test))
+    yield clauses
 
 
 def frequency(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -119,6 +103,12 @@ def _as_units(count: Item, tables: Tables) -> Iterator[Item]:
                 yield count.but(value=Measure("sum", ref.place, ref))
 
 
+def _name_its_rows(clauses: Clauses, place: Place, tables: Tables) -> bool:
+    """The nouns tell its rows apart, so each would be counted once."""
+    own = [noun for noun in clauses.nouns if noun.tag == "field" and noun.where == place]
+    return any(tables.is_identifying(noun.ref) and tables.is_unique(noun.ref) for noun in own)
+
+
 def _rows_behind(clauses: Clauses, tables: Tables) -> Place:
     """The table whose rows are counted when the question does not say."""
     mentioned = [item.where for item in clauses.mentions if not item.has(Mark.NAMED)]
@@ -126,7 +116,14 @@ def _rows_behind(clauses: Clauses, tables: Tables) -> Place:
     fields = [item.where for item in clauses.nouns if item.tag == "field"]
     tested = places_in(*(item.condition for item in clauses.conditions if item.condition))
     places = list(dict.fromkeys(mentioned or [*fields, *tested]))
-    if not mentioned and (asked or (len(places) == 1 and tables.is_lookup(places[0]))):
+    is_listed = (
+        len(places) == 1
+        and bool(tables.pointing_at(places[0]))
+        and _name_its_rows(clauses, places[0], tables)
+    )
+    if is_listed or (
+        not mentioned and (asked or (len(places) == 1 and tables.is_lookup(places[0])))
+    ):
         # The most common colour is the one that most rows point at.
         places = tables.pointing_at((asked or places)[0])
         if clauses.rank and clauses.rank.has(Mark.AGENT):

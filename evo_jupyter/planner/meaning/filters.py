@@ -1,6 +1,6 @@
 """What a question's conditions apply to: each row, each value's rows, or related rows."""
 
-from itertools import combinations, product
+from itertools import combinations
 
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.clauses import Clauses
@@ -13,6 +13,7 @@ from evo_jupyter.planner.plan import (
     NoPlanError,
     Place,
     Related,
+    exclude_each_other,
     negate,
     places_in,
     tests_in,
@@ -41,7 +42,7 @@ class Filters:
         subjects = [test.subject for test in tests_in(*self._conditions)]
         counted = [s.where for s in subjects if isinstance(s, Measure) and s.where]
         return [
-            self._in_some_row(c) if any(_exclude_each_other(c, other) for other in counted) else c
+            self._in_some_row(c) if any(exclude_each_other(c, other) for other in counted) else c
             for c in self._conditions
         ]
 
@@ -55,17 +56,26 @@ class Filters:
         if item.has(Mark.NEGATED):
             self._add_negated(item, condition, is_many)
             return
-        clashes = any(_exclude_each_other(condition, other) for other in self._conditions)
+        clashes = any(exclude_each_other(condition, other) for other in self._conditions)
         means_each = item.has(Mark.ALL_OF) or (clashes and item.led_by("and", "but"))
+        says_both = any(i.led_by("both") for i in (item, *self._clauses.mentions))
         each: list[Condition] = [*item.members] if item.has(Mark.ALL_OF) else [condition]
-        if means_each and is_many:
+        if item.has(Mark.LABEL) and item.lead <= {"of", "in"} and self._has_one_root(places[0]):
+            # "The makers of Tea and Coffee" are not only those who make both.
+            self._conditions.append(condition)
+        elif means_each and is_many:
             self.related += (Related((), (part,)) for part in each)
-        elif means_each and self._by_value and (clashes or item.led_by("both", "with", "verb")):
+        elif (
+            means_each and self._by_value and (clashes or says_both or item.led_by("with", "verb"))
+        ):
             self._conditions += map(self._in_some_row, each)
-        elif clashes or (means_each and item.led_by("both")):
+        elif clashes or (means_each and says_both):
             raise NoPlanError("one row cannot hold both of those values.")
         else:
             self._conditions.append(condition)
+
+    def _has_one_root(self, place: Place) -> bool:
+        return place != self._root and self._root in self._tables.pointed_at(place)
 
     def _add_negated(self, item: Item, condition: Condition, is_many: bool) -> None:
         """To have never bought tea is about all of one's orders; to be "not tea", about one."""
@@ -74,6 +84,10 @@ class Filters:
         if is_many and (is_never or not set(earlier) & set(places_in(condition))):
             self.related.append(Related((), (condition,), negated=True))
         elif self._by_value and is_never:
+            if any(
+                n.tag == "field" and self._tables.is_reference(n.ref) for n in self._clauses.shown
+            ):
+                raise NoPlanError("I cannot tell whether those with no rows at all are meant too.")
             self._conditions.append(self._in_no_row(condition))
         else:
             self._conditions.append(negate(condition))
@@ -82,7 +96,7 @@ class Filters:
         places = tuple(item.where for item in scope if item.tag == "entity")
         tests = tuple(item.condition for item in scope if item.condition)
         is_tangled = len(set(places)) < len(places) or any(i.has(Mark.ALL_OF) for i in scope)
-        if is_tangled or any(_exclude_each_other(a, b) for a, b in combinations(tests, 2)):
+        if is_tangled or any(exclude_each_other(a, b) for a, b in combinations(tests, 2)):
             raise NoPlanError("I cannot tell how far the negation reaches.", final=True)
         if not self._by_value:
             self.related.append(Related(places, tests, negated=True))
@@ -96,12 +110,3 @@ class Filters:
 
     def _in_no_row(self, condition: Condition) -> Condition:
         return predicates.compares(Measure("count", self._root, where=condition), "=", 0)
-
-
-def _exclude_each_other(a: Condition, b: Condition) -> bool:
-    return any(
-        x.subject == y.subject
-        and not (x.negated or y.negated)
-        and (max(x.low, y.low) > min(x.high, y.high) or bool(x.equals and y.equals and x != y))
-        for x, y in product(tests_in(a), tests_in(b))
-    )

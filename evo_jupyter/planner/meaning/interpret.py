@@ -6,6 +6,8 @@ from evo_jupyter.planner.meaning.assemble import Assembler
 from evo_jupyter.planner.meaning.coherence import coherent
 from evo_jupyter.planner.meaning.request import settle_request
 from evo_jupyter.planner.meaning.roles import share_roles
+from evo_jupyter.planner.meaning.selections import ranking_as_a_condition
+from evo_jupyter.planner.meaning.shares import share_of_a_whole
 from evo_jupyter.planner.meaning.spellings import one_spelling
 from evo_jupyter.planner.meaning.top import gather_ranking
 from evo_jupyter.planner.plan import Plan
@@ -14,11 +16,13 @@ from evo_jupyter.planner.tables import Tables
 # Each pass says something that the question leaves unsaid, once for each way of saying it.
 _PASSES = (
     share_roles,
+    share_of_a_whole,
     gather_ranking,
-    counts.share_of_rows,
     counts.rows_per_group,
     counts.unnamed_count,
+    counts.how_often,
     counts.frequency,
+    totals.on_average,
     totals.bare_quantities,
     totals.side_by_side,
     times.date_grains,
@@ -28,6 +32,7 @@ _PASSES = (
     coherent,
     one_spelling,
     times.date_periods,
+    ranking_as_a_condition,
 )
 
 

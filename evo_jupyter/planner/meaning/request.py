@@ -1,6 +1,7 @@
 """Makes sure that something is asked for, and that every noun has a part in it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
@@ -46,7 +47,12 @@ def _with_measures(clauses: Clauses) -> Clauses:
             raise NoPlanError("I cannot tell how the list and the total belong together.")
     # "The average amount per order" is over all orders.
     first = clauses.measures[0].measure
-    rows = (g for g in clauses.groups if g.place == first.place and g.led_by("per"))
+    rows = [g for g in clauses.groups if g.place == first.place and g.led_by("per")]
+    if first.function == "sum" and rows and len(clauses.groups) > 1:
+        # So is "the amount per order, by country".
+        each = {m: m.as_measure(replace(m.measure, function="avg")) for m in clauses.measures}
+        if all(item.measure.function == "sum" for item in each):
+            return clauses.swapped({**each}).without(*rows)
     return clauses.without(*rows) if first.function == "avg" else clauses
 
 
@@ -54,6 +60,14 @@ def _what_is_ranked(clauses: Clauses, rank: Item) -> Clauses:
     groups = clauses.groups
     if groups and isinstance(rank.value, Measure) and all(g.led_by("per", "by") for g in groups):
         return clauses.but(shown=groups, groups=[])
+    for item in clauses.conditions:
+        if item.members and item.test and not item.has(Mark.ALL_OF):
+            # "More red or blue cars?" asks for the colour.
+            return clauses.but(
+                shown=[
+                    item.but(tag="field", value=item.test.subject, condition=None, marks=Mark.NONE)
+                ]
+            )
     if isinstance(rank.value, Ref) and rank.has(Mark.IMPLIED):
         return clauses.but(shown=[rank.but(tag="entity", place=rank.where, value=None)])
     is_list_of_values = isinstance(rank.value, Ref) and rank.number

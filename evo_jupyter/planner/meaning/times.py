@@ -1,11 +1,13 @@
 """Which time column "last month" or "by quarter" is about."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.periods import WEEKDAYS, Period
 from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, places_in, tests_in
 from evo_jupyter.planner.tables import Tables
@@ -33,11 +35,14 @@ def date_grains(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     unit = next((item.meaning for item in grains if item.meaning != "any"), "")
     if unit == "day" and not (clauses.measures or clauses.rank or clauses.tested_totals):
         raise NoPlanError("I cannot tell which date is asked for.")
-    said = [item.ref for item in clauses.conditions if item.tag == "period" and item.value]
+    said = [i.ref for i in (*grains, *clauses.conditions) if i.tag != "condition" and i.value]
     mentioned = [item.where for item in clauses.mentions]
     for time in said[:1] or _time_columns([*_focus(clauses), *mentioned], tables):
         usual = unit or ("year" if time.numeric else "month")
-        refs = {item: _truncated(time, item.meaning.replace("any", usual)) for item in grains}
+        calendar = Calendar.beside(time, tables)
+        usual = usual if unit or not calendar else "month"
+        cut = calendar.truncated if calendar else partial(truncated, time)
+        refs = {item: cut(item.meaning.replace("any", usual)) for item in grains}
         yield clauses.swapped({item: item.but(tag="field", value=refs[item]) for item in grains})
 
 
@@ -65,6 +70,8 @@ def _focus(clauses: Clauses) -> list[Place]:
 def _time_columns(near: list[Place], tables: Tables) -> list[Ref]:
     """The event times of the first of these places with any, or of the nearest they point at."""
     for place in near:
+        if not tables.box.by_name[place.table].profile.rows:
+            raise NoPlanError(f"{place.table} has no rows, so it covers no period.", final=True)
         if times := tables.event_times(place):
             return times
     level = near
@@ -77,16 +84,16 @@ def _time_columns(near: list[Place], tables: Tables) -> list[Ref]:
     raise NoPlanError(f"{near[0].table} has no date to go by." if near else "no table is named.")
 
 
-def _truncated(time: Ref, grain: str) -> Ref:
+def truncated(time: Ref, grain: str) -> Ref:
     if time.numeric and grain != "year":
         raise NoPlanError(f"{time.name} holds whole years, so it has no {grain}s.")
     if grain == "hour" and time.type == "date":
         raise NoPlanError(f"{time.name} holds no time of day.")
     sql, name = _GRAIN_SQL[grain].format(time.sql), f"{grain} of {time.name}"
-    truncated = Ref(
+    cut = Ref(
         time.place, sql, name, "dimension" if grain == "weekday" else "time", "text", heading=grain
     )
-    return time if time.numeric else truncated
+    return time if time.numeric else cut
 
 
 def _dated(item: Item, nouns: list[Item], focus: list[Place], tables: Tables) -> Iterator[Item]:
@@ -95,17 +102,25 @@ def _dated(item: Item, nouns: list[Item], focus: list[Place], tables: Tables) ->
     for ref in [item.ref] if item.value else _time_columns([*before[-1:], *focus], tables):
         if not item.value and item.led_by("verb") and not tables.is_plain_time(ref):
             raise NoPlanError(f"nothing says that {ref.name} is the date which the question means.")
-        for period in _in_which_years(item.period, ref, tables):
-            test = predicates.during(ref, period, item.meaning)
+        calendar = None if item.period.is_whole_years else Calendar.beside(ref, tables)
+        for period in _in_which_years(item.period, ref, calendar, tables):
+            test = (
+                calendar.during(period, item.meaning)
+                if calendar
+                else predicates.during(ref, period, item.meaning)
+            )
             yield item.but(tag="condition", condition=test, value=None)
 
 
-def _in_which_years(period: Period, ref: Ref, tables: Tables) -> list[Period]:
+def _in_which_years(
+    period: Period, ref: Ref, calendar: Calendar | None, tables: Tables
+) -> list[Period]:
     """A month with no year is each such month that the data reaches."""
     table = tables.box.by_name[ref.place.table]
     span = time_span(table, ref.column) if period.any_year and ref.column else None
     if span is None:
         return [period]
+    span = calendar.span if calendar else span
     dated = (period.in_year(year) for year in range(span.last.year, span.first.year - 1, -1))
     reached = [each for each in dated if each.start <= span.last and each.end > span.first]
     return reached[:_MAX_YEARS_OFFERED] or [period]

@@ -11,6 +11,16 @@ from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables, is_additive
 
 
+def on_average(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """ "How old are they, on average?" asks for the average of what would be listed."""
+    word, shown = clauses.words.get("outer"), clauses.shown
+    is_plain = not (clauses.measures or clauses.rank or any(i.has(Mark.SUMMED) for i in shown))
+    if word and is_plain and shown and all(item.is_quantity for item in shown):
+        averages = (item.as_measure(aggregate("avg", item.ref)) for item in shown)
+        clauses = clauses.without(word, *shown).plus("measures", *averages)
+    yield clauses
+
+
 def bare_quantities(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """Amounts are added and rates averaged. Where the name does not tell, both are readings."""
     quantities = [item for item in clauses.shown if item.is_quantity]
@@ -29,7 +39,10 @@ def bare_quantities(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 
 def _are_aggregated(quantities: list[Item], clauses: Clauses, tables: Tables) -> bool:
     others = [item for item in clauses.shown if not item.is_quantity]
-    if any(_is_its_row(noun, q, tables) for noun in (*others, *clauses.groups) for q in quantities):
+    nouns = (*others, *clauses.groups)
+    if len(clauses.groups) > 1 and any(group.led_by("by") for group in clauses.groups):
+        nouns = tuple(noun for noun in nouns if not noun.led_by("per"))
+    if any(_is_its_row(noun, q, tables) for noun in nouns for q in quantities):
         return False
     are_totals = all(_is_a_total(quantity, clauses) for quantity in quantities)
     if clauses.rank and not (are_totals and others):

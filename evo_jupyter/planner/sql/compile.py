@@ -31,8 +31,14 @@ class Statement:
             isinstance(v, Ref) and v not in plan.groups for v in plan.values
         ):
             raise NoPlanError("the question mixes single rows with totals.")
+        is_cut = plan.ranking or any(map(is_aggregate, plan.conditions))
+        if is_cut and any(measure.function == "portion" for measure in self._rows.measures):
+            raise NoPlanError("I cannot tell of which total those are to be shares.", final=True)
         self.edges = list(self._rows.edges)
         self.notes = self._rows.notes
+        for test in tests_in(*plan.conditions):
+            if test.inner:
+                self._rows.sql.subqueries[test.inner] = self._first_column(test.inner)
         self.sql = self._summed_up(self._select())
 
     @property
@@ -47,6 +53,13 @@ class Statement:
             for e in self.edges
         ]
 
+    def _first_column(self, plan: Plan) -> str:
+        inner = Statement(plan, self._tables)
+        self.notes += (note for note in inner.notes if note not in self.notes)
+        if plan.outer or not (plan.ranking or plan.columns[1:]):
+            return inner.sql
+        return f"SELECT {quoted(inner.names[0])} FROM ({inner.sql}) AS picked"
+
     def _select(self) -> str:
         plan, body = self._plan, self._body()
         pairs = zip(plan.columns, self.names, strict=True)
@@ -59,10 +72,12 @@ class Statement:
     def _summed_up(self, sql: str) -> str:
         function, last = self._plan.outer, self.names[-1]
         if function == "count":
-            return f"SELECT COUNT(*) AS count FROM ({sql})"
+            return f"SELECT COUNT(*) AS count FROM ({sql}) AS counted"
         name = quoted(naming.prefixed(function or "", last))
         return (
-            f"SELECT {function.upper()}({quoted(last)}) AS {name} FROM ({sql})" if function else sql
+            f"SELECT {function.upper()}({quoted(last)}) AS {name} FROM ({sql}) AS each_one"
+            if function
+            else sql
         )
 
     def _body(self) -> str:
@@ -97,7 +112,8 @@ class Statement:
             # Equal sums of floats can differ in their last digits.
             value = f"ROUND({value}, 6)"
         partition = clause("PARTITION BY", map(self._value, ranking.within))
-        window = f"RANK() OVER ({partition} ORDER BY {value}{' DESC' * ranking.descending})"
+        function, cut = ("DENSE_RANK", "=") if ranking.only_last else ("RANK", "<=")
+        window = f"{function}() OVER ({partition} ORDER BY {value}{' DESC' * ranking.descending})"
         shown = dict(zip(self._plan.columns, map(quoted, self.names), strict=True))
         if any(key.value not in shown for key in self._plan.order):
             raise NoPlanError("the question ranks by one thing and sorts by another.")
@@ -107,9 +123,14 @@ class Statement:
             place,
             quoted(self.names[0]),
         ]
+        # Those who tie for one place would show as the same value several times.
+        if len(shown) == 1 and (ranking.count == 1 or ranking.only_last):
+            outputs_once, keys = f"DISTINCT {quoted(self.names[0])}", [quoted(self.names[0])]
+        else:
+            outputs_once = ", ".join(shown.values())
         return (
             f"WITH ranked AS (SELECT {outputs}, {window} AS {place} {body}) "
-            f"SELECT {', '.join(shown.values())} FROM ranked WHERE {place} <= {ranking.count} "
+            f"SELECT {outputs_once} FROM ranked WHERE {place} {cut} {ranking.count} "
             f"AND {shown[ranking.value]} IS NOT NULL ORDER BY {', '.join(keys)}"
         )
 

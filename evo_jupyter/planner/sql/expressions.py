@@ -13,9 +13,11 @@ from evo_jupyter.planner.plan import (
     Junction,
     Measure,
     Place,
+    Plan,
     Ref,
     Rollup,
     Value,
+    adds_up,
     places_in,
 )
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
@@ -28,6 +30,7 @@ class Expressions:
         self.aliases = aliases
         self.exposed: dict[Value, str] = {}
         """Values that a joined subquery computes, each with the column that holds it."""
+        self.subqueries: dict[Plan, str] = {}
         self._qualify = qualify
         self._empty_sum_is_zero = empty_sum_is_zero
 
@@ -37,15 +40,16 @@ class Expressions:
         else:
             subject = self.value(condition.subject)
             sql = " AND ".join(f"{subject} {check}".strip() for check in condition.checks)
+            sql += f" ({self.subqueries[condition.inner]})" if condition.inner else ""
         return f"NOT ({sql})" if condition.negated else sql
 
     def value(self, value: Value) -> str:
         if isinstance(value, Rollup):
             column = self.exposed[value]
-            return f"COALESCE({column}, 0)" if _adds_up(value.measure) else column
+            return f"COALESCE({column}, 0)" if adds_up(value.measure) else column
         if isinstance(value, Measure):
             sql = self._measure(value)
-            is_zero = self._empty_sum_is_zero and _adds_up(value) and not sql.startswith("COUNT")
+            is_zero = self._empty_sum_is_zero and adds_up(value) and not sql.startswith("COUNT")
             return f"COALESCE({sql}, 0)" if is_zero else sql
         return self.exposed.get(value) or self._ref(value)
 
@@ -59,16 +63,31 @@ class Expressions:
     def _measure(self, measure: Measure) -> str:
         argument = self.value(measure.ref) if measure.ref else "*"
         only = f" FILTER (WHERE {self.condition(measure.where)})" if measure.where else ""
+        operands = [self._operand(operand) for operand in measure.operands]
         match measure.function:
+            case "ratio":
+                return f"CAST({operands[0]} AS DOUBLE) / NULLIF({operands[1]}, 0)"
+            case "percent":
+                return f"100 * CAST({operands[0]} AS DOUBLE) / NULLIF({operands[1]}, 0)"
+            case "portion":
+                return (
+                    f"100 * CAST({operands[0]} AS DOUBLE) / NULLIF(SUM({operands[0]}) OVER (), 0)"
+                )
+            case "difference":
+                return f"({operands[0]} - {operands[1]})"
             case "metric":
                 return argument
             case "distinct":
-                return f"COUNT(DISTINCT {argument})"
+                return f"COUNT(DISTINCT {argument}){only}"
             case "share":
                 whole = f"SUM({argument})" if measure.ref else "COUNT(*)"
-                return f"100.0 * COALESCE({whole}{only}, 0) / NULLIF({whole}, 0)"
+                return f"100 * CAST(COALESCE({whole}{only}, 0) AS DOUBLE) / NULLIF({whole}, 0)"
             case function:
                 return f"{function.upper()}({argument}){only}"
+
+    def _operand(self, measure: Measure) -> str:
+        sql = self._measure(measure)
+        return f"COALESCE({sql}, 0)" if measure.where and measure.function == "sum" else sql
 
 
 def clause(keyword: str, parts: Iterable[str], separator: str = ", ") -> str:
@@ -80,7 +99,8 @@ def places_read(value: Value) -> list[Place]:
     """Its own place, and those of the other tables that its SQL reads."""
     if isinstance(value, Measure):
         tested = places_in(value.where) if value.where else []
-        return [value.place, *tested, *(places_read(value.ref) if value.ref else ())]
+        parts: list[Value] = [*value.operands, *([value.ref] if value.ref else ())]
+        return [value.place, *tested, *(place for part in parts for place in places_read(part))]
     others = _other_tables(value.sql) if isinstance(value, Ref) and not value.column else ()
     return [value.place, *map(Place, others)]
 
@@ -98,10 +118,3 @@ def _qualified(sql: str, alias: str) -> str:
         if not column.table:
             column.set("table", exp.parse_identifier(alias, ONTOLOGY_DIALECT))
     return expression.sql(ONTOLOGY_DIALECT)
-
-
-def _adds_up(measure: Measure) -> bool:
-    """Over no rows it is zero, where an average has no value."""
-    sql = measure.ref.sql if measure.ref and measure.function == "metric" else ""
-    is_plain_total = bool(_CALL.fullmatch(sql)) and sql.startswith(("SUM(", "COUNT("))
-    return is_plain_total or measure.function in ("count", "distinct", "sum")

@@ -17,8 +17,10 @@ def heading(value: Value, tables: Tables) -> str:
         is_role_name = value.place.via and tables.labels(value.place) == [value]
         role = _snake(tables.noun(value.place)) if is_role_name else ""
         return role or value.heading or value.column or _snake(value.name)
-    if value.function == "share":
+    if value.function in ("share", "portion", "percent"):
         return "percent"
+    if value.operands:
+        return value.function
     if value.ref is None:
         return _snake(f"{tables.noun(value.place)} count")
     name = _snake(value.ref.name)

@@ -1,0 +1,105 @@
+"""What is a share of what: "the share of orders that were late", "share of sales by region"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from evo_jupyter.planner.grammar.clauses import Clauses
+from evo_jupyter.planner.items import ATTACHES, Item, Mark
+from evo_jupyter.planner.plan import (
+    Junction,
+    Measure,
+    NoPlanError,
+    adds_up,
+    is_aggregate,
+    negate,
+    places_in,
+)
+from evo_jupyter.planner.tables import Tables, is_additive
+
+_UNCLEAR = "I cannot tell what is a share of what."
+
+
+def share_of_a_whole(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    word = clauses.words.get("share")
+    if word is None:
+        yield clauses
+        return
+    whole, total = _whole(clauses, word)
+    named = (*clauses.mentions, *clauses.shown)
+    again = [noun for noun in named if noun.place == total.place and noun is not whole]
+    parts = _parts(clauses, word, again)
+    narrowing = (m for m in clauses.mentions if m not in (whole, *again))
+    if any(not m.has(Mark.VERBAL | Mark.NAMED | Mark.QUALIFIER) for m in narrowing):
+        raise NoPlanError(_UNCLEAR)
+    rest = clauses.without(word, whole, *parts, *again, *clauses.mentions)
+    if clauses.absences:
+        raise NoPlanError(_UNCLEAR)
+    if parts:
+        tests = [negate(c) if p.has(Mark.NEGATED) else c for p in parts if (c := p.condition)]
+        is_counted = total.function in ("count", "sum")
+        if len(tests) < len(parts) or any(map(is_aggregate, tests)) or not is_counted:
+            raise NoPlanError(_UNCLEAR)
+        where = tests[0] if len(tests) == 1 else Junction("AND", tuple(tests))
+        share = Measure("share", total.place, total.ref, where)
+        if word.meaning == "fraction":
+            share = Measure("ratio", total.place, operands=(replace(total, where=where), total))
+        yield _ranked_by(word.as_measure(share), rest)
+    elif clauses.groups and not clauses.rank:
+        portion = Measure("portion", total.place, operands=(total,))
+        yield rest.plus("measures", word.as_measure(total), word.as_measure(portion))
+    else:
+        raise NoPlanError(_UNCLEAR)
+
+
+def _whole(clauses: Clauses, word: Item) -> tuple[Item | None, Measure]:
+    """The noun that names it, if one does, and its measure."""
+    asked = [item for item in (*clauses.shown, *clauses.measures) if item.start > word.start]
+    asked = asked or [m for m in clauses.mentions if m.led_by("of") and m.start > word.start][:1]
+    among = [item for item in (*clauses.shown, *clauses.mentions) if item.tag == "entity"]
+    whole, others = next(iter(asked or among), None), asked[1:]
+    if whole is None:
+        tested = places_in(*(item.condition for item in clauses.conditions if item.condition))
+        if (
+            len(places := {*tested} or {group.where for group in clauses.groups if group.value})
+            == 1
+        ):
+            return None, Measure("count", places.pop())
+    elif others or not (whole.led_by("of") or not whole.lead or not asked):
+        pass
+    elif whole.tag == "entity":
+        return whole, Measure("count", whole.where)
+    elif whole.tag == "field" and is_additive(whole.ref):
+        return whole, Measure("sum", whole.where, whole.ref)
+    elif whole.tag == "measure" and adds_up(whole.measure) and whole.measure.function != "distinct":
+        return whole, whole.measure
+    raise NoPlanError(_UNCLEAR)
+
+
+def _parts(clauses: Clauses, word: Item, again: list[Item]) -> list[Item]:
+    """The conditions that make the part. The others narrow the whole, and the part with it."""
+    # "Among Peru's orders" sets the scene, before the word or after it.
+    scene = min((m.start for m in again if m.start > word.start), default=None)
+    own = [c for c in clauses.conditions if c.start > word.start]
+    if scene is not None:
+        own = [c for c in own if c.end < scene or (c.end == scene and not c.led_by("in", "of"))]
+    stated = [c for c in own if c.lead & (ATTACHES | {"is", "does"}) or c.has(Mark.PREDICATE)]
+    if stated:
+        first, *following = own[own.index(stated[0]) :]
+        if not all(item.led_by("and") for item in following):
+            raise NoPlanError(_UNCLEAR)
+        return [first, *following]
+    if clauses.groups:
+        # A share by group, "in May" or "in Peru", is of what there was then and there.
+        own = [c for c in own if not c.led_by("in", "from")]
+    if len(own) > 1 and scene is None:
+        raise NoPlanError(_UNCLEAR)
+    return own
+
+
+def _ranked_by(share: Item, clauses: Clauses) -> Clauses:
+    """ "The highest percentage of late orders" ranks by that share."""
+    top = clauses.words.get("top")
+    if top and top.end == share.start and top.meaning:
+        rank = top.but(tag="rank", value=share.value)
+        return clauses.without(top).plus("words", rank)
+    return clauses.plus("measures", share)
