@@ -33,5 +33,6 @@ def combinations(case: Case, proposals: Sequence[Proposal], runner: Runner) -> I
         if len(distinct) > 1 and len({part.patch.layer for part in distinct}) == 1:
             sources = {question: None for part in distinct for question in part.derived_from}
             signatures = "; ".join(dict.fromkeys(part.signature for part in distinct))
+            is_a_guess = any(part.is_a_guess for part in distinct)
             patch = joined([part.patch for part in distinct])
-            yield Proposal(patch, (*sources,), signatures, distinct[0].attribution)
+            yield Proposal(patch, (*sources,), signatures, distinct[0].attribution, is_a_guess)

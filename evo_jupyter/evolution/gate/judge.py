@@ -35,7 +35,7 @@ class Gate:
         # An accepted patch that is proposed again was since forgotten or rolled back.
         if earlier and (evidence in tried or earlier.by_user or earlier.status == "accepted"):
             return None
-        found = self.compare(patch, affected, proposal.derived_from, evidence)
+        found = self.compare(patch, affected, self._sources(proposal), evidence)
         is_taught = any(case.question in proposal.derived_from for case in self._cases)
         found.has_no_source = patch.kind == REPAIR or not (is_taught or found.judged)
         if found.broken or found.guessed or found.contradicted_by:
@@ -52,6 +52,13 @@ class Gate:
             fixed=list(dict.fromkeys([*found.fixed, *found.quicker])),
             evidence=[*tried, evidence],
         )
+
+    def _sources(self, proposal: Proposal) -> list[str]:
+        """A guess that happens to fit one wording of a query will fit its paraphrases too."""
+        own = [case for case in self._cases if case.question in proposal.derived_from]
+        queries = [case.query.tree for case in own if case.query and proposal.is_a_guess]
+        alike = (case for case in self._cases if case.query and case.query.tree in queries)
+        return [*proposal.derived_from, *(case.question for case in alike)]
 
     def compare(
         self, patch: Patch, cases: dict[str, Case], sources: Sequence[str], evidence: str

@@ -1,6 +1,7 @@
 """Pairs a question's unknown phrases with what its query leaves unexplained."""
 
 import heapq
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,8 @@ from evo_jupyter.evolution.induction.meanings import Meaning
 from evo_jupyter.evolution.induction.phrases import Cut
 
 _BEAM = 40
-_NEEDLESS, _OUT_OF_ORDER = 1.0, 0.3
+_NEEDLESS, _OUT_OF_ORDER, _VERB_AS_NAME = 1.0, 0.3, 1.2
+_VERB = re.compile(r"[a-z]{3,}(ed|ing)")
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Alignment:
         worth = sorted(needs.get(need, 0) for need in meaning.explains - self.explained)
         gain = sum(worth[-1:]) + 0.3 * sum(worth[:-1])
         cost = self.cost + meaning.cost - gain + _NEEDLESS * (not gain and not meaning.is_idiom)
+        cost += _VERB_AS_NAME * (meaning.order is not None and _VERB.fullmatch(phrase) is not None)
         # A grader takes columns in any order, so only their order tells two phrases apart.
         earlier = (other.order for _, other in self.pairs if other.order is not None)
         cost += _OUT_OF_ORDER * (
