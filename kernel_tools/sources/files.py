@@ -1,9 +1,9 @@
-"""A data file, a document, or a folder of them, as a source. A changed file is read again."""
+"""A data file, a document, or a folder or pattern of them. A changed file is read again."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,17 +15,33 @@ from kernel_tools.sources.base import Source, Table, file_stamp
 from kernel_tools.sources.descriptions import describes_columns
 from kernel_tools.sources.documents.document import is_document_file
 from kernel_tools.sources.documents.shelf import Shelf
-from kernel_tools.sources.patterns import is_pattern, root_of, without_wildcards
-from kernel_tools.sources.reading import Conventions, Typed, is_table_file, read_file, type_text
+from kernel_tools.sources.patterns import (
+    files_matching,
+    is_clutter,
+    is_pattern,
+    root_of,
+    without_wildcards,
+)
+from kernel_tools.sources.reading import Conventions, Typed, is_table_file
+from kernel_tools.sources.reading.files import read_raw, typed_table
+from kernel_tools.sources.reading.names import distinct_names
+from kernel_tools.sources.reading.packing import check_size, reading, unpacked_name
+from kernel_tools.sources.reading.raw import Raw
 
 MAX_FILES = 10_000
-_PART_FILE = re.compile(r"(part|data)[-_.]\d.*\.parquet")
+MAX_BYTES_IN_PARTS = 4_000_000_000
+FILE_COLUMN = "source_file"
+_PART_FILE = re.compile(r"(part|data)[-_.]\d.*\.parquet|part-\d{5}.*")
+
+Stamp = list[tuple[Path, tuple[int, ...]]]
 
 
 @dataclass(eq=False, kw_only=True)
 class FileTable(ArrowTable):
     data: dict[str, Typed]
-    stamp: object
+    stamp: Stamp
+    own_name: str
+    """Before it is told apart from a table of that name in another file."""
 
     def _read_column(self, name: str) -> Typed:
         return self.data[name]
@@ -37,73 +53,110 @@ class FileSource(Source):
     ) -> None:
         super().__init__(name)
         self.path = path
-        self.kind = "folder" if path.is_dir() else "file"
+        self.kind = "folder" if path.is_dir() else "files" if is_pattern(path) else "file"
+        self.folder = path if self.kind == "folder" else root_of(path)
+        """What the paths of its documents are relative to."""
         self._engine = engine
         self._conventions = conventions
-        self._read: dict[Path, FileTable] = {}
-        self._shelf = Shelf(self, path, engine, conventions)
+        self._read: dict[Path, tuple[Stamp, list[FileTable] | SourceError]] = {}
+        self._shelf = Shelf(self, self.folder, engine, conventions)
 
     def tables(self) -> list[Table]:
-        current: dict[Path, FileTable] = {}
-        unreadable: list[str] = []
         data_files, documents = self._files()
-        for home, files in self._by_table(data_files).items():
-            try:
-                current[home] = self._table(home, files)
-            except SourceError as error:
-                if self.kind == "file":
-                    raise
-                unreadable.append(f"Left out: {error}")
-        self._read = current
-        shelved = self._shelf.tables(documents, beside_data=bool(data_files))
-        notes = (note for table in current.values() for note in table.notes)
-        self.notes = [*unreadable, *notes, *self._shelf.notes]
-        return [*(t for t in current.values() if not describes_columns(t.columns)), *shelved]
+        homes = self._by_home(data_files)
+        self._read = {home: self._current(home, files) for home, files in homes.items()}
+        found = {home: read for home, (_, read) in self._read.items() if isinstance(read, list)}
+        errors = [read for _, read in self._read.values() if isinstance(read, SourceError)]
+        if errors and self.kind != "folder":
+            raise SourceError(str(errors[0]))
+        _tell_apart(found)
+        tables = [table for each in found.values() for table in each]
+        shelved = self._shelf.tables(documents, beside_data=bool(tables))
+        notes = (
+            f"{table.stored_name}: {note}" if tables[1:] else note
+            for table in tables
+            for note in table.notes
+        )
+        self.notes = [*(f"Left out: {error}" for error in errors), *notes, *self._shelf.notes]
+        return [*(table for table in tables if not describes_columns(table.columns)), *shelved]
 
     def _files(self) -> tuple[list[Path], list[Path]]:
         """The data files, and the documents."""
+        listed: Iterable[Path] = [self.path]
+        if self.kind != "file":
+            listed = _files_in(self.path) if self.kind == "folder" else files_matching(self.path)
         data_files: list[Path] = []
         documents: list[Path] = []
-        for file in [self.path] if self.kind == "file" else _readable_files(self.path):
-            (data_files if is_table_file(file) else documents).append(file)
+        for file in listed:
+            if is_table_file(file):
+                data_files.append(file)
+            elif is_document_file(file):
+                documents.append(file)
             if len(data_files) > MAX_FILES:
                 raise SourceError(f"{self.path.name} holds more than {MAX_FILES:,} data files.")
-        return data_files, documents
+        if self.kind == "files" and not data_files and not documents:
+            raise SourceError(f"No file that can be read fits {self.path.name}.")
+        return sorted(data_files), sorted(documents)
 
-    def _by_table(self, files: list[Path]) -> dict[Path, list[Path]]:
-        tables = defaultdict(list)
+    def _by_home(self, files: list[Path]) -> dict[Path, list[Path]]:
+        """The files that make up the same tables."""
+        homes = defaultdict(list)
         for file in files:
-            tables[file if self.kind == "file" else _dataset_of(file)].append(file)
-        return tables
+            homes[_dataset_of(file) if self.kind == "folder" else self.path].append(file)
+        return homes
 
-    def _table(self, home: Path, files: list[Path]) -> FileTable:
-        stamp = [(file, file_stamp(file)) for file in files]
-        known = self._read.get(home)
-        if known and known.stamp == stamp:
-            return known
-        parts = [read_file(file, self._conventions) for file in files]
+    def _current(
+        self, home: Path, files: list[Path]
+    ) -> tuple[Stamp, list[FileTable] | SourceError]:
+        stamp: Stamp = []
         try:
-            whole = pa.concat_tables([part.table for part in parts], promote_options="permissive")
-        except pa.ArrowException as error:
-            raise SourceError(f"The parts of {home.name} do not agree: {error}") from error
-        doubts = {name: doubt for part in parts for name, doubt in part.doubts.items()}
-        data = {name: Typed(whole[name]) for name in whole.column_names}
-        data |= {name: replace(doubted, values=whole[name]) for name, doubted in doubts.items()}
-        partitions = [_partition(file, home) for file in files]
-        for key in partitions[0].keys() - data.keys():
-            runs = [
-                pa.repeat(pa.scalar(partition.get(key), pa.string()), len(part.table))
-                for partition, part in zip(partitions, parts, strict=True)
-            ]
-            data[key] = type_text(key, pa.chunked_array(runs), self._conventions)
+            stamp = [(file, file_stamp(file)) for file in files]
+            known = self._read.get(home)
+            return known if known and known[0] == stamp else (stamp, self._tables(home, stamp))
+        except SourceError as error:
+            return stamp, error
+
+    def _tables(self, home: Path, stamp: Stamp) -> list[FileTable]:
+        parts: dict[str, dict[str, Raw]] = defaultdict(dict)
+        size = 0
+        # Jobs that write in parts leave empty files behind.
+        for file in [file for file, (_, length, *_) in stamp if length] or [stamp[0][0]]:
+            raws = read_raw(file)
+            place = file.relative_to(self.folder if self.kind == "files" else home.parent)
+            names = distinct_names(raw.name or "-" for raw in raws)
+            for name, raw in zip(names, raws, strict=True):
+                self._add_origin(raw, place)
+                parts[name if raw.name else ""][place.as_posix()] = raw
+                size += sum(values.nbytes for values in raw.columns.values())
+            with reading(home.name):
+                check_size(size, MAX_BYTES_IN_PARTS)
+        whole = self.name if home == self.path else bare_name(home)
+        return [self._table(name or whole, each, stamp) for name, each in parts.items()]
+
+    def _add_origin(self, raw: Raw, place: Path) -> None:
+        """Folders such as `year=2024` hold data, and so may the names of the files of a pattern."""
+        pairs = (folder.split("=", 1) for folder in place.parts[:-1] if "=" in folder)
+        origin = {k: None if v == "__HIVE_DEFAULT_PARTITION__" else unquote(v) for k, v in pairs}
+        if self.kind == "files":
+            origin[FILE_COLUMN] = place.as_posix()
+        taken, rows = {name.lower() for name in raw.columns}, raw.rows
+        for key, value in origin.items():
+            if key.lower() not in taken:
+                run = pa.repeat(pa.scalar(value, pa.string()), rows)
+                raw.columns[key] = pa.chunked_array([run])
+
+    def _table(self, name: str, parts: dict[str, Raw], stamp: Stamp) -> FileTable:
+        read = typed_table(parts, self._conventions)
+        data = {column: Typed(read.table[column]) for column in read.table.column_names}
         return FileTable(
             source=self,
             engine=self._engine,
-            stored_name=self.name if home == self.path else bare_name(home),
+            stored_name=name,
+            own_name=name,
             columns=tuple(data),
-            data=data,
+            data=data | read.doubts,
             stamp=stamp,
-            notes=[note for part in parts for note in part.notes],
+            notes=read.notes,
         )
 
 
@@ -112,17 +165,30 @@ def is_file_source(path: Path) -> bool:
 
 
 def bare_name(path: Path) -> str:
-    name = Path(path.name.removesuffix(".gz")).stem
-    return (without_wildcards(name) or root_of(path).name) if is_pattern(path) else name
+    name = unpacked_name(path.name).stem if path.name else ""
+    if is_pattern(path):
+        return without_wildcards(name) or root_of(path).name
+    # `sales.csv.zip`
+    return Path(name).stem if path.suffix == ".zip" and is_table_file(Path(name)) else name
 
 
-def _readable_files(folder: Path) -> Iterator[Path]:
-    for entry in sorted(folder.glob("*")):
-        if entry.name.startswith((".", "~$", "__", "node_modules")):
+def _tell_apart(found: dict[Path, list[FileTable]]) -> None:
+    """Two workbooks may each have a sheet called Summary."""
+    counts = Counter(table.own_name.lower() for tables in found.values() for table in tables)
+    for home, tables in found.items():
+        for table in tables:
+            is_shared = counts[table.own_name.lower()] > 1 and table.own_name != bare_name(home)
+            prefix = f"{bare_name(home)}_" if is_shared else ""
+            table.stored_name = prefix + table.own_name
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for entry in folder.glob("*"):
+        if is_clutter(entry.name):
             continue
         if entry.is_dir() and not entry.is_symlink():
-            yield from _readable_files(entry)
-        elif is_table_file(entry) or (is_document_file(entry) and entry.is_file()):
+            yield from _files_in(entry)
+        elif entry.is_file():
             yield entry
 
 
@@ -132,8 +198,3 @@ def _dataset_of(file: Path) -> Path:
     while "=" in folder.name:
         folder = folder.parent
     return folder if folder != file.parent or _PART_FILE.fullmatch(file.name) else file
-
-
-def _partition(file: Path, home: Path) -> dict[str, str | None]:
-    pairs = (folder.split("=", 1) for folder in file.relative_to(home).parts[:-1])
-    return {k: None if v == "__HIVE_DEFAULT_PARTITION__" else unquote(v) for k, v in pairs}

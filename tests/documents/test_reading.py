@@ -42,8 +42,8 @@ def test_a_document_reads_the_same_however_it_was_saved(write, saved):
     document = read(write, saved)
     assert document.title == "Café rules"
     assert document.fields == {"owner": "Zoë Müller", "status": "Accepted", "date": "2024-03-01"}
-    places = [(p.headings, p.first_line, p.last_line) for p in document.passages]
-    assert places == [((), 8, 8), (("Milk",), 12, 15)]
+    places = [(p.headings, p.place) for p in document.passages]
+    assert places == [((), "8"), (("Milk",), "12-15")]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_document_reads_the_same_however_it_was_saved(write, saved):
 def test_broken_front_matter_is_read_by_line_and_reported(write, top):
     document = read(write, f"{top}Be kind.\n")
     assert (document.title, document.fields) == ("Rules: all", {"owner": "Ann"})
-    assert [(p.quote, p.first_line) for p in document.passages] == [("Be kind.", 5)]
+    assert [(p.quote, p.place) for p in document.passages] == [("Be kind.", "5")]
     assert "not valid YAML" in document.notes[0]
 
 

@@ -1,4 +1,4 @@
-"""One Markdown or text file, read into its fields and passages."""
+"""One Markdown, text, PDF or Word file, read into its fields and passages."""
 
 import re
 from dataclasses import dataclass
@@ -6,11 +6,15 @@ from pathlib import Path
 
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.documents.front_matter import front_matter
-from kernel_tools.sources.documents.passages import Passage, split_passages
-from kernel_tools.sources.reading.files import read_text
+from kernel_tools.sources.documents.passages import Passage, passages_of, split_passages
+from kernel_tools.sources.documents.pdf import pdf_paragraphs
+from kernel_tools.sources.documents.word import word_paragraphs
+from kernel_tools.sources.reading.packing import as_text, reading
 
 MAX_DOCUMENT_BYTES = 2_000_000
-_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst")
+MAX_PAGED_BYTES = 100_000_000
+_PAGED = {".pdf": pdf_paragraphs, ".docx": word_paragraphs, ".doc": word_paragraphs}
+_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", *_PAGED)
 # `0004-dns.md` and `ADR-12.md` are numbered, and `2024-05-01-notes.md` is dated.
 _NUMBERED = re.compile(r"(?!\d{4}-\d\d-\d\d)(?:[A-Za-z]{2,4}[-_ ]?)?(\d{1,5})(?:[-_ .]|$)")
 _NUMBER_IN_TITLE = re.compile(r"(?:[A-Za-z]{2,4}[-_ ]?#?)?(\d+)\s*[.:：–—-]\s+")
@@ -44,11 +48,8 @@ def is_document_file(path: Path) -> bool:
 
 def read_document(file: Path, path: str) -> Document:
     notes: list[str] = []
-    lines = re.split(r"\r\n?|\n", _text_of(file, notes))
-    fields, taken, is_sound = front_matter(lines)
-    if not is_sound:
-        notes.append("Its front matter is not valid YAML, so only `name: value` lines were read.")
-    heading, passages = split_passages([""] * taken + lines[taken:])
+    with reading(file.name):
+        fields, heading, passages = _contents(file, notes)
     opening = "\n".join(passage.quote for passage in passages if not passage.headings)
     for name, value in _STATED.findall(opening):
         fields.setdefault(_english(name), value.strip("*_ "))
@@ -65,14 +66,20 @@ def read_document(file: Path, path: str) -> Document:
     return Document(path, title, number, fields, status_text, said, [f"{path}: {n}" for n in notes])
 
 
-def _text_of(file: Path, notes: list[str]) -> str:
-    try:
-        if (size := file.stat().st_size) > MAX_DOCUMENT_BYTES:
-            raise SourceError(f"a document may hold {MAX_DOCUMENT_BYTES // 10**6} MB at most")
-        return read_text(file, notes) if size else ""
-    except (SourceError, OSError, UnicodeError) as error:
-        cause = str(getattr(error, "strerror", None) or error).partition(". ")[0]
-        raise SourceError(f"Cannot read {file.name}: {cause}.") from error
+def _contents(file: Path, notes: list[str]) -> tuple[dict[str, str], str, list[Passage]]:
+    """Its front matter, its opening heading and its passages."""
+    read = _PAGED.get(file.suffix.lower())
+    limit = MAX_PAGED_BYTES if read else MAX_DOCUMENT_BYTES
+    if file.stat().st_size > limit:
+        raise SourceError(f"such a document may hold {limit // 10**6} MB at most")
+    data = file.read_bytes()
+    if read:
+        return {}, *passages_of(read(data, notes))
+    lines = re.split(r"\r\n?|\n", as_text(data, notes))
+    fields, taken, is_sound = front_matter(lines)
+    if not is_sound:
+        notes.append("Its front matter is not valid YAML, so only `name: value` lines were read.")
+    return fields, *split_passages([""] * taken + lines[taken:])
 
 
 def _english(name: str) -> str:

@@ -28,8 +28,7 @@ class Found:
 
     @property
     def location(self) -> str:
-        first, last = self.passage.first_line, self.passage.last_line
-        return f"{self.document.path}:{first}" + (f"-{last}" if last > first else "")
+        return f"{self.document.path}:{self.passage.place}"
 
 
 class PassageIndex:

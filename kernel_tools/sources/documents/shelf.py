@@ -23,10 +23,10 @@ _ABOUT_THE_FOLDER = re.compile(r"readme.*|sources?|changelog|changes|contributin
 
 class Shelf:
     def __init__(
-        self, source: Source, path: Path, engine: MemoryEngine, conventions: Conventions
+        self, source: Source, folder: Path, engine: MemoryEngine, conventions: Conventions
     ) -> None:
         self.notes: list[str] = []
-        self._source, self._path = source, path
+        self._source, self._folder = source, folder
         self._engine, self._conventions = engine, conventions
         self._read: dict[tuple[Path, tuple[int, ...]], Document | SourceError] = {}
         self._beside_data = False
@@ -50,12 +50,10 @@ class Shelf:
         return self._tables
 
     def _document(self, file: Path) -> Document | SourceError:
-        is_alone = file == self._path
         try:
-            path = file.name if is_alone else file.relative_to(self._path).as_posix()
-            return read_document(file, path)
+            return read_document(file, file.relative_to(self._folder).as_posix())
         except SourceError as error:
-            if is_alone:
+            if self._source.kind == "file":
                 raise
             return error
 

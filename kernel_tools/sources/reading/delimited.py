@@ -1,4 +1,4 @@
-"""Split delimited text into columns of text cells."""
+"""Delimited text, such as CSV."""
 
 import contextlib
 import csv
@@ -6,74 +6,94 @@ import io
 import re
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading.cells import all_match, null_where
+from kernel_tools.sources.reading.cells import all_match, trimmed
 from kernel_tools.sources.reading.layout import Layout, find_layout
 from kernel_tools.sources.reading.names import distinct_names
-from kernel_tools.sources.reading.totals import is_summary
+from kernel_tools.sources.reading.packing import as_utf8
+from kernel_tools.sources.reading.raw import Raw
+from kernel_tools.sources.reading.totals import data_rows, is_summary, next_table
+
+_HEAD_BYTES = 1_000_000
 
 
-def split_cells(text: str, notes: list[str]) -> tuple[pa.Table, str]:
-    """The trimmed cells under the header, null where blank, and the separator."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if (at := text.find("\0")) >= 0:
-        raise SourceError(f"line {text.count(chr(10), 0, at) + 1:,} holds binary data, not text")
-    if not re.search(r'[^\s,;|"]', re.sub(r"\Asep=.*", "", text[:500_000])):
-        raise SourceError("it is empty")
-    layout = find_layout(text)
-    notes += [f"Set aside a line above the header: {title[:80]!r}." for title in layout.titles]
-    if not any(layout.header):
-        notes.append("The first row looks like data, so the columns are named by position.")
-    top = re.match(rf"(?:.*\n?){{{layout.lines_above}}}", text)
-    above, body = (top[0], text[top.end() :]) if top else ("", text)
-    spans_lines = "\n" in "".join(layout.titles + layout.header)
-    if spans_lines and not _is_plainly_quoted(above, layout.separator):
-        raise _open_quote(above.partition('"')[0].count("\n") + 1)
-    table = None
-    if _is_plainly_quoted(body, layout.separator):
-        with contextlib.suppress(pa.ArrowInvalid):
-            table = _parse(body, layout)
-    if table is None:
-        table = _parse(_squared(body, layout, notes), layout)
-    trimmed = map(pc.utf8_trim_whitespace, table.columns)
-    columns = [null_where(pc.equal(column, ""), column) for column in trimmed]
+def read_delimited(data: bytes) -> Raw:
+    notes: list[str] = []
+    table, layout = _split_cells(as_utf8(data, notes), notes)
+    if (at := next_table(table, layout.heading.labels)) is not None:
+        raise SourceError(
+            f"another table starts near line {layout.lines_above + at + 1:,}. "
+            "Save each table as a file of its own"
+        )
     used = [
         (label, column)
-        for label, column in zip(layout.header, columns, strict=True)
+        for label, column in zip(layout.heading.labels, table.columns, strict=True)
         if label or column.null_count < len(column)
     ]
-    names = distinct_names(label for label, _ in used)
-    return pa.table([column for _, column in used], names), layout.separator
+    table = pa.table([column for _, column in used], distinct_names(label for label, _ in used))
+    if len(kept := data_rows(table, notes)) < len(table):
+        table = table.take(kept)
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    return Raw(columns, english=layout.separator == ",", notes=notes)
 
 
-def _is_plainly_quoted(body: str, separator: str) -> bool:
+def _split_cells(data: bytes, notes: list[str]) -> tuple[pa.Table, Layout]:
+    """The trimmed cells under the header, null where blank."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (at := data.find(0)) >= 0:
+        raise SourceError(f"line {data.count(10, 0, at) + 1:,} holds binary data, not text")
+    head = data[:_HEAD_BYTES].decode(errors="ignore")
+    if not re.search(r'[^\s,;|"]', re.sub(r"\Asep=.*", "", head)):
+        raise SourceError("it is empty")
+    layout = find_layout(head)
+    heading = layout.heading
+    notes += heading.notes()
+    top = re.match(rb"(?:.*\n?){%d}" % layout.lines_above, data)
+    start = top.end() if top else 0
+    spans_lines = "\n" in "".join(heading.titles + heading.labels)
+    if spans_lines and not _is_plainly_quoted(data[:start], layout.separator):
+        raise _open_quote(data.partition(b'"')[0].count(10) + 1)
+    has_quotes = data.find(b'"', start) >= 0
+    table = None
+    if not has_quotes or _is_plainly_quoted(data[start:], layout.separator):
+        with contextlib.suppress(pa.ArrowInvalid):
+            table = _parse(memoryview(data)[start:], layout, has_quotes)
+    if table is None:
+        table = _parse(_squared(data[start:].decode(), layout, notes).encode(), layout, True)
+    return pa.table(list(map(trimmed, table.columns)), table.column_names), layout
+
+
+def _is_plainly_quoted(body: bytes, separator: str) -> bool:
     """Arrow lets an unclosed quote swallow the rows after it, so it is given none."""
     end = rf"\x{{{ord(separator):x}}}\n"
     cell = rf'(?:"(?:[^"]|"")*" *| *(?:[^ "{end}][^{end}]*)?)'
-    return '"' not in body or all_match(pa.array([body]), f"{cell}(?:[{end}]{cell})*")
+    return all_match(pa.array([body]), f"{cell}(?:[{end}]{cell})*")
 
 
-def _parse(body: str, layout: Layout) -> pa.Table:
+def _parse(body: bytes | memoryview, layout: Layout, has_quotes: bool) -> pa.Table:
     from pyarrow import csv as arrow_csv
 
-    names = [str(number) for number in range(len(layout.header))]
+    names = [str(number) for number in range(len(layout.heading.labels))]
     return arrow_csv.read_csv(
-        pa.py_buffer((body or "\n").encode()),
+        pa.py_buffer(body or b"\n"),
         arrow_csv.ReadOptions(column_names=names, block_size=1 << 22),
         arrow_csv.ParseOptions(
-            delimiter=layout.separator, newlines_in_values=True, ignore_empty_lines=False
+            delimiter=layout.separator, newlines_in_values=has_quotes, ignore_empty_lines=False
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
     )
 
 
 def _squared(body: str, layout: Layout, notes: list[str]) -> str:
     """The rows again at the header's width, or an error at the first that cannot be."""
-    width = len(layout.header)
-    named = max((at for at, label in enumerate(layout.header, 1) if label), default=width)
+    width = len(labels := layout.heading.labels)
+    named = max((at for at, label in enumerate(labels, 1) if label), default=width)
     squared = io.StringIO()
     writer = csv.writer(squared, delimiter=layout.separator, lineterminator="\n")
     lines = io.StringIO(body)

@@ -1,22 +1,40 @@
-"""Read one CSV, TSV or Parquet file into a typed table."""
+"""Read a data file, of any format and however it is packed, into tables."""
 
-import gzip
-import unicodedata
-import zlib
+import io
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from functools import lru_cache
+from pathlib import Path, PurePath
+from typing import IO
 
-import pandas as pd
 import pyarrow as pa
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading.delimited import split_cells
-from kernel_tools.sources.reading.frames import frame_column, frame_column_names
-from kernel_tools.sources.reading.text import Conventions, Typed, type_table
-from kernel_tools.sources.reading.totals import set_aside_summaries
+from kernel_tools.sources.patterns import is_clutter
+from kernel_tools.sources.reading import packing
+from kernel_tools.sources.reading.delimited import read_delimited
+from kernel_tools.sources.reading.json_records import MAX_JSON_BYTES, read_json, read_json_lines
+from kernel_tools.sources.reading.packing import open_archive, read_bytes, reading, unpacked_name
+from kernel_tools.sources.reading.parquet import read_parquet
+from kernel_tools.sources.reading.raw import Raw
+from kernel_tools.sources.reading.text import Conventions, Typed
+from kernel_tools.sources.reading.union import type_parts
+from kernel_tools.sources.reading.workbook import read_workbook
 
-MAX_TEXT_BYTES = 500_000_000
-MAX_PARQUET_BYTES = 2_000_000_000
+Reader = Callable[[bytes, str], list[Raw]]
+"""From a file's bytes and its name without suffixes."""
+
+_JSON_READERS: dict[str, Reader] = {
+    ".json": read_json,
+    ".jsonl": read_json_lines,
+    ".ndjson": read_json_lines,
+}
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], lambda data, _: [read_delimited(data)]),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], lambda d, _: read_workbook(d)),
+    **_JSON_READERS,
+    ".parquet": lambda data, _: [read_parquet(pa.BufferReader(data))],
+}
 
 
 @dataclass(frozen=True)
@@ -29,63 +47,81 @@ class FileData:
 
 
 def is_table_file(path: Path) -> bool:
-    return path.name.lower().endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet"))
+    suffix = _format_of(path.name)
+    if suffix == ".txt" and path.is_file():
+        return _is_tab_separated(path, path.stat().st_mtime_ns)
+    return suffix in _READERS or path.suffix.lower() == ".zip"
 
 
 def read_file(path: Path, conventions: Conventions) -> FileData:
-    notes: list[str] = []
-    try:
-        if path.suffix.lower() == ".parquet":
-            columns, english = _read_parquet(path), True
-        else:
-            table, separator = split_cells(read_text(path, notes), notes)
-            table = set_aside_summaries(table, notes)
-            columns = dict(zip(table.column_names, table.columns, strict=True))
-            english = separator == ","
-    except (SourceError, OSError, EOFError, UnicodeError, zlib.error, pa.ArrowException) as error:
-        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
-        raise SourceError(f"Cannot read {path.name}: {cause}.") from error
-    typed = type_table(columns, conventions, english)
+    """The file's first table."""
+    return typed_table({path.name: read_raw(path)[0]}, conventions)
+
+
+def typed_table(parts: Mapping[str, Raw], conventions: Conventions) -> FileData:
+    """One table from its parts, which are keyed by the names of their files."""
+    typed, notes = type_parts(parts, conventions)
     doubts = {name: column for name, column in typed.items() if column.doubt}
-    return FileData(
-        pa.table({name: column.values for name, column in typed.items()}), doubts, notes
-    )
+    return FileData(pa.table({name: each.values for name, each in typed.items()}), doubts, notes)
 
 
-def read_text(path: Path, notes: list[str]) -> str:
-    import chardet
-
-    _check_size(path.stat().st_size, MAX_TEXT_BYTES)
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        data = file.read(MAX_TEXT_BYTES + 1)
-    _check_size(len(data), MAX_TEXT_BYTES)
-    encoding = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MAX_TEXT_BYTES
-    )["encoding"]
-    if encoding is None:
-        raise SourceError("it holds binary data, not text. Save it as CSV")
-    if not encoding.lower().startswith(("ascii", "utf")):
-        notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    # An accent can be stored in two ways that look alike, which would split one group in two.
-    return unicodedata.normalize("NFC", data.decode(encoding))
+def read_raw(path: Path) -> list[Raw]:
+    """The file's tables, of which there is at least one."""
+    with reading(path.name), path.open("rb") as file:
+        if path.suffix.lower() == ".zip":
+            return _read_archive(file)
+        if path.suffix.lower() == ".parquet":
+            return [read_parquet(file)]
+        packing.check_size(path.stat().st_size, _limit_for(path.name))
+        return _read(path.name, read_bytes(path.name, file, _limit_for(path.name)))
 
 
-def _read_parquet(path: Path) -> dict[str, pa.ChunkedArray]:
-    import pyarrow.parquet as pq
-
-    metadata = pq.read_metadata(path)
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    _check_size(sum(group.total_byte_size for group in groups), MAX_PARQUET_BYTES)
-    if b"pandas" in (metadata.metadata or {}):
-        frame = pd.read_parquet(path, partitioning=None)  # restores the index and the dtypes
-    else:
-        frame = pq.ParquetFile(path).read().to_pandas(types_mapper=pd.ArrowDtype)
-    return {name: frame_column(frame, at) for at, name in enumerate(frame_column_names(frame))}
+def _read(name: str, data: bytes) -> list[Raw]:
+    reader = _READERS.get(_format_of(name), _READERS[".tsv"])
+    return reader(data, unpacked_name(name).stem)
 
 
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise SourceError(
-            f"it holds more than the limit of {limit // 10**6:,} MB. "
-            "Load it into a DuckDB or SQLite file and connect that"
-        )
+def _read_archive(file: IO[bytes]) -> list[Raw]:
+    archive, room = open_archive(file, packing.MAX_BYTES), packing.MAX_BYTES
+    members = [
+        member.filename
+        for member in archive.infolist()
+        if not member.is_dir() and not any(map(is_clutter, PurePath(member.filename).parts))
+    ]
+    readable = [name for name in members if _format_of(name) in _READERS]
+    if not readable:
+        raise SourceError("it holds no CSV, Excel, JSON or Parquet file")
+    tables: list[Raw] = []
+    for name in readable:
+        with reading(name), archive.open(name) as member:
+            data = read_bytes(name, member, _limit_for(name))
+            packing.check_size(packing.MAX_BYTES - (room := room - len(data)), packing.MAX_BYTES)
+            for raw in _read(name, data):
+                if len(readable) > 1:
+                    raw.name = raw.name or unpacked_name(name).stem
+                tables.append(raw)
+    if others := [name for name in members if name not in readable]:
+        tables[0].notes.append(f"Left out of the archive, as not data: {', '.join(others[:5])}.")
+    return tables
+
+
+def _format_of(name: str) -> str:
+    return unpacked_name(name).suffix.lower() if name else ""
+
+
+def _limit_for(name: str) -> int:
+    return MAX_JSON_BYTES if _format_of(name) in _JSON_READERS else packing.MAX_BYTES
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_tab_separated(path: Path, modified: int) -> bool:
+    """Excel saves tab-separated text as `.txt`, which is otherwise a document."""
+    try:
+        with path.open("rb") as file:
+            lines = io.BytesIO(file.read(20_000).replace(b"\0", b"")).readlines()
+    except OSError:
+        return False
+    tabs = [line.strip(b" \r\n").count(b"\t") for line in lines if line.strip()]
+    usual = max(set(tabs), key=tabs.count, default=0)
+    is_indented = all(line.startswith(b"\t") for line in lines if b"\t" in line)
+    return usual > 0 and tabs.count(usual) >= max(2, 0.7 * len(tabs)) and not is_indented

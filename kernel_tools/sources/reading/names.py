@@ -1,6 +1,7 @@
 """Column names that SQL can tell apart."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -25,4 +26,4 @@ def _text(label: object) -> str:
         return "_".join(filter(None, map(_text, label)))
     if label is None or (isinstance(label, float) and math.isnan(label)):
         return ""
-    return " ".join(str(label).removesuffix(" 00:00:00").split())
+    return unicodedata.normalize("NFC", " ".join(str(label).removesuffix(" 00:00:00").split()))

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading.cells import all_match, any_match, null_where
+from kernel_tools.sources.reading.cells import all_match, any_match, composed, null_where, trimmed
 from kernel_tools.sources.reading.dates import read_dates, read_iso_dates
 from kernel_tools.sources.reading.numbers import INTEGER, clashing_units, read_numbers
 
@@ -91,6 +91,16 @@ def type_table(
     return {name: _settle(name, study, hints) for name, study in studies.items()}
 
 
+def is_marker(cell: str) -> bool:
+    """Whether the cell is a way of writing that a value is missing."""
+    return cell.lower() in _MARKERS
+
+
+def is_prose(text: pa.ChunkedArray) -> bool:
+    """Whether the column plainly holds words."""
+    return _is_prose(_sample(text))
+
+
 def _said(conventions: Conventions) -> set[str]:
     return {
         conventions.decimal or "",
@@ -101,6 +111,7 @@ def _said(conventions: Conventions) -> set[str]:
 def _study(name: str, values: pa.ChunkedArray) -> _Study:
     if values.type not in (pa.string(), pa.large_string()):
         return _Study(Typed(values))
+    values = composed(values)
     text = null_where(pc.or_(pc.equal(values, ""), pc.utf8_is_space(values)), values)
     sample = _sample(text)
     if not len(sample) or _is_prose(sample) or _is_label(name, sample):
@@ -133,7 +144,7 @@ def _sample(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _tidy(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    cells = pc.utf8_trim_whitespace(values)
+    cells = trimmed(values)
     return null_where(pc.is_in(pc.ascii_lower(cells), pa.array(_MARKERS)), cells)
 
 

@@ -6,15 +6,17 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kernel_tools.sources.reading.cells import any_match, matches
-from kernel_tools.sources.reading.layout import kind_of
+from kernel_tools.sources.reading.cells import any_match, highest_byte, matches
+from kernel_tools.sources.reading.heading import kind_of
 from kernel_tools.sources.reading.numbers import read_numbers
+from kernel_tools.sources.reading.text import is_marker
 
 _WORD = "(?:grand |sub-? ?)?totals?|sum|summe|gesamt|totale|totaal|合计|总计|小计|合計|итого"
 _TOTAL = rf"(?i)(?:{_WORD}) ?:?"
 _MENTIONS_TOTAL = rf"(?i)(?:{_WORD})(?:[ :].*)?|.* total:?"
 _SURELY_TOTAL = r"(?i)(?:grand |sub-? ?)totals?:?|totals? ?:|[合总小][计計]"
 _STATISTIC = r"(?i)(average|avg|mean|median|min(imum)?|max(imum)?|count):?"
+_MAX_GAPS = 200
 _REMARK = (
     r"(?i)(sources?|notes?|totals?|rows|records|count)\b.*:|[#*©]+ |\(?\d+ (rows?|records?)\b"
     r"|(report )?(generated|exported|printed|prepared|created|downloaded)(:| by | on | at | \d)"
@@ -28,24 +30,63 @@ def is_summary(filled: list[str], after_gap: bool) -> bool:
     return bool(figures and re.fullmatch(_TOTAL, filled[0])) or _is_remark(filled, after_gap)
 
 
-def set_aside_summaries(table: pa.Table, notes: list[str]) -> pa.Table:
-    """The table without its blank rows and the rows that only describe the data."""
-    blank = reduce(pc.and_, (column.is_null() for column in table.columns))
+def data_rows(table: pa.Table, notes: list[str]) -> pa.Array:
+    """The positions of the rows that are not blank, and do more than describe the data."""
+    positions = pa.arange(0, len(table))
     if table.num_columns == 1:
-        return _without(table, blank)
+        return _without(positions, _blank(table))
     end = _end_of_data(table)
     footer = [at for at in range(end, len(table)) if _filled(table, at)]
     notes += [f"Set aside a line below the data: {_quote(table, at)}." for at in footer]
-    table = _without(table[:end], blank[:end])
+    table, positions = table[:end], positions[:end]
     echoes = (pc.equal(table[name], name).fill_null(False) for name in table.column_names[:3])
     if count := pc.sum(repeated := reduce(pc.and_, echoes)).as_py():
         notes.append(f"Set aside {count:,} repeated header row(s).")
-        table = _without(table, repeated)
+    unwanted = pc.or_(_blank(table), repeated)
+    table, positions = _without(table, unwanted), _without(positions, unwanted)
     totals = _find_totals(table, notes) if len(table) > 1 else []
     notes += [f"Set aside a total row: {_quote(table, at)}." for at in totals[-5:]]
     if totals[5:]:
         notes.append(f"Set aside {len(totals):,} total rows in all.")
-    return _without(table, _rows(table, totals)) if totals else table
+    return _without(positions, _rows(table, totals)) if totals else positions
+
+
+def next_table(table: pa.Table, header: list[str]) -> int | None:
+    """The blank row after which another table starts, with words where this one has figures."""
+    if table.num_columns == 1 or not all(column.null_count for column in table.columns):
+        return None
+    gaps = pc.indices_nonzero(_blank(table)).to_pylist()
+    first = next((at for at, gap in enumerate(gaps) if at != gap), len(gaps))
+    for gap in gaps[first : first + _MAX_GAPS]:
+        rows = [list(row.values()) for row in table[gap + 1 : gap + 6].to_pylist()]
+        rows = [row for row in rows if sum(map(bool, row)) > 1]
+        if len(rows) > 1 and _heads(rows[0], rows[1]) and not _continues(table[:gap], rows[0]):
+            labels = [cell for cell in rows[0] if cell]
+            if labels != [label for label in header if label]:
+                return int(gap)
+    return None
+
+
+def _continues(above: pa.Table, row: list[str | None]) -> bool:
+    """Whether a row of words fits the rows above, for it leaves their figures blank."""
+    pairs = list(zip(row, above.columns, strict=True))
+    if any(cell and cells.null_count == len(cells) for cell, cells in pairs):
+        return False
+    recent = (cells.drop_null()[-20:].to_pylist() for cell, cells in pairs if cell)
+    return all(any(kind_of(text) == "text" for text in texts) for texts in recent)
+
+
+def _heads(row: list[str | None], below: list[str | None]) -> bool:
+    if any(kind_of(cell) != "text" or is_marker(cell) for cell in row if cell):
+        return False
+    pairs = list(zip(row, below, strict=True))
+    over_figures = any(label and cell and kind_of(cell) != "text" for label, cell in pairs)
+    same_places = all(label or not cell for label, cell in pairs)
+    return over_figures and same_places
+
+
+def _blank(table: pa.Table) -> pa.ChunkedArray:
+    return reduce(pc.and_, (column.is_null() for column in table.columns))
 
 
 def _is_remark(filled: list[str], set_apart: bool) -> bool:
@@ -80,10 +121,10 @@ def _is_text(cells: pa.ChunkedArray) -> bool:
 def _find_totals(table: pa.Table, notes: list[str]) -> list[int]:
     """Total is also a company, so a row needs more than its label to be set aside."""
     last = len(table) - 1
-    mentions = reduce(
-        pc.or_kleene, (matches(cells, _MENTIONS_TOTAL) for cells in table.columns[:3])
-    )
-    labelled = pc.indices_nonzero(mentions)
+    # Every word for a total has a letter from M on.
+    worded = [cells for cells in table.columns[:3] if highest_byte(cells) >= ord("M")]
+    mentions = [matches(cells, _MENTIONS_TOTAL) for cells in worded]
+    labelled = pc.indices_nonzero(reduce(pc.or_kleene, mentions or [pa.array([False])]))
     candidates = _candidates(table, labelled)
     totals: list[int] = []
     if 0 < len(candidates) < len(table):
@@ -150,8 +191,8 @@ def _rows(table: pa.Table, positions: list[int]) -> pa.Array:
     return pc.is_in(pa.arange(0, len(table)), pa.array(positions, pa.int64()))
 
 
-def _without(table: pa.Table, mask: pa.ChunkedArray) -> pa.Table:
-    return table.filter(pc.invert(mask)) if pc.any(mask).as_py() else table
+def _without(rows: pa.Table | pa.Array, mask: pa.ChunkedArray) -> pa.Table | pa.Array:
+    return rows.filter(pc.invert(mask)) if pc.any(mask).as_py() else rows
 
 
 def _filled(table: pa.Table, at: int) -> list[str]:

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading import Conventions, files, is_table_file, read_file
+from kernel_tools.sources.reading import Conventions, is_table_file, packing, read_file
 
 CLEAN = "name,city,amount\nJosé,Málaga,1200.5\nZoë,Köln,30\n"
 TABLE = {"name": ["José", "Zoë"], "city": ["Málaga", "Köln"], "amount": [1200.5, 30.0]}
@@ -157,7 +157,7 @@ def test_broken_files_name_the_cause(read, name, content, cause):
 
 def test_limit_applies_after_decompression(read, monkeypatch):
     assert read(gzip.compress(CLEAN.encode()), "a.csv.gz").table.to_pydict() == TABLE
-    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 1000)
+    monkeypatch.setattr(packing, "MAX_BYTES", 1000)
     with pytest.raises(SourceError, match="limit"):
         read(gzip.compress(CLEAN.encode() * 100), "a.csv.gz")
 
@@ -187,5 +187,5 @@ def test_parquet_from_elsewhere(tmp_path):
 
 
 def test_is_table_file():
-    names = ["a.CSV", "a.tsv.gz", "a.parquet", "a.xlsx", "a.gz"]
+    names = ["a.CSV", "a.tsv.gz", "a.parquet", "a.png", "a.gz"]
     assert [is_table_file(Path(name)) for name in names] == [True, True, True, False, False]

@@ -1,0 +1,87 @@
+"""The bytes of a file, however it is packed, and never more of them than a limit allows."""
+
+import bz2
+import gzip
+import lzma
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import IO, Any
+
+import pyarrow as pa
+
+from kernel_tools.errors import SourceError
+
+MAX_BYTES = 500_000_000
+_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda file: pa.CompressedInputStream(file, "zstd"),
+}
+_FAULTS = (OSError, EOFError, UnicodeError, NotImplementedError, pa.ArrowException)
+_PACKING_FAULTS = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_BLOCK_BYTES = 1 << 24
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Whatever goes wrong inside becomes a message that names the file."""
+    try:
+        yield
+    except (SourceError, *_FAULTS, *_PACKING_FAULTS) as error:
+        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
+        raise SourceError(f"Cannot read {name}: {cause.removeprefix('Cannot read ')}.") from error
+
+
+def unpacked_name(name: str) -> PurePath:
+    """`sales.csv` for `sales.csv.gz`."""
+    path = PurePath(name)
+    return path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path
+
+
+def read_bytes(name: str, file: IO[bytes], limit: int) -> bytes:
+    unpack = _UNPACKERS.get(PurePath(name).suffix.lower())
+    stream, blocks, size = unpack(file) if unpack else file, [], 0
+    while block := stream.read(_BLOCK_BYTES):
+        check_size(size := size + len(block), limit)
+        blocks.append(block)
+    return b"".join(blocks)
+
+
+def open_archive(file: IO[bytes], limit: int) -> zipfile.ZipFile:
+    """zipfile reads no more of a member than its stated size, so the sum of those is a bound."""
+    archive = zipfile.ZipFile(file)
+    check_size(sum(member.file_size for member in archive.infolist()), limit)
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise SourceError("it has a password. Unpack it first")
+    return archive
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise SourceError(
+            f"it holds more than the limit of {limit // 10**6:,} MB. "
+            "Load it into a DuckDB or SQLite file and connect that"
+        )
+
+
+def as_utf8(data: bytes, notes: list[str]) -> bytes:
+    import chardet
+
+    if not data:
+        return data
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(data, encoding_era=era, max_bytes=MAX_BYTES)["encoding"]
+    if encoding is None:
+        raise SourceError("it holds binary data, not text")
+    if not encoding.lower().startswith(("ascii", "utf")):
+        notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
+    return data if encoding.lower() in ("ascii", "utf-8") else data.decode(encoding).encode()
+
+
+def as_text(data: bytes, notes: list[str]) -> str:
+    return unicodedata.normalize("NFC", as_utf8(data, notes).decode())
