@@ -16,6 +16,13 @@ class Defined(Version):
     changes: tuple[str, ...] = ()
     """A line for each taught question whose untaught answer is now different."""
 
+    @property
+    def report(self) -> str:
+        return "\n".join([self.summary, *self.changes])
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *self.changes])
+
 
 def with_effects(
     define: Callable[[], Version], names: Sequence[str], key: Key, box: Toolbox, ask: Ask

@@ -4,6 +4,7 @@ import re
 
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.evo import Evo
+from evo_jupyter.view.evolution import evolution_view
 from evo_jupyter.view.folds import term_facts
 from evo_jupyter.view.freshness import moment
 from evo_jupyter.view.model import Edge, Entry, Fact, Network, Node
@@ -19,14 +20,17 @@ from evo_jupyter.view.workspace_model import (
     VersionRow,
 )
 from kernel_tools.errors import OntologyError
+from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.patches import Change
 from kernel_tools.ontology.records import Evidence, Term
 from kernel_tools.ontology.schema import Schema
 from kernel_tools.ontology.store import Ontology
-from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, ToolSpec
+from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, QueryTool, ToolSpec
+from kernel_tools.signals.drift import drift_in
 from kernel_tools.sources.catalog import Connected
 from kernel_tools.sources.documents.tables import PassageTable
-from kernel_tools.tools.resolve import describe
+from kernel_tools.tools.query_tools import query_tools
+from kernel_tools.tools.resolve import describe, former_definitions
 
 MAX_NEIGHBOURS = 16
 MAX_DIFF_LINES = 200
@@ -47,7 +51,10 @@ def ontology_view(evo: Evo) -> OntologyView:
             terms=sorted(rows, key=lambda row: (not row.authored, row.kind != "entity", row.table)),
             unread=len(set(data) - set(box.built)),
             schema_layer=_schema_entries(ontology.schema),
-            tool_layer=[_tool_entry(ontology.tool(spec.name)) for spec in BUILT_IN_TOOLS],
+            tool_layer=[
+                *(_tool_entry(ontology.tool(spec.name)) for spec in BUILT_IN_TOOLS),
+                *map(_query_entry, query_tools(box)),
+            ],
         )
 
 
@@ -60,10 +67,13 @@ def term_view(evo: Evo, term_id: str) -> TermView:
         found = describe(box.ontology, term.name, term, ())
         found.values = list(found.mapping.values) if found.mapping else []
         joins = [str(edge.join) for edge in box.ontology.relations(term.id) if edge.join]
+        drift = drift_in(box, box.by_name[box.ontology.meaning(term.id)[1].table], [term.id])
         more = {
             "Aliases": ", ".join(term.aliases),
             "Joins": "\n".join(joins[:MAX_NEIGHBOURS]),
             "Replaced by": ", ".join(row.by for row in found.superseded),
+            "Defined before": "\n".join(former_definitions(box.ontology, term)),
+            "Drift": "\n".join(each.message for each in drift if each.subject.startswith(term.id)),
             "Origin": term.origin,
         }
         facts = term_facts(found) + [Fact(label=k, text=text) for k, text in more.items() if text]
@@ -90,10 +100,11 @@ def sources_view(evo: Evo) -> SourcesView:
 
 def history_view(evo: Evo) -> HistoryView:
     return HistoryView(
+        evolution=evolution_view(evo),
         versions=[
             VersionRow(id=each.id, when=moment(each.at), author=each.author, summary=each.summary)
             for each in reversed(evo.history())
-        ]
+        ],
     )
 
 
@@ -154,6 +165,11 @@ def _tool_entry(spec: ToolSpec) -> Entry:
     )
 
 
+def _query_entry(spec: QueryTool) -> Entry:
+    facts = [Fact(text=spec.description), Fact(label="SQL", text=spec.sql, style="code")]
+    return Entry(title=spec.name, aside="learnt", facts=facts)
+
+
 def _source_entry(source: Connected) -> Entry:
     left_out = len(source.tables) - MAX_TABLES_NAMED
     tables = ", ".join(source.tables[:MAX_TABLES_NAMED])
@@ -171,6 +187,9 @@ def _reading_order(change: Change) -> tuple[bool, bool]:
 
 def _diff_line(change: Change) -> DiffLine:
     _sign, _, text = str(change).partition(" ")
+    if isinstance(change.before, Patch) and isinstance(change.after, Patch):
+        where = "the trunk" if change.after.trunk else ", ".join(change.after.backbones)
+        text = f"patch {change.after.label}, now for {where}: {change.after.summary}"
     if isinstance(record := change.after or change.before, Term):
         text += f" of {record.binding}"
     text = _ID_INFIX.sub(lambda infix: "." if infix[1] else "", text)

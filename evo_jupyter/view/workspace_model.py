@@ -46,7 +46,25 @@ class VersionRow(BaseModel):
     summary: Lines
 
 
+class PatchRow(BaseModel):
+    label: Line
+    entry: Entry
+    actions: list[Literal["accept", "reject"]] = []
+
+
+class EvolutionView(BaseModel):
+    material: Line
+    """Whether enough has been taught since the last time."""
+    cost: Line
+    """Empty if it calls no model."""
+    drift: list[Line]
+    waiting: list[PatchRow]
+    accepted: list[PatchRow]
+    rejected: list[PatchRow]
+
+
 class HistoryView(BaseModel):
+    evolution: EvolutionView
     versions: list[VersionRow]
     """Newest first, so the first is in force."""
 

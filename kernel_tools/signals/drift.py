@@ -44,6 +44,11 @@ _probed: WeakKeyDictionary[Table, dict[object, Drift | None]] = WeakKeyDictionar
 def all_drift(box: Toolbox) -> list[Drift]:
     """Runs the evidence of every definition again."""
     box.build("")
+    return known_drift(box)
+
+
+def known_drift(box: Toolbox) -> list[Drift]:
+    """In the tables that have been read."""
     terms = [term.id for term in box.ontology.authored(Term)]
     return [each for table in box.built for each in drift_in(box, table, terms)]
 
