@@ -44,7 +44,7 @@ class Fail:
     headers: dict = field(default_factory=dict)
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     return Call(name, arguments)
 
 

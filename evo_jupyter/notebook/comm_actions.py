@@ -70,7 +70,7 @@ class Actions:
     def _attachment_state(self, text: str) -> str:
         if self._evo.attachment_is_behind(text):
             return "behind"
-        return "borrowed" if self._evo.status().attached else "attached"
+        return "borrowed" if self._evo.can_adopt() else "attached"
 
     def _attachment(self, replacing: str | None) -> dict[str, str]:
         made = self._evo.attachment(replacing)

@@ -33,6 +33,8 @@ export interface IRequests {
   define: [{ name: string; sql: string; table: string }, string];
   build: [None, string];
   rollback: [{ version: string }, string];
+  accept: [{ patch: string }, string];
+  reject: [{ patch: string }, string];
   attachment: [{ replacing: string | null }, { cell: string; summary: string }];
   attachment_state: [{ text: string }, AttachmentState];
   adopt: [None, string];

@@ -39,7 +39,23 @@ export interface IVersionRow {
   summary: string;
 }
 
+export interface IPatchRow {
+  label: string;
+  entry: IEntry;
+  actions: ('accept' | 'reject')[];
+}
+
+export interface IEvolutionView {
+  material: string;
+  cost: string;
+  drift: string[];
+  waiting: IPatchRow[];
+  accepted: IPatchRow[];
+  rejected: IPatchRow[];
+}
+
 export interface IHistoryView {
+  evolution: IEvolutionView;
   versions: IVersionRow[];
 }
 

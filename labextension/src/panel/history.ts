@@ -3,6 +3,7 @@ import { messageOf, notifying } from '../actions/report';
 import { button, type Child, element, optional } from '../dom';
 import type { NotebookLink } from '../notebook/link';
 import type { IDiffView, IHistoryView, IVersionRow } from '../workspace';
+import { drawEvolution } from './evolution';
 import type { PanelModel } from './model';
 import { counted, note, placeholder } from './parts';
 import { View } from './view';
@@ -19,7 +20,8 @@ export class HistoryTab extends View<IHistoryView> {
     return link.request('history', {});
   }
 
-  protected draw({ versions }: IHistoryView, link: NotebookLink): Child[] {
+  protected draw(view: IHistoryView, link: NotebookLink): Child[] {
+    const { versions } = view;
     if (!versions.length) {
       return [
         placeholder(
@@ -28,9 +30,12 @@ export class HistoryTab extends View<IHistoryView> {
         )
       ];
     }
-    return versions.map((version, at) =>
-      drawVersion(version, () => versions.slice(0, at), at === 0, link)
-    );
+    return [
+      ...drawEvolution(view.evolution, link),
+      ...versions.map((version, at) =>
+        drawVersion(version, () => versions.slice(0, at), at === 0, link)
+      )
+    ];
   }
 }
 
