@@ -12,6 +12,7 @@ from evo_jupyter.builder.privacy import is_private
 from kernel_tools.abbreviations import readable
 from kernel_tools.ontology.records import TermKind
 from kernel_tools.ontology.store import column_id, entity_id
+from kernel_tools.signals.timeline import time_storage
 from kernel_tools.sources.base import ColumnNote, Table
 from kernel_tools.sources.profile import SAMPLE_ROWS, ColumnProfile
 from kernel_tools.sql.names import literal, quoted
@@ -22,7 +23,7 @@ from kernel_tools.words import spoken, word_set
 MAX_CATEGORY_VALUES = 50
 _MAX_LABEL_CHARACTERS = 60
 _NOT_QUANTITIES = word_set("zip postal postcode phone fax ssn isbn code no month quarter")
-_FLAG_WORDS = frozenset({"is", "has", "was", "flag", "yn"})
+_FLAG_WORDS = frozenset({"is", "has", "was", "flag", "yn", "ind", "indicator"})
 _YES, _NO = frozenset({"y", "yes", "t", "true"}), frozenset({"n", "no", "f", "false"})
 _ROLL_UPS = (
     ("city", "state", "country", "region", "continent"),
@@ -96,8 +97,7 @@ def _draft_column(
 
 def _kind(table: Table, column: ColumnProfile, key: tuple[str, ...]) -> TermKind:
     name = readable(column.name)
-    is_year = "year" in name and 1000 <= (column.low or 0) <= (column.high or 0) <= 2200
-    if column.temporal or (column.numeric and is_year):
+    if time_storage(column) in ("day", "year"):
         return "time"
     refers = any(column.name in foreign.columns for foreign in table.foreign_keys)
     if naming.is_id(column.name) or (column.numeric and (refers or key == (column.name,))):
@@ -122,9 +122,11 @@ def _truth(column: ColumnProfile) -> str | None:
         return "TRUE"
     if column.numeric and (column.low, column.high, column.distinct) == (0, 1, 2):
         return "1"
-    if column.texts is not None and column.distinct == 2:
-        no, yes = sorted(column.texts.to_pylist(), key=lambda value: value.lower() in _YES)
-        return literal(yes) if yes.lower() in _YES and no.lower() in _NO else None
+    if column.texts is not None and column.distinct in (2, 3):
+        *noes, yes = sorted(column.texts.to_pylist(), key=lambda value: value.lower() in _YES)
+        # A third value may say why not: "No phone service".
+        are_noes = all(no.lower() in _NO or no.lower().startswith("no ") for no in noes)
+        return literal(yes) if yes.lower() in _YES and are_noes else None
     return None
 
 
