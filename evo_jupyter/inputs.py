@@ -5,6 +5,7 @@ import os
 from datetime import date, datetime
 
 from kernel_tools.errors import EvoError
+from kernel_tools.passwords import without_passwords
 from kernel_tools.sources.frames import frames_in
 
 MAX_QUESTION_CHARACTERS = 4000
@@ -13,7 +14,8 @@ MAX_QUESTION_CHARACTERS = 4000
 def as_question(text: str) -> str:
     if not 0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS:
         raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
-    return text.strip()
+    # A mistyped `%evo connect URL` arrives as a question, and questions are journalled.
+    return without_passwords(text.strip())
 
 
 def as_date(day: date | str | None) -> date | None:

@@ -55,7 +55,7 @@ class JoinSuggester:
 
     def __init__(self, tables: Sequence[Table]) -> None:
         self._tables = tables
-        self._by_stored_name = {(t.source, t.schema, t.stored_name.lower()): t for t in tables}
+        self._by_stored_name = {(t.source, t.stored_in, t.stored_name.lower()): t for t in tables}
         self._by_last_word: dict[str, list[Table]] = defaultdict(list)
         self._by_first_column: dict[Words, list[Table]] = defaultdict(list)
         self._by_initialled_id: dict[str, list[Table]] = defaultdict(list)
@@ -84,7 +84,8 @@ class JoinSuggester:
 
     def _declared(self, table: Table) -> Iterator[Candidate]:
         for foreign in table.foreign_keys:
-            other = self._by_stored_name.get((table.source, table.schema, foreign.to_table.lower()))
+            home = (foreign.to_schema,) if foreign.to_schema else table.stored_in
+            other = self._by_stored_name.get((table.source, home, foreign.to_table.lower()))
             if other:
                 own = _stored(table, foreign.columns)
                 theirs = _stored(other, foreign.to_columns or other.primary_key)

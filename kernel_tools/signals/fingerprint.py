@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import duckdb
 from pydantic import BaseModel
+from sqlglot import exp
 
 from kernel_tools.errors import QueryError
 from kernel_tools.signals.written import changed_at
@@ -16,7 +17,7 @@ from kernel_tools.sql.names import quoted
 
 # DuckDB does not promise the same hashes from one release to the next.
 _METHOD = f"duckdb {duckdb.__version__}"
-_MAX_ROWS_HASHED = {"duckdb": 50_000_000, "sqlite": SAMPLE_ROWS}
+_MAX_ROWS_HASHED_BY_DUCKDB = 50_000_000
 
 
 class Fingerprint(BaseModel):
@@ -45,16 +46,18 @@ def fingerprint(table: Table, columns: Collection[str]) -> Fingerprint:
 
 def _content(table: Table, columns: tuple[str, ...]) -> str:
     """A table that is too large to read through is known by when its file was written."""
-    engine, listed = table.engine, ", ".join(map(quoted, columns))
-    in_database = isinstance(table, DatabaseTable)
-    written = str(changed_at(table))
-    if in_database and table.profile.rows > _MAX_ROWS_HASHED.get(engine.dialect, 0):
-        return written
-    stored = (table.schema, table.stored_name) if in_database else (table.name,)
-    outputs = f"SUM(HASH({listed}))" if engine.dialect == "duckdb" else listed
-    sql = f"SELECT {outputs} FROM {'.'.join(map(quoted, filter(None, stored)))}"
+    engine, names = table.engine, list(map(quoted, columns))
+    is_duckdb, written = engine.dialect == "duckdb", str(changed_at(table))
+    outputs = [f"SUM(HASH({', '.join(names)}))"] if is_duckdb else names
     try:
-        found = engine.fetch(sql, {table: columns}, SAMPLE_ROWS)
+        if not isinstance(table, DatabaseTable):
+            found = engine.fetch(
+                f"SELECT {outputs[0]} FROM {quoted(table.name)}", {table: columns}, 1
+            )
+        elif table.profile.rows > (_MAX_ROWS_HASHED_BY_DUCKDB if is_duckdb else SAMPLE_ROWS):
+            return written
+        else:
+            found = table.select(exp.select(*outputs, dialect="duckdb"), SAMPLE_ROWS)
     except QueryError:
         return written
     rows = zip(*(column.to_pylist() for column in found.columns), strict=True)

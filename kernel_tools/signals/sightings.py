@@ -19,10 +19,10 @@ from kernel_tools.signals.periods import time_tested
 from kernel_tools.signals.quiet import lately_days
 from kernel_tools.signals.ranking import Ranking, is_computed_on_groups
 from kernel_tools.signals.timeline import Timeline, timeline_of
+from kernel_tools.sql.dialects import fitted
 from kernel_tools.sql.lineage import Origin
 from kernel_tools.sql.names import identifier, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
-from kernel_tools.sql.sqlite_functions import with_sqlite_functions
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 COUNT, EVENTS, RECENT, FIRST, LAST = FACTS = tuple(
@@ -51,8 +51,7 @@ def sightings_sql(box: Toolbox, result: Result, ranking: Ranking) -> tuple[str, 
     rewrite.drop_the_cut()
     rewrite.add_facts(rewrite.time_of(events), timeline, latest, latest - timedelta(lately))
     dialect = result.query.engine.dialect
-    tree = with_sqlite_functions(rewrite.tree) if dialect == "sqlite" else rewrite.tree
-    return tree.sql(dialect, comments=False, copy=False), lately
+    return fitted(rewrite.tree, dialect).sql(dialect, comments=False, copy=False), lately
 
 
 def _events_counted(box: Toolbox, result: Result, ranking: Ranking) -> _Events | None:

@@ -9,9 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
+from sqlglot import exp
 
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.profile import Profile
+from kernel_tools.sql.names import quoted
 
 Reads = Mapping["Table", Collection[str]]
 """The tables that a query reads, each with the columns it needs."""
@@ -23,6 +25,8 @@ class ForeignKey:
     to_table: str
     to_columns: tuple[str, ...]
     """Empty when the key points at the other table's primary key."""
+    to_schema: str | None = None
+    """None for the table's own."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,16 @@ class Engine(ABC):
     """Runs SQL that has already passed the guard, and can itself neither write nor read files."""
 
     dialect: str
+    is_locked = True
+    """False where it cannot be locked, so that it must screen every query instead."""
+    lacks: tuple[type[exp.Expr], ...] = ()
+    """Aggregates that its dialect is otherwise taken to have."""
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
+
+    def needs_quotes(self, name: str) -> bool:
+        return quoted(name) != name
 
     @abstractmethod
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table: ...
@@ -58,7 +69,13 @@ class Table(ABC):
     stored_name: str
     columns: tuple[str, ...]
     schema: str = ""
+    """Empty for a table that its engine finds by its bare name."""
+    stored_in: tuple[str, ...] = ()
+    """What stands before its stored name in its engine's SQL."""
+    on_demand: bool = False
+    """Even a few rows may be dear, so it is read only for a question that names it."""
     primary_key: tuple[str, ...] = ()
+    enforced_keys: list[tuple[str, ...]] = field(default_factory=list)
     foreign_keys: list[ForeignKey] = field(default_factory=list)
     comment: str = ""
     column_notes: dict[str, ColumnNote] = field(default_factory=dict)
@@ -77,6 +94,10 @@ class Table(ABC):
     @cached_property
     def profile(self) -> Profile:
         return self._profile()
+
+    def read_sql(self, column: str, within: exp.Expr) -> str | None:
+        """Like `typed_sql`, but for every use of the column: here, as a part of `within`."""
+        return None
 
     @abstractmethod
     def source_finder(self) -> Callable[[], Source | None]:
@@ -104,6 +125,9 @@ class Source(ABC):
     @abstractmethod
     def tables(self) -> list[Table]:
         """The tables as they are now: the same objects for as long as their data is unchanged."""
+
+    def release(self) -> None:  # noqa: B027
+        """Let go of files and connections between questions."""
 
 
 def file_stamp(path: Path) -> tuple[int, ...]:

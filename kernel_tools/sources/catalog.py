@@ -1,5 +1,7 @@
 """Every table that questions may use, under one set of names."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from os import PathLike
@@ -11,7 +13,15 @@ from rapidfuzz import process
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.arrow import MemoryEngine
 from kernel_tools.sources.base import ColumnNote, Source, Table
-from kernel_tools.sources.database import DatabaseSource
+from kernel_tools.sources.connections import (
+    connected_source,
+    is_connection,
+    is_spark_frame,
+    resolved,
+    same_target,
+    spark_frames_in,
+    spark_variable,
+)
 from kernel_tools.sources.descriptions import Descriptions, descriptions_near, read_descriptions
 from kernel_tools.sources.documents.tables import PassageTable, passage_tables
 from kernel_tools.sources.duckdb_file import DuckDBSource
@@ -23,7 +33,7 @@ from kernel_tools.sources.sqlite_file import SQLiteSource
 
 _SUPPORTED = (
     "a DataFrame, a CSV, Excel, JSON or Parquet file, a document, a folder or pattern of them, "
-    "or a SQLite or DuckDB file"
+    "a SQLite or DuckDB file or connection, a database URL, a SQLAlchemy engine, or Spark"
 )
 
 
@@ -47,7 +57,7 @@ class Catalog:
         self._timeout = timeout
         self._memory = MemoryEngine(timeout, self._look_again)
         self._connected: dict[str, Source] = {}
-        self._variables: dict[str, FrameSource] = {}
+        self._variables: dict[str, Source] = {}
         self._variable_conventions: dict[str, Conventions] = {}
         self._descriptions: Descriptions = {}
         self._tables: dict[str, Table] = {}
@@ -74,7 +84,13 @@ class Catalog:
 
     def connect(self, target: object, name: str | None, conventions: Conventions) -> Connected:
         source: Source
-        if is_frame(target):
+        target = resolved(target)
+        if is_connection(target):
+            others = [s.name for s in self.sources if not same_target(s, target)]
+            source = connected_source(
+                target, lambda wanted: name or _free_name(wanted, others), self._timeout
+            )
+        elif is_frame(target):
             name = name or _free_name("df", (source.name for source in self.sources))
             source = FrameSource(name, target, self._memory, conventions)
         elif isinstance(target, str | PathLike):
@@ -85,15 +101,23 @@ class Catalog:
                 tables = sorted({table for table, _ in described})
                 return Connected(name=path.name, kind="column descriptions", tables=tables)
             if not is_there(path):
-                shown = "that address" if "://" in str(target) else str(target)
+                # Such as "host=db password=...", which is no URL and no path.
+                is_address = "://" in str(target) or re.search("[@=]", str(target))
+                shown = "that address" if is_address else str(target)
                 raise SourceError(f"There is no file or folder at {shown}. Connect {_SUPPORTED}.")
             source = self._open(path, name, conventions)
             self._descriptions |= descriptions_near(path)
         else:
             raise SourceError(f"Cannot connect a {type(target).__name__}. Connect {_SUPPORTED}.")
-        if not source.tables():
-            raise SourceError(" ".join([f"{source.name} holds no tables.", *source.notes]))
-        if self._namespace.get(source.name) is target and not source.name.startswith("_"):
+        try:
+            if not source.tables():
+                raise SourceError(" ".join([f"{source.name} holds no tables.", *source.notes]))
+        finally:
+            source.release()
+        for earlier in [s.name for s in self._connected.values() if same_target(s, target)]:
+            del self._connected[earlier]
+        is_variable = self._namespace.get(source.name) is target and not source.name.startswith("_")
+        if is_variable and (is_frame(target) or is_spark_frame(target)):
             # It stays a variable, so that rebinding the name is still seen.
             self._variable_conventions[source.name] = conventions
             self._variables.pop(source.name, None)
@@ -120,9 +144,13 @@ class Catalog:
             except SourceError as error:
                 self._unreadable[source.name] = str(error)
                 continue
+            # Among schemas of which none is the default, none has a claim to the bare name.
+            in_schemas = Counter(table.stored_name.lower() for table in tables if table.schema)
             for table in sorted(tables, key=lambda table: table.schema):
                 table.name = table.stored_name
-                if table.name.lower() in named:
+                if table.name.lower() in named or (
+                    table.schema and in_schemas[table.name.lower()] > 1
+                ):
                     prefix = "frame" if source.kind == "DataFrame" else table.schema or source.name
                     table.name = _free_name(f"{prefix}_{table.name}", named)
                 named[table.name.lower()] = table
@@ -158,8 +186,7 @@ class Catalog:
 
     def release(self) -> None:
         for source in self._connected.values():
-            if isinstance(source, DatabaseSource):
-                source.engine.release()
+            source.release()
 
     def _look_again(self) -> None:
         try:
@@ -191,16 +218,25 @@ class Catalog:
         for name, frame in frames_in(self._namespace):
             if id(frame) not in connected:
                 source = known.get(name)
-                if source is None or source.frame is not frame:
+                if not isinstance(source, FrameSource) or source.frame is not frame:
                     conventions = self._variable_conventions.get(name, Conventions())
                     source = FrameSource(name, frame, self._memory, conventions)
                 self._variables[name] = source
+        self._find_spark_frames(known)
         for name in known.keys() - self._variables.keys():
             self._memory.forget(known[name])
 
+    def _find_spark_frames(self, known: Mapping[str, Source]) -> None:
+        for name, frame in spark_frames_in(self._namespace):
+            if not any(same_target(source, frame) for source in self._connected.values()):
+                is_known = name in known and same_target(known[name], frame)
+                self._variables[name] = (
+                    known[name] if is_known else spark_variable(name, frame, self._timeout)
+                )
+
 
 def _is_called(table: Table, name: str) -> bool:
-    owners = (table.source.name, table.schema)
+    owners = (table.source.name, table.schema, *table.stored_in)
     spellings = (table.name, table.source.name, *(f"{o}.{table.stored_name}" for o in owners))
     return name.lower() in map(str.lower, spellings)
 

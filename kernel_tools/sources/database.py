@@ -1,4 +1,4 @@
-"""Tables that stay in a database file and are queried there."""
+"""Tables that stay in a database and are queried there."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from sqlglot import exp
 from kernel_tools.abbreviations import readable
 from kernel_tools.errors import SourceError
 from kernel_tools.ontology.records import ValueType
-from kernel_tools.sources.base import Engine, Source, Table, file_stamp
+from kernel_tools.sources.base import Engine, Reads, Source, Table, file_stamp
 from kernel_tools.sources.profile import (
     SAMPLE_ROWS,
     ColumnProfile,
@@ -20,11 +20,13 @@ from kernel_tools.sources.profile import (
     profile_column,
     value_type,
 )
-from kernel_tools.sql.names import literal, quoted
+from kernel_tools.sql.dialects import fitted
+from kernel_tools.sql.dialects.spelling import quote_names
+from kernel_tools.sql.names import literal
 from kernel_tools.words import word_set
 
 _MISSING = ("", "-", "?", "n/a", "na", "nan", "nil", "none", "null", "#n/a")
-_SHAPES: dict[ValueType, str] = {
+SHAPES: dict[ValueType, str] = {
     "integer": r"^-?(0|[1-9]\d{0,14})$",
     "number": r"^-?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]\d+)?$",
     "date": r"^\d{4}-\d\d-\d\d$",
@@ -32,6 +34,7 @@ _SHAPES: dict[ValueType, str] = {
 }
 # A column with at least this share of numbers is numeric, and the rest are faults in it.
 _NEARLY_ALL = 0.9
+_TYPE_NAMES = {"integer": "BIGINT", "number": "DOUBLE", "date": "DATE", "timestamp": "TIMESTAMP"}
 _CODE_NAMES = word_set("zip postal postcode code id key sku ref phone ticket")
 
 
@@ -49,18 +52,41 @@ class DatabaseTable(Table):
     def source_finder(self) -> Callable[[], Source | None]:
         return lambda: self.source
 
+    @property
+    def stored_as(self) -> exp.Table:
+        parts = zip(
+            ("this", "db", "catalog"), (self.stored_name, *self.stored_in[::-1]), strict=False
+        )
+        return exp.Table(**{part: self._identifier(name) for part, name in parts})
+
+    def select(self, query: exp.Select, max_rows: int) -> pa.Table:
+        """Runs a SELECT without a FROM on this table as it is stored, and edits it to do so."""
+        dialect, used = self.engine.dialect, {column.name for column in query.find_all(exp.Column)}
+        reads: Reads = {self: self.columns if query.is_star or query.find(exp.Var) else used}
+        query = query.from_(self.stored_as, copy=False).limit(max_rows, copy=False)
+        quote_names(query, self.engine.needs_quotes)
+        return self.engine.fetch(fitted(query, dialect).sql(dialect, copy=False), reads, max_rows)
+
+    def _identifier(self, name: str) -> exp.Identifier:
+        return exp.Identifier(this=name, quoted=self.engine.needs_quotes(name))
+
     @abstractmethod
     def _misfit_sql(self, column: str, kind: ValueType) -> str | None:
-        """A condition that finds the values which are not of this kind, if there can be any."""
+        """A condition in its engine's dialect that finds values not of this kind, if any can be."""
 
-    @abstractmethod
-    def _cast_sql(self, value: str, kind: ValueType) -> str: ...
+    def _cast_sql(self, value: str, kind: ValueType) -> str:
+        # Only a sample showed whole numbers, and a cast to an integer would round the rest.
+        exact = "number" if kind == "integer" and not self.profile.complete else kind
+        named = exp.DataType.build(_TYPE_NAMES[exact], dialect="duckdb")
+        cast = exp.Cast(this=exp.var(value), to=named)
+        return cast.sql(self.engine.dialect)
 
     def _find_typed_sql(self, column: str, kind: ValueType) -> str | None:
-        condition = self._misfit_sql(column, kind) if kind in _SHAPES else None
+        condition = self._misfit_sql(column, kind) if kind in SHAPES else None
         if condition is None:
             return None
-        found = self._select(f"DISTINCT CAST({quoted(column)} AS TEXT)", f"WHERE {condition}", 50)
+        misfits = exp.select(exp.cast(exp.column(column), "text")).where(exp.var(condition))
+        found = self.select(misfits.distinct(), 50)
         value = "x"
         for misfit in sorted(found[0].to_pylist()):
             if misfit.strip().lower() not in _MISSING:
@@ -75,12 +101,18 @@ class DatabaseTable(Table):
         return None if value == "x" else value
 
     def _profile(self) -> Profile:
-        sample = self._select("*", "", SAMPLE_ROWS + 1)
-        rows = len(sample)
-        if rows > SAMPLE_ROWS:
-            rows = self._select("COUNT(*)", "", 1)[0][0].as_py()
+        sample = self._sample(SAMPLE_ROWS + 1)
+        rows, is_vast = self._count_rows() if len(sample) > SAMPLE_ROWS else (len(sample), False)
         columns = zip(self.columns, sample[:SAMPLE_ROWS].columns, strict=True)
-        return Profile(rows, {name: self._profile_column(name, data) for name, data in columns})
+        profiles = {name: self._profile_column(name, data) for name, data in columns}
+        return Profile(rows, profiles, is_vast)
+
+    def _sample(self, max_rows: int) -> pa.Table:
+        return self.select(exp.select(exp.Star()), max_rows)
+
+    def _count_rows(self) -> tuple[int, bool]:
+        """With whether they were too many to count."""
+        return int(self.select(exp.select(exp.Count(this=exp.Star())), 1)[0][0].as_py()), False
 
     def _profile_column(self, name: str, sample: pa.ChunkedArray) -> ColumnProfile:
         if pa.types.is_dictionary(sample.type):
@@ -90,7 +122,7 @@ class DatabaseTable(Table):
             return stored
         texts = pc.utf8_trim_whitespace(stored.texts)
         texts = texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), pa.array(_MISSING))))
-        fitting = {kind: texts.filter(_matches(texts, shape)) for kind, shape in _SHAPES.items()}
+        fitting = {kind: texts.filter(_matches(texts, shape)) for kind, shape in SHAPES.items()}
         kind = max(fitting, key=lambda kind: len(fitting[kind]))
         is_code = len(texts.filter(_matches(texts, r"^0\d+$"))) > 0
         # A code with a letter or a dash in it is no fault, so such a column is simply text.
@@ -102,10 +134,6 @@ class DatabaseTable(Table):
             return replace(stored, type=kind, texts=None)
         numbers = profile_column(name, fitting[kind].cast(pa.float64()), kind)
         return replace(numbers, filled=stored.filled, distinct=stored.distinct)
-
-    def _select(self, what: str, where: str, max_rows: int) -> pa.Table:
-        table = exp.table_(self.stored_name, db=self.schema or None, quoted=True).sql()
-        return self.engine.fetch(f"SELECT {what} FROM {table} {where}", {}, max_rows)
 
 
 def _matches(texts: pa.Array, pattern: str) -> pa.Array:
@@ -129,6 +157,9 @@ class DatabaseSource(Source):
         if stamp != self._stamp:
             self._tables, self._stamp = self._list_tables(), stamp
         return self._tables
+
+    def release(self) -> None:
+        self.engine.release()
 
     def files(self) -> list[Path]:
         log = self.path.with_name(self.path.name + self.log_suffix)

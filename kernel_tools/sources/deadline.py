@@ -1,8 +1,13 @@
 """Running a query so that both a time limit and the notebook's stop button end it."""
 
+import os
+import signal
+import socket
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from threading import Thread
+from contextlib import suppress
+from select import select
+from threading import Event, Thread, current_thread, main_thread
 from time import monotonic
 from typing import TypeVar
 
@@ -32,14 +37,61 @@ def run_with_deadline(
     try:
         Thread(target=attempt, daemon=True).start()
         if not _finishes(outcome, timeout, lambda: None):
-            raise QueryTimeoutError(
-                f"The query was stopped after {timeout:g} seconds. Narrow the question, "
-                "or allow more time with Evo(timeout=...) or EVO_TIMEOUT."
-            )
+            raise _timed_out(timeout)
         return outcome.result()
     finally:
         # Repeated, because an interrupt that arrives before the query starts is lost.
         _finishes(outcome, _GRACE_SECONDS, interrupt)
+
+
+def run_here_with_deadline(
+    work: Callable[[], Result], interrupt: Callable[[], None], timeout: float
+) -> Result:
+    """For a connection that is tied to this thread.
+
+    Python handles a signal only once the work returns, but at once writes it to the wakeup file.
+    """
+    listening, ringing = socket.socketpair()
+    ringing.setblocking(False)
+    hears_signals, is_late = current_thread() is main_thread(), Event()
+    usual = signal.set_wakeup_fd(ringing.fileno()) if hears_signals else -1
+
+    def watch() -> None:
+        deadline = monotonic() + timeout
+        while True:
+            if not select([listening], [], [], max(deadline - monotonic(), _POLL_SECONDS))[0]:
+                is_late.set()
+                interrupt()
+            elif not (signals := listening.recv(64)):
+                return
+            else:
+                if signal.SIGINT in signals:
+                    interrupt()
+                # An event loop may be waiting for them there.
+                with suppress(OSError):
+                    os.write(usual, signals)
+
+    watcher = Thread(target=watch, daemon=True)
+    try:
+        watcher.start()
+        return work()
+    except Exception:
+        if is_late.is_set():
+            raise _timed_out(timeout) from None
+        raise
+    finally:
+        if hears_signals:
+            signal.set_wakeup_fd(usual)
+        ringing.close()
+        watcher.join()
+        listening.close()
+
+
+def _timed_out(timeout: float) -> QueryTimeoutError:
+    return QueryTimeoutError(
+        f"The query was stopped after {timeout:g} seconds. Narrow the question, "
+        "or allow more time with Evo(timeout=...) or EVO_TIMEOUT."
+    )
 
 
 def _finishes(outcome: Future[Result], seconds: float, meanwhile: Callable[[], None]) -> bool:

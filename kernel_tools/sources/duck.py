@@ -29,20 +29,11 @@ class DuckEngine(Engine):
         self._open: duckdb.DuckDBPyConnection | None = None
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
-        connection = self._connection()
-        # Only a query can stand in a subquery, whatever the guard may have missed.
-        wrapped = f"SELECT * FROM (\n{sql}\n) LIMIT {max_rows}"
         try:
-            if len(connection.extract_statements(wrapped)) != 1:
-                raise QueryError("Only one statement can be run.")
-            return run_with_deadline(
-                lambda: connection.sql(wrapped).to_arrow_table(), connection.interrupt, self.timeout
-            )
+            return select_in(self._connection(), sql, max_rows, self.timeout)
         except (KeyboardInterrupt, QueryTimeoutError):
             self._open = None
             raise
-        except duckdb.Error as error:
-            raise QueryError(str(error).split("\n\nLINE ")[0].strip()) from error
 
     def release(self) -> None:
         # An open file would keep its owner from writing to it.
@@ -52,17 +43,41 @@ class DuckEngine(Engine):
 
     def _connection(self) -> duckdb.DuckDBPyConnection:
         if self._open is None:
-            path = self._path
-            try:
-                connection = duckdb.connect(path or ":memory:", bool(path), _SETTINGS)
-            except duckdb.Error as error:
-                raise SourceError(
-                    f"Cannot open {path.name if path else 'DuckDB'}. If another connection has "
-                    f"it open, close that one first. DuckDB says: {error}"
-                ) from error
-            # Connections to one file share their settings, so another Evo may have locked them.
-            locked = connection.sql("SELECT current_setting('lock_configuration')").fetchall()
-            if locked != [(True,)]:
-                connection.sql(_LOCK)
-            self._open = connection
+            self._open = locked_connection(self._path)
         return self._open
+
+
+def locked_connection(path: Path | None = None) -> duckdb.DuckDBPyConnection:
+    try:
+        connection = duckdb.connect(path or ":memory:", bool(path), _SETTINGS)
+    except duckdb.Error as error:
+        raise SourceError(
+            f"Cannot open {path.name if path else 'DuckDB'}. If another connection has it open, "
+            f"connect that connection instead, or close it first. DuckDB says: {error}"
+        ) from error
+    # Connections to one file share their settings, so another Evo may have locked them.
+    if connection.sql("SELECT current_setting('lock_configuration')").fetchall() != [(True,)]:
+        connection.sql(_LOCK)
+    return connection
+
+
+def select_in(
+    connection: duckdb.DuckDBPyConnection, sql: str, max_rows: int, timeout: float | None
+) -> pa.Table:
+    """With no timeout, it is never interrupted."""
+    # Only a query can stand in a subquery, whatever the guard may have missed.
+    wrapped = f"SELECT * FROM (\n{sql}\n) LIMIT {max_rows}"
+
+    def work() -> pa.Table:
+        return connection.sql(wrapped).to_arrow_table()
+
+    try:
+        if len(connection.extract_statements(wrapped)) != 1:
+            raise QueryError("Only one statement can be run.")
+        return run_with_deadline(work, connection.interrupt, timeout) if timeout else work()
+    except duckdb.Error as error:
+        raise duck_error(error) from error
+
+
+def duck_error(error: duckdb.Error) -> QueryError:
+    return QueryError(str(error).split("\n\nLINE ")[0].strip())

@@ -1,17 +1,19 @@
 """A DuckDB database file as a source."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import pyarrow as pa
 
 from kernel_tools.ontology.records import ValueType
-from kernel_tools.sources.base import ColumnNote, ForeignKey, Table
+from kernel_tools.sources.base import ColumnNote, Engine, ForeignKey, Source, Table
 from kernel_tools.sources.database import DatabaseSource, DatabaseTable
 from kernel_tools.sources.duck import DuckEngine
 from kernel_tools.sql.names import quoted
 
-_TYPE_NAMES = {"integer": "BIGINT", "number": "DOUBLE", "date": "DATE", "timestamp": "TIMESTAMP"}
 _MAX_CATALOG_ROWS = 10_000_000
 
 
@@ -23,10 +25,8 @@ class DuckDBTable(DatabaseTable):
         name = quoted(column)
         return f"{name} IS NOT NULL AND TRY_{self._cast_sql(name, kind)} IS NULL"
 
-    def _cast_sql(self, value: str, kind: ValueType) -> str:
-        # Only a sample showed whole numbers, and a cast to an integer would round the rest.
-        exact = "number" if kind == "integer" and not self.profile.complete else kind
-        return f"CAST({value} AS {_TYPE_NAMES[exact]})"
+
+Kind = TypeVar("Kind", bound=DuckDBTable)
 
 
 class DuckDBSource(DatabaseSource):
@@ -37,42 +37,57 @@ class DuckDBSource(DatabaseSource):
         super().__init__(name, path, DuckEngine(timeout, path))
 
     def _list_tables(self) -> list[Table]:
-        columns = self._by_table("duckdb_columns()", "column_name, comment", "column_index")
-        keys = self._by_table(
-            "duckdb_constraints()",
-            "constraint_type, constraint_column_names, referenced_table, referenced_column_names",
-            "constraint_index",
-        )
-        comments = self._by_table("duckdb_tables()", "comment", "table_name")
-        return [
-            DuckDBTable(
-                source=self,
-                engine=self.engine,
-                schema="" if schema == "main" else schema,
-                stored_name=name,
-                columns=tuple(column for column, _ in described),
-                column_notes={column: ColumnNote(note) for column, note in described if note},
-                comment=next((comment for (comment,) in comments[schema, name] if comment), ""),
-                primary_key=next(
-                    (tuple(own) for kind, own, *_ in keys[schema, name] if kind == "PRIMARY KEY"),
-                    (),
-                ),
-                foreign_keys=[
-                    ForeignKey(tuple(own), other, tuple(theirs))
-                    for kind, own, other, theirs in keys[schema, name]
-                    if kind == "FOREIGN KEY"
-                ],
-            )
-            for (schema, name), described in columns.items()
-        ]
+        def read(sql: str) -> pa.Table:
+            return self.engine.fetch(sql, {}, _MAX_CATALOG_ROWS)
 
-    def _by_table(self, listing: str, fields: str, order: str) -> dict[tuple[str, str], list[Any]]:
-        sql = (
-            f"SELECT schema_name, table_name, {fields} FROM {listing} "
-            f"WHERE database_name = current_database() ORDER BY 1, 2, {order}"
+        tables = duckdb_tables(
+            self, self.engine, read, DuckDBTable, "database_name = current_database()"
         )
+        for table in tables:
+            table.schema = "" if table.stored_in[-1] == "main" else table.stored_in[-1]
+            table.stored_in = (table.schema,) if table.schema else ()
+        return list(tables)
+
+
+def duckdb_tables(
+    source: Source, engine: Engine, read: Callable[[str], pa.Table], kind: type[Kind], where: str
+) -> list[Kind]:
+    """The tables and views of the databases that `where` admits, each stored in two parts."""
+
+    def by_table(listing: str, fields: str, order: str) -> dict[tuple[str, ...], list[Any]]:
         grouped = defaultdict(list)
-        for row in self.engine.fetch(sql, {}, _MAX_CATALOG_ROWS).to_pylist():
-            schema, table, *rest = row.values()
-            grouped[schema, table].append(rest)
+        for row in read(
+            f"SELECT database_name, schema_name, table_name, {fields} FROM {listing} "
+            f"WHERE {where} ORDER BY 1, 2, 3, {order}"
+        ).to_pylist():
+            values = tuple(row.values())
+            grouped[values[:3]].append(values[3:])
         return grouped
+
+    columns = by_table("duckdb_columns()", "column_name, comment", "column_index")
+    keys = by_table(
+        "duckdb_constraints()",
+        "constraint_type, constraint_column_names, referenced_table, referenced_column_names",
+        "constraint_index",
+    )
+    comments = by_table("duckdb_tables()", "comment", "table_name")
+    return [
+        kind(
+            source=source,
+            engine=engine,
+            stored_in=place[:2],
+            stored_name=place[2],
+            columns=tuple(column for column, _ in described),
+            column_notes={column: ColumnNote(note) for column, note in described if note},
+            comment=next((comment for (comment,) in comments[place] if comment), ""),
+            primary_key=next(
+                (tuple(own) for rule, own, *_ in keys[place] if rule == "PRIMARY KEY"), ()
+            ),
+            foreign_keys=[
+                ForeignKey(tuple(own), other, tuple(theirs))
+                for rule, own, other, theirs in keys[place]
+                if rule == "FOREIGN KEY"
+            ],
+        )
+        for place, described in columns.items()
+    ]

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 from kernel_tools.ontology.records import ValueType
 
 SAMPLE_ROWS = 50_000
+MAX_SCANNED_ROWS = 1_000_000
+"""A server is not made to read further than this, unless a question needs it."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class ColumnProfile:
     high: float | None
     texts: pa.Array | None
     """The distinct values of a text column."""
+    is_decimal: bool = False
 
     @property
     def numeric(self) -> bool:
@@ -38,6 +41,8 @@ class ColumnProfile:
 class Profile:
     rows: int
     columns: dict[str, ColumnProfile]
+    is_vast: bool = False
+    """It has more than MAX_SCANNED_ROWS on a server, and `rows` is only an estimate."""
 
     @property
     def complete(self) -> bool:
@@ -53,8 +58,9 @@ def profile_column(name: str, sample: pa.ChunkedArray, kind: ValueType) -> Colum
     low = high = None
     if value_type(sample.type) in ("integer", "number") and filled:
         low, high = (float(end.as_py()) for end in pc.min_max(distinct).values())
+    is_decimal = pa.types.is_decimal(sample.type)
     texts = distinct if kind == "text" else None
-    return ColumnProfile(name, kind, filled, len(distinct), low, high, texts)
+    return ColumnProfile(name, kind, filled, len(distinct), low, high, texts, is_decimal)
 
 
 def value_type(arrow: pa.DataType) -> ValueType:

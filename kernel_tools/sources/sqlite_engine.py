@@ -2,7 +2,8 @@
 
 import sqlite3
 import statistics
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +12,28 @@ import pyarrow as pa
 from kernel_tools.errors import QueryError, QueryTimeoutError, SourceError
 from kernel_tools.sources.base import Engine, Reads
 from kernel_tools.sources.deadline import run_with_deadline
+from kernel_tools.sources.rows import arrow_table
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
 _CATALOG_PRAGMAS = {"table_xinfo", "foreign_key_list"}
 _MAX_VALUE_BYTES = 100_000_000
 
 
-class SQLiteEngine(Engine):
+class SQLiteReader(Engine):
     dialect = "sqlite"
 
+    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
+        return arrow_table(*self.rows(sql, max_rows))
+
+    @abstractmethod
+    def rows(self, sql: str, max_rows: int = 1_000_000) -> tuple[list[str], list[Any]]: ...
+
+
+class SQLiteEngine(SQLiteReader):
     def __init__(self, timeout: float, path: Path) -> None:
         super().__init__(timeout)
         self._path = path
         self._open: sqlite3.Connection | None = None
-
-    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
-        names, rows = self.rows(sql, max_rows)
-        columns = zip(*rows, strict=True) if rows else [()] * len(names)
-        return pa.table([_array(values) for values in columns], names=names)
 
     def rows(self, sql: str, max_rows: int = 1_000_000) -> tuple[list[str], list[Any]]:
         connection = self._connection()
@@ -76,14 +81,6 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
         or (action == sqlite3.SQLITE_PRAGMA and first in _CATALOG_PRAGMAS)
     )
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
-
-
-def _array(values: Sequence[object]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (pa.ArrowInvalid, pa.ArrowTypeError):
-        # SQLite lets one column mix numbers and text.
-        return pa.array([None if value is None else str(value) for value in values])
 
 
 def _aggregate(function: Callable[[list[float]], float], least: int) -> Callable[[], Any]:

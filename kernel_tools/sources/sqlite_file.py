@@ -4,16 +4,17 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.ontology.records import ValueType
-from kernel_tools.sources.base import ColumnNote, ForeignKey, Table
+from kernel_tools.sources.base import ColumnNote, ForeignKey, Source, Table
 from kernel_tools.sources.database import DatabaseSource, DatabaseTable
-from kernel_tools.sources.sqlite_engine import SQLiteEngine
+from kernel_tools.sources.sqlite_engine import SQLiteEngine, SQLiteReader
 from kernel_tools.sql.names import quoted
 
 _TABLES = """
-SELECT name, sql FROM sqlite_master
+SELECT name, sql FROM {}sqlite_master
 WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite~_%' ESCAPE '~' ORDER BY name
 """
 # SQLite has no COMMENT statement, but keeps the comments of CREATE TABLE.
@@ -38,6 +39,9 @@ class SQLiteTable(DatabaseTable):
         return f"CAST({value} AS {'INTEGER' if whole else 'REAL'})"
 
 
+Kind = TypeVar("Kind", bound=SQLiteTable)
+
+
 class SQLiteSource(DatabaseSource):
     kind = "SQLite"
     log_suffix = "-wal"
@@ -47,34 +51,43 @@ class SQLiteSource(DatabaseSource):
         super().__init__(name, path, SQLiteEngine(timeout, path))
 
     def _list_tables(self) -> list[Table]:
+        self.notes = []
         try:
-            _, listed = self.engine.rows(_TABLES)
+            return list(sqlite_tables(self, self.engine, SQLiteTable))
         except QueryError as error:
             raise SourceError(f"Cannot read {self.path.name}. {error}.") from error
-        tables: list[Table] = []
-        self.notes = []
-        for name, definition in listed:
-            try:
-                tables.append(self._table(name, definition))
-            except QueryError as error:
-                self.notes.append(f"Left out: {name}. {error}.")
-        return tables
 
-    def _table(self, name: str, definition: str) -> SQLiteTable:
-        _, fields = self.engine.rows(f"PRAGMA table_xinfo({quoted(name)})")
-        _, references = self.engine.rows(f"PRAGMA foreign_key_list({quoted(name)})")
+
+def sqlite_tables(
+    source: Source, engine: SQLiteReader, kind: type[Kind], schema: str = ""
+) -> list[Kind]:
+    """Those that cannot be read are left out, with a note on the source."""
+    within = f"{quoted(schema)}." if schema else ""
+
+    def table(name: str, definition: str) -> Kind:
+        _, fields = engine.rows(f"PRAGMA {within}table_xinfo({quoted(name)})")
+        _, references = engine.rows(f"PRAGMA {within}foreign_key_list({quoted(name)})")
         key_order = {column: place for _, column, _, _, _, place, hidden in fields if hidden != 1}
         foreign_keys = []
         for _, parts in groupby(references, key=lambda reference: reference[0]):
             _, _, others, own, theirs, *_ = zip(*parts, strict=True)
             foreign_keys.append(ForeignKey(own, others[0], theirs if all(theirs) else ()))
         comments = _COMMENTED_COLUMN.findall(definition) if re.search(r"--|/\*", definition) else []
-        return SQLiteTable(
-            source=self,
-            engine=self.engine,
+        return kind(
+            source=source,
+            engine=engine,
+            stored_in=(schema,) if schema else (),
             stored_name=name,
             columns=tuple(key_order),
             primary_key=tuple(sorted(filter(key_order.get, key_order), key=key_order.__getitem__)),
             foreign_keys=foreign_keys,
             column_notes={column: ColumnNote(note) for column, note in comments},
         )
+
+    tables = []
+    for name, definition in engine.rows(_TABLES.format(within))[1]:
+        try:
+            tables.append(table(name, definition))
+        except QueryError as error:
+            source.notes.append(f"Left out: {name}. {error}.")
+    return tables

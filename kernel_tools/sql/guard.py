@@ -12,6 +12,8 @@ from sqlglot import exp
 from kernel_tools.errors import QueryError, QueryRefusedError
 
 MAX_SQL_CHARACTERS = 200_000
+WRITTEN_IN = "written_in"
+"""The key under which a tree's `meta` holds the dialect that it was parsed from."""
 
 _NOT_READING = (
     exp.DML,
@@ -56,7 +58,9 @@ def parse_query(sql: str, dialect: str) -> exp.Query:
         raise QueryRefusedError("Only a SELECT query can be run: sources are read-only.")
     for node in query.walk():
         _refuse_unless_reading(node)
-    return query.unnest() if isinstance(query, exp.Subquery) else query  # type: ignore[return-value]
+    tree = query.unnest() if isinstance(query, exp.Subquery) else query
+    tree.meta[WRITTEN_IN] = dialect
+    return tree  # type: ignore[return-value]
 
 
 def _refuse_unless_reading(node: exp.Expr) -> None:

@@ -1,20 +1,28 @@
 """A query made ready to run: guarded, tied to the catalog, and reading true types."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from sqlglot import exp
 
 from kernel_tools.errors import QueryError
 from kernel_tools.sources.base import Engine, Reads, Table
 from kernel_tools.sources.database import DatabaseTable
+from kernel_tools.sql.dialects import fitted
+from kernel_tools.sql.dialects.operands import with_typed_operands
+from kernel_tools.sql.dialects.spelling import quote_names, respell
+from kernel_tools.sql.dialects.statistics import with_windowed_statistics
 from kernel_tools.sql.guard import parse_query
 from kernel_tools.sql.lineage import Lineage, trace_lineage
 from kernel_tools.sql.names import identifier
-from kernel_tools.sql.sqlite_functions import with_sqlite_functions
+from kernel_tools.sql.screen import refuse_calls_as_columns, screened
 from kernel_tools.sql.true_types import give_true_types
 
 ONTOLOGY_DIALECT = "duckdb"
+_IGNORE_CASE = ("duckdb", "sqlite")
+"""Even in quoted names."""
 
 
 class NoTableError(QueryError):
@@ -49,31 +57,54 @@ def prepare_tree(tree: exp.Query, tables: Sequence[Table]) -> Query:
         raise QueryError(f"One query cannot combine a database with another source ({names}).")
     if engine.dialect == "sqlite":
         _settle_double_quotes(lineage)
-    stored = _as_stored(tree, lineage)
-    if engine.dialect == "sqlite":
-        stored = with_sqlite_functions(stored)
+    if engine.dialect == "postgres":
+        refuse_calls_as_columns(lineage)
+    stored = _as_stored(tree, lineage, engine)
+    if engine.lacks:
+        with_windowed_statistics(stored, engine.lacks)
+    stored = fitted(stored, engine.dialect)
+    if engine.dialect not in _IGNORE_CASE:
+        quote_names(stored, engine.needs_quotes)
     final = stored.sql(engine.dialect, pretty=True, comments=False, copy=False)
+    if not engine.is_locked:
+        screened(final, engine.dialect)
     return Query(final, tree, lineage, engine, _reads(tree, lineage))
 
 
 def _dialect_of(sql: str, tables: Sequence[Table]) -> str:
-    dialects = {table.engine.dialect for table in tables}
-    if len(dialects) > 1:
+    """That of the one engine whose tables it names."""
+    engines = {table.engine for table in tables}
+    if len(engines) > 1:
         lower = sql.lower()
-        dialects = {table.engine.dialect for table in tables if table.name.lower() in lower}
-    return dialects.pop() if len(dialects) == 1 else ONTOLOGY_DIALECT
+        after_from = [t for t in tables if t.stored_name.lower() in lower and _is_read(t, lower)]
+        engines = {table.engine for table in after_from}
+    return engines.pop().dialect if len(engines) == 1 else ONTOLOGY_DIALECT
+
+
+def _is_read(table: Table, sql: str) -> bool:
+    """Whether the name stands where a table's can, and not merely inside another."""
+    names = [re.escape(table.name.lower())]
+    for owner in _owners(table):
+        names.append(rf"{re.escape(owner)}\W{{1,3}}{re.escape(table.stored_name.lower())}")
+    return bool(re.search(rf"(\bfrom|\bjoin|,)[\s(\"`\[]*({'|'.join(names)})(?![\w.])", sql))
 
 
 def table_named(node: exp.Table, tables: Sequence[Table]) -> Table | None:
     name, schema = node.name.lower(), node.db.lower()
     for table in tables:
         if schema:
-            owners = ((table.schema or "main").lower(), table.source.name.lower())
-            if table.stored_name.lower() == name and schema in owners and not node.catalog:
+            is_there = schema in _owners(table)
+            if node.catalog:
+                is_there = (node.catalog.lower(), schema) == tuple(map(str.lower, table.stored_in))
+            if table.stored_name.lower() == name and is_there:
                 return table
         elif table.name.lower() == name:
             return table
     return None
+
+
+def _owners(table: Table) -> set[str]:
+    return {name.lower() for name in (table.schema or "main", table.source.name, *table.stored_in)}
 
 
 def _settle_double_quotes(lineage: Lineage) -> None:
@@ -86,7 +117,7 @@ def _settle_double_quotes(lineage: Lineage) -> None:
         column.replace(exp.Literal.string(column.name))
 
 
-def _as_stored(tree: exp.Query, lineage: Lineage) -> exp.Expr:
+def _as_stored(tree: exp.Query, lineage: Lineage, engine: Engine) -> exp.Expr:
     """A copy that names tables as their engine does, and gives mistyped columns their type."""
     copy = tree.copy()
     twins = {id(a): b for a, b in zip(tree.walk(), copy.walk(), strict=True)}
@@ -96,8 +127,12 @@ def _as_stored(tree: exp.Query, lineage: Lineage) -> exp.Expr:
         if stored.lower() != node.name.lower() and not node.alias:
             twin.set("alias", exp.TableAlias(this=node.this.copy()))
         twin.set("this", identifier(stored))
-        twin.set("db", identifier(table.schema) if table.schema else None)
+        for part, name in zip_longest(("db", "catalog"), table.stored_in[::-1]):
+            twin.set(part, name and identifier(name))
+    if engine.dialect not in _IGNORE_CASE:
+        respell(tree, lineage, twins)
     give_true_types(tree, lineage, twins)
+    with_typed_operands(lineage, twins, engine.dialect)
     return copy
 
 

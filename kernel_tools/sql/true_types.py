@@ -5,11 +5,11 @@ SELECT AVG(score) FROM t   ->   SELECT AVG(CAST(NULLIF(score, '') AS INTEGER)) F
 
 from collections.abc import Mapping
 
-import sqlglot
 from sqlglot import exp
 
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.base import Table
+from kernel_tools.sql.dialects.templates import filled
 from kernel_tools.sql.lineage import Lineage
 from kernel_tools.sql.names import identifier
 
@@ -33,9 +33,13 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
             needed = needed and _can_be_typed(origin.table, origin.column)
         else:
             needed = not isinstance(parent, exp.Group | exp.Like | exp.ILike)
-        if needed and (typed := _typed(twin, origin.table, origin.column)):
+        table, value = origin.table, twin
+        if template := table.read_sql(origin.column, parent or column):
+            value = filled(template, table.engine.dialect, x=value)
+        value = (_typed(value, table, origin.column) if needed else None) or value
+        if value is not twin:
             keeps_name = isinstance(parent, exp.Select)
-            twin.replace(exp.alias_(typed, column.this.copy()) if keeps_name else typed)
+            twin.replace(exp.alias_(value, twin.this.copy()) if keeps_name else value)
     for star in tree.find_all(exp.Star) if computed_on else ():
         _spell_out(star, computed_on, lineage, twins)
 
@@ -51,11 +55,7 @@ def _can_be_typed(table: Table, name: str) -> bool:
 
 def _typed(column: exp.Expr, table: Table, name: str) -> exp.Expr | None:
     template = table.typed_sql(name)
-    if template is None:
-        return None
-    typed = sqlglot.parse_one(template, table.engine.dialect)
-    next(typed.find_all(exp.Column)).replace(column.copy())
-    return typed
+    return filled(template, table.engine.dialect, x=column) if template else None
 
 
 def _sorted_by_position(output: exp.Expr) -> bool:

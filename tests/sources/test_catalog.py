@@ -149,7 +149,7 @@ def test_comments_in_a_sqlite_schema_are_taken_in(make_evo, make_sqlite):
         ("notes.bin", "not a kind of file"),
         ("cut.sqlite", r"Cannot read cut\.sqlite"),
         (42, "Cannot connect"),
-        ("postgresql://me:hunter2@localhost/db", "that address"),
+        ("dbname=shop user=me password=hunter2", "that address"),
     ],
 )
 def test_bad_sources_get_a_clear_error(make_evo, tmp_path, source, message):

@@ -1,0 +1,107 @@
+"""Sources behind a connection, whose data can change with no file to show it."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from time import monotonic
+
+from kernel_tools.errors import ConnectionLostError, QueryError, SourceError
+from kernel_tools.sources.base import Engine, Source, Table
+from kernel_tools.sources.database import DatabaseTable
+from kernel_tools.sources.profile import Profile
+
+MAX_AGE_SECONDS = 300
+"""What cannot be checked cheaply is trusted for this long, and then read again."""
+
+
+@dataclass(eq=False, kw_only=True)
+class LiveTable(DatabaseTable):
+    is_view: bool = False
+    mark: object = field(default=None, init=False)
+    """What its source said of its data just before it was profiled."""
+    read_at: float | None = field(default=None, init=False)
+
+    @property
+    def mark_proves_all(self) -> bool:
+        """An equal mark means equal data, and not merely no sign of a change."""
+        return self.profile.complete
+
+    def _profile(self) -> Profile:
+        assert isinstance(self.source, LiveSource)
+        (self.mark,) = self.source.marks([self])
+        profile = super()._profile()
+        self.read_at = monotonic()
+        return profile
+
+
+class LiveSource(Source):
+    """Asks three ever dearer questions: did anything happen, to the layout, to this table?"""
+
+    def __init__(self, name: str, engine: Engine, target: object) -> None:
+        super().__init__(name)
+        self.engine = engine
+        self.target = target
+        """What the user connected. Connecting it again replaces this source."""
+        self._tables: list[LiveTable] = []
+        self._listed_at = -float(MAX_AGE_SECONDS)
+        self._seen_activity: object = None
+        self._seen_layout: object = None
+
+    def tables(self) -> list[Table]:
+        try:
+            self._catch_up()
+        except (QueryError, ConnectionLostError) as error:
+            raise SourceError(f"Cannot read {self.name}. {error}") from None
+        return list(self._tables)
+
+    def release(self) -> None:
+        self.engine.release()
+
+    @abstractmethod
+    def marks(self, tables: Sequence[LiveTable]) -> list[object]:
+        """For each table a value that changes with its data, or None if there is no telling."""
+
+    @abstractmethod
+    def _list_tables(self) -> Sequence[LiveTable]: ...
+
+    def _activity(self) -> object:
+        """Stays equal while nothing at all is written. None if there is no telling."""
+        return None
+
+    def _layout(self) -> object:
+        """Stays equal while no table is made, altered or dropped. None if there is no telling."""
+        return None
+
+    def _catch_up(self) -> None:
+        activity, now = self._activity(), monotonic()
+        is_old = now - self._listed_at >= MAX_AGE_SECONDS
+        is_quiet = activity is not None and activity == self._seen_activity
+        if is_quiet and not is_old:
+            return
+        layout = self._layout()
+        if is_old or layout is None or layout != self._seen_layout:
+            known = {_identity(table): table for table in self._tables}
+            self._tables = [_kept(known.get(_identity(t)), t) for t in self._list_tables()]
+            self._listed_at, self._seen_layout = now, layout
+        read = [table for table in self._tables if table.read_at is not None]
+        changed = {
+            table
+            for table, mark in zip(read, self.marks(read) if read else (), strict=True)
+            if mark is None or mark != table.mark or _has_expired(table, now)
+        }
+        self._tables = [replace(table) if table in changed else table for table in self._tables]
+        self._seen_activity = activity
+
+
+def _identity(table: LiveTable) -> tuple[str, ...]:
+    return (*table.stored_in, table.stored_name)
+
+
+def _kept(old: LiveTable | None, new: LiveTable) -> LiveTable:
+    declared = [each.name for each in fields(new) if each.compare and each.init]
+    declared.remove("name")
+    return old if old and all(getattr(old, n) == getattr(new, n) for n in declared) else new
+
+
+def _has_expired(table: LiveTable, now: float) -> bool:
+    return not table.mark_proves_all and now - (table.read_at or now) >= MAX_AGE_SECONDS

@@ -1,0 +1,32 @@
+"""Database servers, through SQLAlchemy. Imported only once one is connected."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import sqlalchemy
+
+from kernel_tools.sources.duckdb_connection import DuckDBConnectionSource
+from kernel_tools.sources.live import LiveSource
+from kernel_tools.sources.servers.links import Link
+from kernel_tools.sources.servers.mysql import MySQLSource
+from kernel_tools.sources.servers.other import OtherSource
+from kernel_tools.sources.servers.postgres import PostgresSource
+from kernel_tools.sources.sqlite_connection import SQLiteConnectionSource
+
+_SERVERS: dict[str, Callable[[str, Link, float], LiveSource]] = {
+    "postgresql": PostgresSource,
+    "mysql": MySQLSource,
+    "mariadb": MySQLSource,
+}
+
+
+def alchemy_source(
+    target: sqlalchemy.Engine | sqlalchemy.Connection, naming: Callable[[str], str], timeout: float
+) -> LiveSource:
+    link, backend = Link(target), target.dialect.name
+    name = naming(Path(target.engine.url.database or "").stem.strip(":") or backend)
+    if backend == "sqlite":
+        return SQLiteConnectionSource(name, target, link.connection, timeout, link.release)
+    if backend == "duckdb":
+        return DuckDBConnectionSource(name, target, link.connection, timeout, link.release)
+    return _SERVERS.get(backend, OtherSource)(name, link, timeout)

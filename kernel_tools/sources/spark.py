@@ -1,0 +1,247 @@
+"""A SparkSession or a Spark DataFrame as a source. Only results and a sample leave Spark."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+from uuid import uuid4
+from weakref import WeakValueDictionary
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.errors import PySparkException
+from sqlglot import exp
+
+from kernel_tools.errors import ConnectionLostError, EvoError, QueryError
+from kernel_tools.sources.base import ColumnNote, Engine, Reads
+from kernel_tools.sources.deadline import run_with_deadline
+from kernel_tools.sources.live import LiveSource, LiveTable
+from kernel_tools.sources.profile import SAMPLE_ROWS
+from kernel_tools.sources.remote import RemoteTable
+from kernel_tools.sources.rows import arrow_table
+from kernel_tools.sql.lineage import cte_named
+from kernel_tools.sql.screen import screened
+
+Result = TypeVar("Result")
+
+_SYSTEM_SCHEMAS = ("information_schema",)
+
+
+class SparkEngine(Engine):
+    dialect = "spark"
+    is_locked = False
+
+    def __init__(self, timeout: float, session: Any) -> None:
+        super().__init__(timeout)
+        self.session = session
+
+    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
+        tree = screened(sql, self.dialect)
+        frames = {t.stored_name: t.frame for t in reads if isinstance(t, SparkTable) and t.frame}
+
+        def work() -> pa.Table:
+            with self._views_of(frames) as views:
+                text = _reading_views(tree, views) if views else sql
+                # Spark would replace ${env:NAME} even inside a string.
+                return self._collected(self.session.sql(text.replace("${", "$\\{")), max_rows)
+
+        return self.run(work)
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Its jobs are tagged, so that stopping them leaves the user's own jobs running."""
+        tag = f"evo-{uuid4().hex}"
+
+        def tagged() -> Result:
+            self.session.addTag(tag)
+            return work()
+
+        try:
+            return run_with_deadline(tagged, lambda: self.session.interruptTag(tag), self.timeout)
+        except EvoError:
+            raise
+        except Exception as error:  # Py4J, gRPC and PySpark share no base class.
+            if self._is_stopped():
+                raise ConnectionLostError(
+                    "The Spark session has stopped. Start a new one, and connect that."
+                ) from None
+            raise QueryError(f"Spark says: {_said(error)}") from error
+
+    def release(self) -> None:
+        """The session is the user's."""
+
+    def _collected(self, frame: Any, max_rows: int) -> pa.Table:
+        if max_rows > SAMPLE_ROWS + 1:
+            zone = self.session.conf.get("spark.sql.session.timeZone")
+            result = frame.limit(max_rows).toArrow()
+            columns = [_on_the_clock(values, zone) for values in result.columns]
+            return pa.table(columns, names=result.column_names)
+        # `take` reads only as many partitions as it needs, where Arrow would start on them all.
+        places = [f"c{place}" for place in range(len(frame.columns))]
+        outputs = [
+            f"CAST({place} AS TIMESTAMP_NTZ)" if kind == "timestamp" else place
+            for place, (_, kind) in zip(places, frame.dtypes, strict=True)
+        ]
+        return arrow_table(frame.columns, frame.toDF(*places).selectExpr(*outputs).take(max_rows))
+
+    @contextmanager
+    def _views_of(self, frames: dict[str, Any]) -> Iterator[dict[str, str]]:
+        views: dict[str, str] = {}
+        try:
+            for name, frame in frames.items():
+                # Without the filter, dropping the view would drop the user's cache of the frame.
+                frame.where("true").createTempView(view := f"evo_{uuid4().hex}")
+                views[name] = view
+            yield views
+        finally:
+            for view in views.values():
+                self.session.catalog.dropTempView(view)
+
+    def _is_stopped(self) -> bool:
+        try:
+            self.session.sql("SELECT 1")
+        except Exception:
+            return True
+        return False
+
+
+@dataclass(eq=False, kw_only=True)
+class SparkTable(RemoteTable):
+    frame: Any = field(default=None, compare=False)
+    """Set if it is a DataFrame, which has no name in Spark."""
+
+    @property
+    def mark_proves_all(self) -> bool:
+        """A table that Spark reads over JDBC has no files to show a change."""
+        return False
+
+    def _plain_sql(self, column: str, within: exp.Expr | None) -> str | None:
+        kind = self.types[column]
+        # 0.1 is otherwise 0.10000000149, and 100 * 100 overflows a byte.
+        wider = {"float": "CAST(CAST(x AS STRING) AS DOUBLE)", "tinyint": "CAST(x AS INT)"}
+        return wider.get("tinyint" if kind == "smallint" else kind)
+
+
+class SparkSource(LiveSource):
+    kind = "Spark"
+    engine: SparkEngine
+
+    def __init__(self, name: str, target: Any, timeout: float, on_demand: bool = False) -> None:
+        session = getattr(target, "sparkSession", target)
+        # One engine for each session, so that its tables and DataFrames join inside Spark.
+        engine = _engines.setdefault((id(session), timeout), SparkEngine(timeout, session))
+        super().__init__(name, engine, target)
+        self._frame = None if target is session else target
+        self._on_demand = on_demand
+
+    def marks(self, tables: Sequence[LiveTable]) -> list[object]:
+        return self.engine.run(lambda: list(map(self._mark, tables)))
+
+    def _mark(self, table: LiveTable) -> object:
+        """What it is computed from, which takes no job to find out."""
+        try:
+            frame = self._frame or self.engine.session.table(table.stored_as.sql("spark"))
+            return frame.semanticHash(), hash(frozenset(frame.inputFiles()))
+        except PySparkException:
+            return None
+
+    def _layout(self) -> object:
+        if self._frame:
+            return ()
+        session = self.engine.session
+
+        def layout() -> object:
+            return self._places(), [
+                session.table(table.stored_as.sql("spark")).schema
+                for table in self._tables
+                if table.read_at
+            ]
+
+        try:
+            return self.engine.run(layout)
+        except QueryError:
+            return None
+
+    def _list_tables(self) -> list[LiveTable]:
+        if self._frame:
+            return [self.engine.run(lambda: self._table("", self.name, self._frame))]
+        session, tables = self.engine.session, list[LiveTable]()
+        places = self.engine.run(self._places)
+        current = self.engine.run(session.catalog.currentDatabase)
+        self.notes = []
+        for schema, name in places:
+            try:
+                tables.append(self.engine.run(partial(self._listed, schema, name)))
+            except QueryError as error:
+                self.notes.append(f"Left out: {name}. {error}")
+            else:
+                # A temporary view hides a table of its name.
+                tables[-1].schema = schema if schema != current or ("", name) in places else ""
+        return tables
+
+    def _places(self) -> dict[tuple[str, str], None]:
+        """The schema and name of every table. A temporary view has no schema."""
+        session = self.engine.session
+        schemas = [row[0] for row in session.sql("SHOW DATABASES").collect()]
+        return {
+            (row[0], row[1]): None
+            for schema in [*schemas, "global_temp"]
+            if schema not in _SYSTEM_SCHEMAS
+            for row in session.sql(f"SHOW TABLES IN {schema}").collect()
+        }
+
+    def _listed(self, schema: str, name: str) -> SparkTable:
+        stored = exp.table_(name, db=schema or None, quoted=True).sql("spark")
+        table = self._table(schema, name, self.engine.session.table(stored))
+        if schema:
+            table.comment = self.engine.session.catalog.getTable(stored).description or ""
+        return table
+
+    def _table(self, schema: str, name: str, frame: Any) -> SparkTable:
+        fields = frame.schema.fields
+        if len({each.name.lower() for each in fields}) < len(fields):
+            raise QueryError(f"{name} has two columns of one name. Rename or drop one of them.")
+        return SparkTable(
+            source=self,
+            engine=self.engine,
+            stored_in=(schema,) if schema else (),
+            stored_name=name,
+            frame=self._frame,
+            on_demand=self._on_demand,
+            columns=tuple(each.name for each in fields),
+            types={each.name: each.dataType.simpleString() for each in fields},
+            column_notes={
+                each.name: ColumnNote(comment)
+                for each in fields
+                if (comment := each.metadata.get("comment"))
+            },
+        )
+
+
+_engines: WeakValueDictionary[tuple[int, float], SparkEngine] = WeakValueDictionary()
+
+
+def _reading_views(tree: exp.Query, views: dict[str, str]) -> str:
+    copy = tree.copy()
+    for node in copy.find_all(exp.Table):
+        if not node.db and node.name in views and not cte_named(node):
+            node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
+            node.set("this", exp.to_identifier(views[node.name]))
+    text = copy.sql("spark", copy=False)
+    screened(text, "spark")
+    return text
+
+
+def _on_the_clock(values: pa.ChunkedArray, zone: str) -> pa.ChunkedArray:
+    if pa.types.is_timestamp(values.type) and values.type.tz:
+        return pc.local_timestamp(
+            values.cast(pa.timestamp("us", zone.removeprefix("GMT") or "UTC"))
+        )
+    return values
+
+
+def _said(error: Exception) -> str:
+    """Without the plan and the Java stack that follow."""
+    lines = [line for line in str(error).splitlines() if line.strip()] or [type(error).__name__]
+    is_wrapped = lines[0].startswith("An error occurred while calling") and lines[1:]
+    return lines[1 if is_wrapped else 0].removeprefix(": ")[:600]
