@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 from kernel_tools.errors import EvoError
 from kernel_tools.passwords import without_passwords
+from kernel_tools.sources.connections import spark_frames_in
 from kernel_tools.sources.frames import frames_in
 
 MAX_QUESTION_CHARACTERS = 4000
@@ -39,5 +40,6 @@ def variable_name(source: object) -> str | None:
     for _ in range(2):
         caller = caller and caller.f_back
     scopes = (caller.f_locals, caller.f_globals) if caller else ()
-    held = (name for scope in scopes for name, frame in frames_in(scope) if frame is source)
+    frames = (each for scope in scopes for each in (*frames_in(scope), *spark_frames_in(scope)))
+    held = (name for name, frame in frames if frame is source)
     return next(held, None)

@@ -3,38 +3,27 @@
 Whoever holds such an object has imported its library, so none is imported just to check.
 """
 
-import os
-import re
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import duckdb
 
 from kernel_tools.errors import SourceError
+from kernel_tools.sources.addresses import expanded, is_address, is_url
 from kernel_tools.sources.base import Source
 from kernel_tools.sources.live import LiveSource
-
-_URL = re.compile(r"\s*[A-Za-z][\w+]*://")
-_VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*))")
-# A $ inside a password is just a character, so a reference must be a whole part of the URL.
-_VARIABLE_AS_PART = re.compile(r"(?<=[/:@=])\$([A-Za-z_]\w*)(?=[/:@?&]|$)|\$\{(\w+)\}")
-
-
-def is_address(text: str) -> bool:
-    """A database URL, or the name of an environment variable that holds a source."""
-    return bool(_URL.match(text) or _VARIABLE.fullmatch(text))
+from kernel_tools.sources.patterns import is_there
 
 
 def resolved(target: object) -> object:
     """An address becomes an engine, and whatever merely points at a file becomes its path."""
     if isinstance(target, str) and is_address(target):
-        text = _expanded(target)
-        if not _URL.match(text):
-            if target != text and not os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111
+        text = expanded(target)
+        if not is_url(text):
+            if not is_there(text):
                 raise SourceError(f"{target} holds neither a database URL nor the path of a file.")
             return text
         from kernel_tools.sources.servers.address import parsed_url
@@ -111,28 +100,6 @@ def _opened(url: Any) -> object:
     if url.database in (None, "", ":memory:"):
         raise SourceError("A new database in memory is empty. Connect your open connection to it.")
     return Path(url.database)
-
-
-def _expanded(text: str) -> str:
-    if whole := _VARIABLE.fullmatch(text):
-        return _environment(whole[1] or whole[2]).strip()
-
-    def part(match: re.Match[str]) -> str:
-        name, is_password = match[1] or match[2], text.startswith("@", match.end())
-        if is_password and match[1] and name not in os.environ:
-            raise SourceError(
-                "The password names an environment variable that is not set. "
-                "If it really starts with $, write that as %24."
-            )
-        return quote(_environment(name), safe="" if is_password else ":/")
-
-    return _VARIABLE_AS_PART.sub(part, text)
-
-
-def _environment(name: str) -> str:
-    if not os.environ.get(name):
-        raise SourceError(f"The environment variable {name} is not set.")
-    return os.environ[name]
 
 
 def _is_a(value: object, module: str, *classes: str) -> bool:
