@@ -1,15 +1,19 @@
 """A question's one way through: answer key, replay or backbone, tools, checks, signals, Answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
+from evo_jupyter.charts.request import chart_request
 from evo_jupyter.evolution.key.entries import Key
+from evo_jupyter.evolution.lessons import with_lessons
 from evo_jupyter.evolution.taught import taught_answer
 from evo_jupyter.in_force import Backbone, answer_from_what_is_in_force
 from evo_jupyter.planner.backbone import plan_and_answer
 from evo_jupyter.planner.refusal import unknown
+from evo_jupyter.python_cell import offer_python
 from evo_jupyter.replay.asked import Asked
 from evo_jupyter.replay.recall import replayed_or_worked_out
 from evo_jupyter.signals import with_signals
@@ -47,7 +51,9 @@ def answer_question(
 def checked_answer(question: str, box: Toolbox, respond: Backbone, trial: bool = False) -> Answer:
     """What `respond` makes of the sources in force, with its trust signals."""
     answer = answer_from_what_is_in_force(question, box, respond)
+    _, answer.chart_request = chart_request(question, box.tables)
     if result := box.result_of(answer.df):
+        offer_python(answer, result)
         answer.notes += (note for table in result.query.reads for note in table.notes)
         return with_signals(answer, result, box, trial)
     return answer
@@ -63,8 +69,16 @@ def _taught_or_else(question: str, key: Key | None, work_out: Backbone, box: Too
 
 
 def _backbone(asked: Asked, box: Toolbox) -> Answer:
+    """Code draws the chart, so a backbone is asked only for the data."""
+    question, _ = chart_request(asked.question, box.tables)
+    answer = _unadorned(replace(asked, question=question or asked.question), box)
+    answer.question = asked.question
+    return answer
+
+
+def _unadorned(asked: Asked, box: Toolbox) -> Answer:
     if asked.settings.name == BUILTIN:
-        return plan_and_answer(asked.question, box, asked.choices)
+        return with_lessons(asked.question, box, lambda q: plan_and_answer(q, box, asked.choices))
     from evo_jupyter.agent.loop import ask_model
 
     return ask_model(asked.in_full, box, asked.settings)

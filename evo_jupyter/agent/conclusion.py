@@ -6,6 +6,7 @@ from evo_jupyter.agent.grounding import is_grounded
 from evo_jupyter.agent.prose import Prose
 from evo_jupyter.agent.twins import unchosen_twins
 from evo_jupyter.answer import Answer
+from evo_jupyter.python_cell import code_faults
 from evo_jupyter.sentences import describe_result
 from kernel_tools.sql.checks import Fault, faults
 from kernel_tools.tools.bounds import clipped
@@ -25,7 +26,7 @@ def answered(
     """The model can repair from the faults, or from a QueryError."""
     result = run_for_model(box, call.sql)
     prose = Prose(box, question, clipped(call.text, _MAX_TEXT_CHARACTERS), result)
-    if found := faults(box, result, question) or prose.faults():
+    if found := faults(box, result, question) or prose.faults() or code_faults(call.python):
         return found
     if twins := unchosen_twins(box, question, result.query):
         reason = f"The question fits {', '.join(twins)} equally well."
@@ -44,6 +45,7 @@ def answered(
         text=describe_result(prose.subject(), result.frame),
         df=result.frame,
         sql=result.query.sql,
+        python=call.python.strip(),
         resolved=resolutions(box, mentions, {table.name for table in result.query.reads}),
         path=hops_of(box, result.query),
     )

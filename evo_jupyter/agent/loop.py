@@ -18,8 +18,9 @@ from kernel_tools.sql.checks import Fault, faults
 from kernel_tools.sql.query import NoTableError
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.briefing import briefing
-from kernel_tools.tools.declarations import TOOLS, Decline, ExecuteSql, GiveAnswer, tools_for
+from kernel_tools.tools.declarations import Decline, ExecuteSql, GiveAnswer, tools_for
 from kernel_tools.tools.mentions import find_mentions
+from kernel_tools.tools.query_tools import QueryCall
 from kernel_tools.tools.results import Step
 from kernel_tools.tools.tool import Lookup, Tool
 from kernel_tools.tools.toolbox import Toolbox
@@ -72,6 +73,7 @@ class Inquiry:
 
     def __init__(self, question: str, box: Toolbox) -> None:
         self._question, self.box = question, box
+        self._tools = tools_for(box)
         self.faults: list[Fault] = []
         """Those of the last answer that was sent back."""
         self._warnings: list[Fault] = []
@@ -91,7 +93,7 @@ class Inquiry:
 
     def outcomes(self, calls: Sequence[Call]) -> Iterator[Answer | str]:
         """For each call the answer, or else what to tell the model."""
-        checked = [call.checked(TOOLS) for call in calls]
+        checked = [self._as_ending(call.checked(self._tools)) for call in calls]
         endings = {repr(each) for each in checked if isinstance(each, GiveAnswer | Decline)}
         for at, (call, tool) in enumerate(zip(calls, checked, strict=True)):
             if at >= _MAX_CALLS_PER_TURN:
@@ -107,6 +109,10 @@ class Inquiry:
             else:
                 self._made.add((call.name, call.arguments))
                 yield self._attempt(tool)
+
+    def _as_ending(self, tool: Tool | str) -> Tool | str:
+        """A query tool ends the turn, as `answer` does."""
+        return GiveAnswer(sql=tool.query(self.box)) if isinstance(tool, QueryCall) else tool
 
     def _attempt(self, tool: Tool) -> Answer | str:
         try:

@@ -1,9 +1,8 @@
 """Which model to ask, and how much one question may spend."""
 
-import os
 from dataclasses import dataclass, field, replace
 
-from kernel_tools.errors import EvoError
+from kernel_tools.environment import count_in
 
 BUILTIN = "builtin"
 
@@ -36,9 +35,9 @@ class Budget:
     @classmethod
     def from_environment(cls) -> "Budget":
         return cls(
-            turns=_count("EVO_MAX_TURNS") or 8,
-            tokens=_count("EVO_MAX_TOKENS") or 100_000,
-            reply_tokens=_count("EVO_MAX_REPLY_TOKENS"),
+            turns=count_in("EVO_MAX_TURNS") or 8,
+            tokens=count_in("EVO_MAX_TOKENS") or 100_000,
+            reply_tokens=count_in("EVO_MAX_REPLY_TOKENS"),
         )
 
 
@@ -48,10 +47,3 @@ def _provider(model: str) -> str:
     from evo_jupyter.agent.provider import provider_of
 
     return provider_of(model) or ""
-
-
-def _count(variable: str) -> int | None:
-    given = os.environ.get(variable, "").strip()
-    if given and not (given.isdecimal() and int(given) > 0):
-        raise EvoError(f"{variable} must be a whole number above zero.")
-    return int(given) if given else None

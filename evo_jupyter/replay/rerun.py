@@ -34,7 +34,7 @@ def rerun(saved: SavedQuery, asked: Asked, box: Toolbox) -> Answer | str:
             return lapse
         with box.step("replay", saved.question) as step:
             step.output = f"the query that {saved.model} wrote"
-        call = GiveAnswer(sql=saved.sql, text=saved.subject)
+        call = GiveAnswer(sql=saved.sql, text=saved.subject, python=saved.python)
         outcome = answered(box, asked.in_full, grounds.mentions, call)
     except QueryTimeoutError:
         # A new query would most likely keep the user waiting as long again.

@@ -28,6 +28,8 @@ class SavedQuery(BaseModel):
     """The options by which the user settled its ambiguities."""
     sql: str = ""
     """In the source's dialect. With none, the backbone answers."""
+    python: str = ""
+    """What the model wrote to go on from the query's result. It is offered, never run."""
     model: str = Field(default=BUILTIN, max_length=200)
     """The model that wrote the query."""
     subject: str = ""

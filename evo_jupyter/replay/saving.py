@@ -2,12 +2,12 @@
 
 from evo_jupyter.agent.prose import Prose
 from evo_jupyter.answer import Answer
-from evo_jupyter.evolution.teaching import in_source_dialect
 from evo_jupyter.replay.asked import Asked
 from evo_jupyter.replay.findings import holds_findings
 from evo_jupyter.replay.fragments import is_fragment
 from evo_jupyter.replay.grounds import Grounds
 from evo_jupyter.replay.saved import SavedQuery, columns_by_table
+from kernel_tools.sql.as_written import in_source_dialect
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 
@@ -25,6 +25,7 @@ def worth_saving(asked: Asked, answer: Answer, box: Toolbox) -> SavedQuery | Non
         on=asked.on,
         choices=asked.choices,
         sql=in_source_dialect(result.query),
+        python=answer.python,
         model=asked.settings.name,
         subject=_subject(asked.in_full, answer, result, box),
         meanings=grounds.meanings(),
