@@ -101,7 +101,8 @@ def series_of(
             if key in every[name]:
                 raise NoChartError("several rows have labels that read the same.")
             every[name][key] = value
-    return dict(every)
+    # Vega-Lite stacks in this order, and a group keeps its colour from one chart to the next.
+    return dict(sorted(every.items()) if group else every)
 
 
 def colours_of(names: Sequence[str], highlight: str | None = None) -> dict[str, str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from evo_jupyter.answer import Answer
 from evo_jupyter.charts.breakdowns import bars, pie
 from evo_jupyter.charts.changes import contributions
-from evo_jupyter.charts.figure import Figure, NoChartError
+from evo_jupyter.charts.figure import Figure, NoChartError, titled
 from evo_jupyter.charts.request import ChartRequest
 from evo_jupyter.charts.roles import Column, columns_of
 from evo_jupyter.charts.spreads import histogram, scatter
@@ -67,7 +67,7 @@ def _asked(answer: Answer, frame: pd.DataFrame, request: ChartRequest) -> Figure
         raise NoChartError("the result has no numbers to draw. Ask for a count or a total.")
     is_unlabelled = len(measures) == len(columns)
     if len(frame) == 1 and len(measures) > 1:
-        names = Column("measure", "label", [each.name for each in measures])
+        names = Column("measure", "label", [titled(each.name) for each in measures])
         columns = [names, Column("value", "measure", [each.values[0] for each in measures])]
     elif request.kind == "histogram" and not _is_grouped(answer):
         return histogram(measures[-1])

@@ -63,6 +63,8 @@ _ASKING = [
 ]
 _LEADING_VERB = re.compile(rf"^{_POLITE}(?P<verb>{_VERB})(?: me| of|:)? (?P<next>\w*)", re.I)
 _SPREAD = re.compile(r"^(?:the )?(?:distribution|spread) of ", re.IGNORECASE)
+_BY = re.compile(r" (?:by|per|over time|for each)\b", re.IGNORECASE)
+_PAIR = re.compile(r" (?:against|versus|vs\.?|and) ", re.IGNORECASE)
 _AGAINST = re.compile(r" (?:against|versus|vs\.?) ", re.IGNORECASE)
 
 
@@ -88,7 +90,7 @@ def chart_request(question: str, tables: Sequence[Table]) -> tuple[str, ChartReq
     request = ChartRequest.model_validate({"kind": _kind_in(" ".join(said))})
     if re.fullmatch(r"(?i)\W*((show|make|draw) )?(it|that|this|them)?\W*", rest):
         return "", request
-    return _as_rows(rest, request), request
+    return _as_rows(rest, request, tables), request
 
 
 def _kind_in(said: str) -> str:
@@ -102,18 +104,44 @@ def _names_data(lead: re.Match[str], tables: Sequence[Table]) -> bool:
     """Films have a plot, farms have a plot size, and songs have a chart position."""
     verb, following = lead["verb"].lower(), singular(lead["next"].lower())
     for name in (name for table in tables for name in (table.name, *table.columns)):
-        parts = tuple(map(singular, name_words(name)))
-        if parts[:2] == (verb, following) or (verb in parts and " of " in lead[0].lower()):
+        parts = _said(name)
+        if parts[:2] == [verb, following] or (verb in parts and " of " in lead[0].lower()):
             return True
     return False
 
 
-def _as_rows(rest: str, request: ChartRequest) -> str:
+def _as_rows(rest: str, request: ChartRequest, tables: Sequence[Table]) -> str:
     """A histogram and a scatter plot draw every row, where a bare measure would be added up."""
-    if request.kind in ("any", "histogram") and _SPREAD.match(rest) and " by " not in rest:
-        request.kind, rest = "histogram", _SPREAD.sub("", rest)
-    if request.kind in ("any", "scatter") and _AGAINST.search(rest):
-        rest = _AGAINST.sub(" and ", rest)
-        request.kind = "scatter" if not re.search(r"(?i) (by|per|over) ", rest) else request.kind
-    is_of_rows = request.kind in ("histogram", "scatter") and rest.isascii()
-    return f"list {rest}" if is_of_rows and not re.match(r"(?i)(list|show|what)\b", rest) else rest
+    bare = _SPREAD.sub("", rest)
+    kind: Kind
+    if request.kind == "histogram" or (request.kind == "any" and bare != rest):
+        kind, columns = "histogram", [bare]
+    elif request.kind == "scatter" or (request.kind == "any" and _AGAINST.search(rest)):
+        kind, columns = "scatter", _PAIR.split(bare, maxsplit=1)
+    else:
+        return rest
+    table = next((t for t in tables if all(_starts_with_a_number(c, t) for c in columns)), None)
+    if table is None:
+        return rest
+    if _BY.search(bare):
+        return " and ".join(columns) if request.kind == "scatter" else rest
+    request.kind = kind
+    is_named = set(_said(table.name)) <= set(_said(bare))
+    return f"list {' and '.join(columns).rstrip('.?! ')}{'' if is_named else f' of {table.name}'}"
+
+
+def _starts_with_a_number(phrase: str, table: Table) -> bool:
+    """With the name of one of the table's numeric columns, perhaps after that of the table."""
+    said = [word for word in _said(phrase) if word != "the"]
+    own = set(_said(table.name))
+    starts = (said, said[1:]) if own.intersection(said[:1]) else (said,)
+    return any(
+        start[: len(name)] == name and table.profile.columns[column].numeric
+        for column in table.columns
+        if (name := _said(column))
+        for start in starts
+    )
+
+
+def _said(text: str) -> list[str]:
+    return [singular(word) for word in name_words(text)]

@@ -14,14 +14,17 @@ Spec = dict[str, Any]
 
 _BAR_STEP, _GROUPED_BAR_STEP = 22, 12
 _MOST_UPRIGHT_CHARACTERS = 60
-_INHERITED = re.compile(r"constructor|valueOf|to\w*String|hasOwnProperty|\w+(Of|Enumerable)")
+# Vega looks names and labels up in JavaScript objects, which have these already.
+_INHERITED = re.compile(
+    r"constructor|valueOf|to(Locale)?String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__"
+)
 
 
 def specification(figure: Figure) -> Spec:
     x, y, series, place = _fields(figure.x, figure.y, figure.series or "colour", "place")
     is_coloured = figure.shape != "pie" and len(figure.colours) > 1
     values = [
-        {x: _plain(each.x), y: each.y} | ({series: each.series} if is_coloured else {})
+        {x: _plain(each.x), y: each.y} | ({series: _plain(each.series)} if is_coloured else {})
         for each in figure.data
     ]
     label, value = _label(figure, x), {"field": y, "type": "quantitative"}
@@ -90,7 +93,10 @@ def _colour(figure: Figure, field: str, title: str) -> Spec:
     return {
         "field": field,
         "type": "nominal",
-        "scale": {"domain": list(figure.colours), "range": list(figure.colours.values())},
+        "scale": {
+            "domain": list(map(_plain, figure.colours)),
+            "range": list(figure.colours.values()),
+        },
         "legend": {"title": titled(title)} if title else None,
     }
 
@@ -130,5 +136,7 @@ def _fields(*columns: str) -> list[str]:
 
 
 def _plain(value: object) -> object:
-    """A time with no zone is read and shown in the browser's, so it never shifts."""
-    return value.isoformat(timespec="seconds") if isinstance(value, datetime) else value
+    if isinstance(value, datetime):
+        # With no zone, it is read and shown in the browser's, so it never shifts.
+        return value.isoformat(timespec="seconds")
+    return f"{value} " if isinstance(value, str) and _INHERITED.fullmatch(value) else value

@@ -34,6 +34,9 @@ ALIAS = Option("--alias", "ALIAS", repeats=True)
 API_BASE = Option("--api-base", "URL")
 REASON = Option("--reason", "TEXT")
 UNKNOWN = Option("--unknown")
+EXPLORE = Option("--explore")
+FINDINGS = Option("--findings", "N")
+SECONDS = Option("--seconds", "N")
 RUNS = Option("--runs", "N")
 
 _NAMED_SOURCE = re.compile(rf"(?P<source>.+)\s+as\s+(?P<name>{QUOTED}|[\w-]+)")
@@ -50,11 +53,13 @@ def said(result: object) -> Shown:
     return Shown({"text/plain": printable(str(result))})
 
 
-def _changed(version: "Version") -> Shown:
-    return said(f"{version.summary} (version {version.id})")
+def _changed(version: "Version", *effects: str) -> Shown:
+    return said("\n".join([f"{version.summary} (version {version.id})", *effects]))
 
 
 def ask(session: Session, arguments: Arguments) -> object:
+    if EXPLORE in arguments:
+        return explore(session, arguments)
     answer = session.evo.ask(
         unquoted(arguments.text),
         fresh=FRESH in arguments,
@@ -65,6 +70,17 @@ def ask(session: Session, arguments: Arguments) -> object:
     if answer.python_cell and not (answer.replayed or session.has_frontend):
         session.offer_cell(answer.python_cell)
     return answer
+
+
+def explore(session: Session, arguments: Arguments) -> object:
+    given = {"findings": _number(arguments, FINDINGS), "seconds": _number(arguments, SECONDS)}
+    return session.evo.explore(
+        unquoted(arguments.text),
+        fresh=FRESH in arguments,
+        on=arguments.values(ON),
+        model=arguments.value(MODEL),
+        **{name: number for name, number in given.items() if number is not None},
+    )
 
 
 def connect(session: Session, arguments: Arguments) -> Shown:
@@ -82,6 +98,8 @@ def _source_and_name(text: str, variables: dict[str, object]) -> tuple[object, s
     is_path = os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111
     if not is_path and (named := _NAMED_SOURCE.fullmatch(text)):
         text, name = named["source"].strip(), unquoted(named["name"])
+    # `$NAME` is the notebook's variable, as in other magics, or else the environment's.
+    text = text[1:] if text[:1] == "$" and text[1:] in variables else text
     source = variables.get(text, unquoted(text))
     if isinstance(source, str | Path):
         return os.path.expanduser(source), name  # noqa: PTH111
@@ -120,7 +138,8 @@ def define(session: Session, arguments: Arguments) -> Shown:
     if not name or not sql:
         raise UsageError("A definition is a name, an equals sign and SQL.")
     table, aliases = arguments.value(TABLE), arguments.values(ALIAS)
-    return _changed(session.evo.define(unquoted(name), sql, table=table, aliases=aliases))
+    made = session.evo.define(unquoted(name), sql, table=table, aliases=aliases)
+    return _changed(made, *made.changes)
 
 
 def supersede(session: Session, arguments: Arguments) -> Shown:
@@ -147,12 +166,9 @@ def wrong(session: Session, arguments: Arguments) -> Shown:
 
 
 def check(session: Session, arguments: Arguments) -> object:
-    runs = arguments.value(RUNS)
-    if runs is not None and not runs.isdecimal():
-        raise UsageError(f"{RUNS.flag} needs a whole number.")
     return session.evo.check(
         unquoted(arguments.text) or None,
-        runs=None if runs is None else int(runs),
+        runs=_number(arguments, RUNS),
         model=arguments.value(MODEL),
     )
 
@@ -198,6 +214,13 @@ def panel(session: Session, arguments: Arguments) -> object:
 
 def api(session: Session, arguments: Arguments) -> object:
     return session.evo
+
+
+def _number(arguments: Arguments, option: Option) -> int | None:
+    given = arguments.value(option)
+    if given is not None and not given.isdecimal():
+        raise UsageError(f"{option.flag} needs a whole number.")
+    return None if given is None else int(given)
 
 
 def _words(arguments: Arguments, at_most: int) -> list[str]:

@@ -1,8 +1,10 @@
 """Decides what an answer shows."""
 
 import re
+from collections.abc import Sequence
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.exploration.results import Exploration, Finding
 from evo_jupyter.printable import printable
 from evo_jupyter.view.chart import chart_view
 from evo_jupyter.view.folds import duration, folds
@@ -20,7 +22,7 @@ def answer_view(answer: Answer) -> AnswerView:
     advice = {"It could mean": answer.options, "What you can do": answer.next_steps}
     chart, chart_notes = chart_view(answer)
     notes = [*answer.notes, *chart_notes]
-    return AnswerView(
+    view = AnswerView(
         status=answer.status,
         badge="Python to review" if answer.python else _BADGES[answer.status],
         question=answer.question,
@@ -33,6 +35,7 @@ def answer_view(answer: Answer) -> AnswerView:
         python=answer.python_cell,
         notes=[_spans(note) for note in notes if printable(note) not in said],
         signals=raised,
+        findings=None,
         advice=[
             Bullets(title=title, items=[_spans(item) for item in items])
             for title, items in advice.items()
@@ -42,6 +45,21 @@ def answer_view(answer: Answer) -> AnswerView:
         usage=_usage(answer),
         panel=panel(answer),
     )
+    return _with_findings(view, answer.findings) if isinstance(answer, Exploration) else view
+
+
+def _with_findings(view: AnswerView, findings: Sequence[Finding]) -> AnswerView:
+    """What holds for every finding, such as stale data, is said once above them."""
+    view.findings = views = [answer_view(finding) for finding in findings]
+    for first in views[:1]:
+        view.signals += [s for s in first.signals if all(s in each.signals for each in views)]
+        view.notes += [note for note in first.notes if all(note in each.notes for each in views)]
+    for place, (each, finding) in enumerate(zip(views, findings, strict=True), 1):
+        each.badge, each.usage = f"{place} · {finding.kind.capitalize()}", ""
+        each.table = None if each.chart else each.table
+        each.signals = [signal for signal in each.signals if signal not in view.signals]
+        each.notes = [note for note in each.notes if note not in view.notes]
+    return view
 
 
 def _unsaid_reason(answer: Answer) -> str:

@@ -6,19 +6,16 @@ import pandas as pd
 from pydantic_core import to_jsonable_python
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.exploration.results import Exploration
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def answer_json(answer: Answer) -> str:
     """The answer's fields, with `columns` and `rows` in place of `df`."""
-    frame = pd.DataFrame() if answer.df is None else answer.df
-    document = {
-        **answer.model_dump(),
-        "columns": list(map(str, frame.columns)),
-        "rows": _rows(frame),
-    }
-    plain = to_jsonable_python(document, bytes_mode="base64", inf_nan_mode="null", fallback=_plain)
+    plain = to_jsonable_python(
+        _document(answer), bytes_mode="base64", inf_nan_mode="null", fallback=_plain
+    )
     return json.dumps(plain)
 
 
@@ -30,6 +27,18 @@ def result_csv(frame: pd.DataFrame) -> str:
     return pd.DataFrame(cells, columns=names, dtype=object).to_csv(
         index=False, lineterminator="\r\n"
     )
+
+
+def _document(answer: Answer) -> dict[str, object]:
+    frame = pd.DataFrame() if answer.df is None else answer.df
+    document = {
+        **answer.model_dump(),
+        "columns": list(map(str, frame.columns)),
+        "rows": _rows(frame),
+    }
+    if isinstance(answer, Exploration):
+        document["findings"] = [_document(finding) for finding in answer.findings]
+    return document
 
 
 def _rows(frame: pd.DataFrame) -> list[list[object]]:

@@ -26,6 +26,7 @@ _TINT = "background-color:rgba(128,128,128,0.12)"
 _WRAP = "white-space:pre-wrap"
 _MONO = "font-family:monospace;font-size:12px"
 _NOTE = "margin:6px 0;padding-left:8px;border-left:2px solid #808080;font-size:13px"
+_FINDING = "margin:10px 0;padding-top:10px;border-top:1px solid rgba(128,128,128,0.3)"
 _TONES = {"warning": "#d9730d", "info": "#0097a7"}
 _BLOCK = f"{_TINT};{_WRAP};margin:4px 0;padding:8px;max-height:320px;overflow:auto;{_MONO}"
 
@@ -34,7 +35,7 @@ def draw_answer(view: AnswerView) -> str:
     # With no extension to add its cell, the Python is shown in full.
     folds = "".join(_fold(fold) for fold in view.folds if fold.id != "python")
     return page(
-        _text("div", view.badge, _heading("warning")),
+        _text("div", view.badge, _heading("info" if view.status == "answered" else "warning")),
         _text("div", view.sentence, f"{_WRAP};font-size:15px"),
         _text("div", view.reason, _WRAP),
         _text("div", view.reading, _SMALL),
@@ -43,6 +44,7 @@ def draw_answer(view: AnswerView) -> str:
         draw_table(view.table) if view.table else "",
         *(_tag("div", _spans(note), _NOTE) for note in view.notes),
         *map(_signal, view.signals),
+        *(_tag("div", draw_answer(finding), _FINDING) for finding in view.findings or ()),
         *map(_bullets, view.advice),
         _tag("div", folds + _text("span", view.usage, _MUTED), "margin-top:6px;font-size:12px"),
     )

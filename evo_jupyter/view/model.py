@@ -168,6 +168,8 @@ class AnswerView(BaseModel):
     """A cell for the reader to run, or nothing."""
     notes: list[list[Span]]
     signals: list[Signal]
+    findings: list["AnswerView"] | None
+    """None, unless this is an exploration."""
     advice: list[Bullets]
     folds: list[Fold]
     usage: Line

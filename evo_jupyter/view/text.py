@@ -19,6 +19,10 @@ def draw_answer(view: AnswerView, *, unfolded: bool = False) -> str:
         _lines(*(f"Note: {_spans(note)}" for note in view.notes)),
         *map(_signal, view.signals),
         *(
+            f"{finding.badge}\n{indent(draw_answer(finding, unfolded=unfolded), '  ')}"
+            for finding in view.findings or ()
+        ),
+        *(
             _lines(f"{bullets.title}:", *(f"  - {_spans(item)}" for item in bullets.items))
             for bullets in view.advice
         ),

@@ -24,6 +24,9 @@ export function drawAnswer(view: IAnswerView, charts: Charts): HTMLElement {
     ),
     // A view that an earlier release saved has none.
     ...(view.signals ?? []).map(drawSignal),
+    ...(view.findings ?? []).map(finding =>
+      element('div', 'evo-Finding', drawAnswer(finding, charts))
+    ),
     ...view.advice.map(drawBullets),
     drawFolds(view.folds, view.usage)
   );

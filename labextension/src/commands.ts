@@ -71,7 +71,7 @@ export function addCommands(
       link => {
         const cell = link.panel.content.activeCell;
         const view = cell && answerOf(cell.model);
-        return view !== null && suits(view);
+        return view !== null && !view.findings && suits(view);
       }
     );
   }

@@ -46,3 +46,12 @@ export function withCode(text: string): Child[] {
     .split('`')
     .map((piece, at) => (at % 2 ? element('code', '', piece) : piece));
 }
+
+/**
+ * The value of a theme variable, for a drawing that cannot use the variable.
+ */
+export function themed(name: string): string {
+  return getComputedStyle(document.body)
+    .getPropertyValue(`--jp-${name}`)
+    .trim();
+}

@@ -141,6 +141,8 @@ export interface IAnswerView {
   python: string;
   notes: ISpan[][];
   signals: ISignal[];
+  /** `null`, unless this is an exploration. */
+  findings: IAnswerView[] | null;
   advice: IBullets[];
   folds: IFold[];
   usage: string;

@@ -27,7 +27,7 @@ export class AnswerRenderer extends Widget implements IRenderMime.IRenderer {
     this.node.replaceChildren(
       answer ?? element('pre', '', String(data['text/plain'] ?? ''))
     );
-    this._awaitingButtons = answer && [answer, view];
+    this._awaitingButtons = answer && !view.findings ? [answer, view] : null;
     this._complete();
   }
 

@@ -1,23 +1,23 @@
 import type { IRenderMime } from '@jupyterlab/rendermime-interfaces';
 
-import { element, optional } from '../dom';
+import { element, optional, themed } from '../dom';
 import type { IChart } from '../model';
 import { isOurs } from './guard';
 
 const VEGA_LITE = 'application/vnd.vegalite.v5+json';
 
 /** As SVG, the style sheet gives it the theme's colours, also after the theme changes. */
-const EMBED_OPTIONS = {
+const embedOptions = () => ({
   renderer: 'svg',
   actions: false,
-  ast: true,
   config: {
+    font: themed('ui-font-family'),
     background: 'transparent',
     view: { stroke: null },
     axis: { labelFontSize: 11, titleFontWeight: 'normal' },
     legend: { labelFontSize: 11, titleFontWeight: 'normal' }
   }
-};
+});
 
 export interface IRenderers {
   mimeTypes: readonly string[];
@@ -63,7 +63,7 @@ export class Charts {
             'image/png': '-'
           },
           metadata: {
-            [VEGA_LITE]: { embed_options: structuredClone(EMBED_OPTIONS) }
+            [VEGA_LITE]: { embed_options: embedOptions() }
           },
           setData: () => undefined
         })

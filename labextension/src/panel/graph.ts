@@ -1,6 +1,6 @@
 import type { Core, CytoscapeOptions } from 'cytoscape';
 
-import { element } from '../dom';
+import { element, themed } from '../dom';
 import type { INetwork } from '../model';
 
 export interface IGraphLook extends Pick<CytoscapeOptions, 'style' | 'layout'> {
@@ -8,15 +8,6 @@ export interface IGraphLook extends Pick<CytoscapeOptions, 'style' | 'layout'> {
 }
 
 const PADDING = 10;
-
-/**
- * A canvas cannot use theme variables, so it is given their values.
- */
-export function themed(name: string): string {
-  return getComputedStyle(document.body)
-    .getPropertyValue(`--jp-${name}`)
-    .trim();
-}
 
 /**
  * Draw a network with Cytoscape, which is fetched when the first graph comes into sight.

@@ -1,5 +1,6 @@
+import { themed } from '../dom';
 import type { INetwork } from '../model';
-import { drawGraph, themed } from './graph';
+import { drawGraph } from './graph';
 
 const BOX = { height: 24, narrow: 104, wide: 170 };
 const STEP = { across: 124, down: 68 };

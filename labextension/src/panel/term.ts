@@ -1,8 +1,8 @@
-import { button, type Child, element } from '../dom';
+import { button, type Child, element, themed } from '../dom';
 import { drawEntry } from '../folds';
 import type { INetwork } from '../model';
 import type { ITermView } from '../workspace';
-import { drawGraph, themed } from './graph';
+import { drawGraph } from './graph';
 import { note, section } from './parts';
 
 const BRIEF = ['Meaning', 'Mapping', 'Aliases'];

@@ -1,0 +1,1 @@
+"""Open goals: patterns are screened on rows, guarded against chance, and shown by their own SQL."""

@@ -1,0 +1,100 @@
+"""What the words of a goal point at: tables, columns, values, a period and kinds of pattern."""
+
+import re
+from dataclasses import dataclass
+
+from evo_jupyter.exploration.results import Kind
+from evo_jupyter.planner.periods import Period, periods_at
+from evo_jupyter.planner.tokens import tokenize
+from kernel_tools.signals.events import event_time, is_lookup
+from kernel_tools.signals.supersession.retired import retired_unasked
+from kernel_tools.sources.base import Table
+from kernel_tools.sources.documents.tables import DocumentTable
+from kernel_tools.tools.mentions import Mention, Sense, find_mentions
+from kernel_tools.tools.toolbox import Toolbox
+
+_ASKS_FOR: dict[tuple[Kind, ...], str] = {
+    ("trend", "departure"): r"\b(trend|over time|grow|increas|decreas|declin|ris(e|ing)|fall"
+    r"|chang|evol)|趋势|增长|下降",
+    ("spike", "outlier"): r"\b(outlier|anomal|spike|unusual|extreme|surge|peak|burst|sudden)|异常",
+    ("imbalance", "concentration"): r"\b(imbalanc|distribut|uneven|skew|concentrat|dominat"
+    r"|disproportion|workload)|分布",
+    ("difference",): r"\b(differ|dispar|discrep|compar|var(y|i)|gap)|差异",
+    ("correlation", "concentration"): r"\b(correlat|relation|associat)|相关",
+}
+_ASKS_HOW_LONG = re.compile(
+    r"\b(duration|how long|longer|slow|faster|delay|turnaround|time (to|taken|spent)|m?ttr"
+    r"|(resolution|processing|lead|cycle|response|delivery|completion|handling) (time|period))"
+    r"|时长|耗时",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Goal:
+    text: str
+    mentions: list[Mention]
+    kinds: dict[Kind, str]
+    """Each kind of pattern that is asked for, with the word that asks."""
+    duration_words: str
+    period: Period | None
+
+    @property
+    def senses(self) -> list[Sense]:
+        return [sense for mention in self.mentions for sense in mention.senses]
+
+    @property
+    def steering_words(self) -> list[str]:
+        said = [*(each.text for each in self.mentions), *self.kinds.values(), self.duration_words]
+        return list(dict.fromkeys(filter(None, said)))
+
+    def names(self, table: str, columns: tuple[str, ...]) -> bool:
+        """It names these columns, or a value of them."""
+        return any(
+            sense.mapping.table == table
+            and sense.term.kind != "entity"
+            and not set(columns).isdisjoint(sense.mapping.columns)
+            for sense in self.senses
+        )
+
+
+def read_goal(box: Toolbox, text: str) -> Goal:
+    kinds = {
+        kind: found[0]
+        for group, pattern in _ASKS_FOR.items()
+        if (found := re.search(rf"(?:{pattern})[a-z]*", text, re.IGNORECASE))
+        for kind in group
+    }
+    how_long = _ASKS_HOW_LONG.search(text)
+    mentions = find_mentions(box, text)
+    return Goal(text, mentions, kinds, how_long[0] if how_long else "", _period(box, text))
+
+
+def tables_for(box: Toolbox, goal: Goal) -> list[Table]:
+    """Those that the goal names; else those it names a part of; else all, events first."""
+    retired = retired_unasked(box, goal.text).tables
+    tables = [t for t in box.tables if t not in retired and not isinstance(t, DocumentTable)]
+    named = {sense.mapping.table for sense in goal.senses if sense.term.kind == "entity"}
+    measured = {s.mapping.table for s in goal.senses if s.term.kind in ("measure", "metric")}
+    wanted = named | measured
+    built = [table for table in tables if box.ontology.entity_of(table.name)]
+    touched = {sense.mapping.table for sense in goal.senses}
+
+    def promise(table: Table) -> tuple[bool, ...]:
+        return table.name in touched, not is_lookup(box, table), bool(event_time(box, table))
+
+    chosen = [table for table in built if table.name in wanted] or built
+    ranked = sorted(chosen, key=lambda table: (promise(table), table.profile.rows), reverse=True)
+    # A large catalog is built only as far as the goal's words reach.
+    return ranked or tables
+
+
+def _period(box: Toolbox, text: str) -> Period | None:
+    sentence = tokenize(text)
+    found = [
+        (end - start, period)
+        for start in range(len(sentence.tokens))
+        for end, period in periods_at(sentence, start, box.today)
+        if not (period.any_year or period.weekdays)
+    ]
+    return max(found, key=lambda each: each[0])[1] if found else None

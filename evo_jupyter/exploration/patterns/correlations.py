@@ -1,0 +1,66 @@
+"""Two measures that move together."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from evo_jupyter.charts.request import ChartRequest
+from evo_jupyter.exploration.lead import Lead, figure
+from evo_jupyter.exploration.sample import Sample
+from evo_jupyter.exploration.statistics import chance_of
+from evo_jupyter.exploration.subject import Facet, Subject, heading
+from kernel_tools.sql.names import quoted
+
+_WEAKEST = 0.3
+# Beyond this, one is most likely computed from the other.
+_STRONGEST = 0.98
+_BANDS = 5
+
+
+def correlations(sample: Sample) -> Iterator[Lead]:
+    for a, b in combinations(sample.measures, 2):
+        both = a.known & b.known
+        if not a.facet.is_apart_from(b.facet) or both.sum() < 2 * max(a.fewest, b.fewest):
+            continue
+        if not (np.ptp(a.values[both]) and np.ptp(b.values[both])):
+            continue
+        sample.tests["correlation"] += 1
+        strength = float(np.corrcoef(a.scores[both], b.scores[both])[0, 1])
+        if _WEAKEST <= abs(strength) <= _STRONGEST:
+            # Bands are cut from the measure that has the fewer ties.
+            x, y = (each.facet for each in sorted((a, b), key=lambda each: round(each.fewest)))
+            yield Lead(
+                "correlation",
+                sample.subject,
+                (x, y),
+                chance_of(strength * math.sqrt(both.sum() - 1)),
+                0.6 * abs(strength),
+                partial(_sql, sample.subject, x, y),
+                partial(_tell, sample.subject, x, y, strength),
+                ChartRequest(kind="scatter"),
+            )
+
+
+def _sql(subject: Subject, x: Facet, y: Facet) -> str:
+    band = ("band", f"NTILE({_BANDS}) OVER (ORDER BY {x.sql})")
+    known = [f"{each.sql} IS NOT NULL" for each in (x, y)]
+    rows = subject.select([band, ("x", x.sql), ("y", y.sql)], [x, y], known)
+    averages = (
+        f"AVG({v}) AS {quoted(heading(f'average {f.name}'))}" for v, f in (("y", y), ("x", x))
+    )
+    return f"SELECT {', '.join(averages)} FROM ({rows}) AS banded GROUP BY band ORDER BY band"
+
+
+def _tell(subject: Subject, x: Facet, y: Facet, sign: float, frame: pd.DataFrame) -> str | None:
+    low, *_, high = frame.iloc[:, 0].to_numpy(float)
+    if not sign * (high - low) > 0:
+        return None
+    return (
+        f"{y.name} is {'higher' if sign > 0 else 'lower'} where {x.name} is higher: it averages "
+        f"{figure(high)} in the fifth of the {subject.noun} with the highest {x.name}, "
+        f"against {figure(low)} in the lowest fifth"
+    )

@@ -1,0 +1,189 @@
+"""Finds what can be compared in a table, from the ontology's terms and joins."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+
+import pyarrow.compute as pc
+from sqlglot import exp
+
+from evo_jupyter.builder.keys import row_key
+from evo_jupyter.exploration.goal import Goal
+from evo_jupyter.exploration.periods import calendar_of, during
+from evo_jupyter.exploration.subject import Facet, Subject, columns_in, qualified
+from kernel_tools.abbreviations import readable
+from kernel_tools.change.dimensions import dimensions_of
+from kernel_tools.ontology.records import Constraint, Mapping, Term
+from kernel_tools.signals.days import Period
+from kernel_tools.signals.events import dating_of, labels_of
+from kernel_tools.signals.timeline import timeline_of
+from kernel_tools.sources.base import Table
+from kernel_tools.sources.profile import ColumnProfile
+from kernel_tools.sql.names import quoted
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
+from kernel_tools.tools.exposure import is_private
+from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.tools.wording import parsed
+from kernel_tools.words import plural, spoken, word_set
+
+MOST = {"measure": 12, "dimension": 16, "text": 2}
+_MAX_TIMES = 4
+_SENTENCE_SPACES = 3
+_LEVELS = word_set("priority severity level tier class grade type status category group urgency")
+_PLACES = word_set("latitude longitude lat lon lng")
+_TOUCHES = word_set("updated modified changed update")
+_DATED = "dated"
+
+
+def subject_of(box: Toolbox, table: Table, goal: Goal) -> Subject:
+    entity = box.ontology.entity_of(table.name)
+    rules = box.ontology.attached(entity.id, Constraint) if entity else []
+    required = (qualified(parsed(rule.sql), table) for rule in rules if rule.kind == "required")
+    every = [
+        *_defined_measures(box, table, goal),
+        *_measures(box, table, goal),
+        *_durations(table, goal),
+        *_dimensions(box, table, goal),
+        *_texts(box, table),
+    ]
+    every.sort(key=lambda facet: not facet.is_wanted)
+    spans = [facet for facet in every if facet.is_duration]
+    by_role = {role: [f for f in every if f.role == role and f not in spans] for role in MOST}
+    facets = [*(facet for role in MOST for facet in by_role[role][: MOST[role]]), *spans]
+    names = labels_of(box, table)[-1:] or row_key(table)[:1]
+    subject = Subject(
+        table,
+        plural(entity.name) if entity and entity.name.replace(" ", "").isalpha() else "rows",
+        tuple(facets),
+        row_name=names[0] if names else None,
+        conditions=tuple(filter(None, required)),
+        left_out=tuple(f.name for f in every if f not in facets and f.role != "text"),
+    )
+    return _dated(box, subject, goal)
+
+
+def named_subsets(subject: Subject, goal: Goal) -> Iterator[Subject]:
+    """The rows that have a value which the goal names."""
+    for sense in goal.senses:
+        held = {(sense.mapping.table, column) for column in sense.mapping.columns}
+        facet = next((f for f in subject.facets if f.columns == held), None)
+        if facet and facet.role == "dimension" and sense.values:
+            is_folded = facet.sql.startswith("LOWER(")
+            values = dict.fromkeys(v.strip().lower() if is_folded else v for v in sense.values)
+            condition = f"({' OR '.join(map(facet.equals, values))})"
+            narrowed = subject.narrowed(condition, facet.having(sense.values[0]))
+            yield replace(narrowed, joins=(*subject.joins, *facet.joins))
+
+
+def column_sql(table: Table, column: str) -> str:
+    return f"{quoted(table.name)}.{quoted(column)}"
+
+
+def _dated(box: Toolbox, subject: Subject, goal: Goal) -> Subject:
+    table, dating = subject.table, dating_of(box, subject.table)
+    timeline = dating and timeline_of(dating.table, dating.column)
+    if not (dating and timeline):
+        return subject
+    time = column_sql(table, dating.column)
+    if join := dating.join:
+        pairs = zip(join.columns, join.to_columns, strict=True)
+        on = " AND ".join(f"{column_sql(table, a)} = {_DATED}.{quoted(b)}" for a, b in pairs)
+        joins = (f"LEFT JOIN {quoted(join.to_table)} AS {_DATED} ON {on}",)
+        # Twice the mean, since orders differ in how many lines they have.
+        clustering = 2 * max(1, table.profile.rows / max(dating.table.profile.rows, 1))
+        subject = replace(subject, joins=joins, clustering=clustering)
+        time = f"{_DATED}.{quoted(dating.column)}"
+    within = Period(goal.period.start, goal.period.end) if goal.period else Period()
+    if goal.period:
+        conditions = (*subject.conditions, during(timeline, time, within))
+        subject = replace(subject, conditions=conditions, period=str(goal.period))
+    return replace(subject, calendar=calendar_of(timeline, time, within, box.today))
+
+
+def _defined_measures(box: Toolbox, table: Table, goal: Goal) -> Iterator[Facet]:
+    """A metric that adds up or averages one value of each row gives that value."""
+    for mapping in box.ontology.authored(Mapping):
+        term = box.ontology.get(mapping.term, Term)
+        if term and term.kind == "metric" and mapping.table == table.name:
+            metric = parsed(mapping.sql).unnest()
+            if isinstance(metric, exp.Sum | exp.Avg) and (sql := qualified(metric.this, table)):
+                is_wanted = any(sense.term.id == term.id for sense in goal.senses)
+                yield Facet(
+                    term.name, "measure", sql, columns_in(metric, table), is_wanted=is_wanted
+                )
+
+
+def _measures(box: Toolbox, table: Table, goal: Goal) -> Iterator[Facet]:
+    for name, column in table.profile.columns.items():
+        term = box.ontology.column_term(table.name, name)
+        if term and term.kind == "measure" and not (_is_a_level(column) or _only_locates(column)):
+            mapping = box.ontology.meaning(term.id)[1]
+            if sql := qualified(parsed(mapping.sql), table):
+                own, is_wanted = frozenset({(table.name, name)}), goal.names(table.name, (name,))
+                yield Facet(term.name, "measure", sql, own, is_wanted=is_wanted)
+
+
+def _durations(table: Table, goal: Goal) -> Iterator[Facet]:
+    """Every pair of times. The sample tells in which of them one follows the other."""
+    times = [name for name, column in table.profile.columns.items() if column.temporal]
+    # When a record was last touched says little, where there is a real end to measure to.
+    events = [name for name in times if _TOUCHES.isdisjoint(readable(name))]
+    times = events if len(events) > 1 else times
+    for start, end in permutations(times[:_MAX_TIMES], 2):
+        ends = (f"CAST({column_sql(table, name)} AS TIMESTAMP)" for name in (start, end))
+        yield Facet(
+            f"days from {spoken(readable(start))} to {spoken(readable(end))}",
+            "measure",
+            f"(DATE_DIFF('second', {', '.join(ends)}) / 86400.0)",
+            frozenset({(table.name, start), (table.name, end)}),
+            is_duration=True,
+            is_wanted=bool(goal.duration_words),
+        )
+
+
+def _dimensions(box: Toolbox, table: Table, goal: Goal) -> Iterator[Facet]:
+    counting = prepare(f"SELECT COUNT(*) FROM {quoted(table.name)}", box.tables, ONTOLOGY_DIALECT)
+    for dimension in dimensions_of(box, counting):
+        home, column = dimension.stop.table, next(iter(dimension.columns), "")
+        profile, is_stored = home.profile.columns.get(column), bool(dimension.size)
+        term = box.ontology.column_term(home.name, column)
+        if is_stored and profile:
+            is_measure = term and term.kind == "measure" and not _is_a_level(profile)
+            never_repeats = home is table and profile.looks_unique
+            if is_measure or never_repeats or dimension.size < 2 or _holds_sentences(profile):
+                continue
+        sql = dimension.value.sql(ONTOLOGY_DIALECT)
+        is_shared = home is not table and dimension.size < home.profile.rows
+        yield Facet(
+            spoken(readable(dimension.name)) or dimension.name,
+            "dimension",
+            f"LOWER(TRIM({sql}))" if dimension.is_untidy else f"({sql})" if "||" in sql else sql,
+            frozenset((home.name, name) for name in dimension.columns),
+            tuple(join.sql(ONTOLOGY_DIALECT) for join in dimension.stop.joins),
+            units=home.profile.rows if is_shared else None,
+            is_wanted=goal.names(home.name, dimension.columns),
+        )
+
+
+def _texts(box: Toolbox, table: Table) -> Iterator[Facet]:
+    for name, column in table.profile.columns.items():
+        if _holds_sentences(column) and not is_private(box.ontology, table, name):
+            own = frozenset({(table.name, name)})
+            yield Facet(spoken(readable(name)), "text", column_sql(table, name), own)
+
+
+def _holds_sentences(column: ColumnProfile) -> bool:
+    if column.texts is None or not column.distinct:
+        return False
+    return bool(pc.mean(pc.count_substring(column.texts[:200], " ")).as_py() >= _SENTENCE_SPACES)
+
+
+def _is_a_level(column: ColumnProfile) -> bool:
+    return column.type == "integer" and not _LEVELS.isdisjoint(readable(column.name)[-1:])
+
+
+def _only_locates(column: ColumnProfile) -> bool:
+    """A row's number in its file, or its place on a map."""
+    span = (column.high or 0) - (column.low or 0) + 1
+    is_serial = column.type == "integer" and column.looks_unique and span == column.distinct
+    return is_serial or not _PLACES.isdisjoint(readable(column.name))
