@@ -1,7 +1,7 @@
 """Tables held in memory, which one DuckDB connection queries together."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 from weakref import WeakMethod, WeakValueDictionary
@@ -49,6 +49,11 @@ class ArrowTable(Table):
             self._read[name] = self._read_column(name)
         return self._read[name]
 
+    def holding(self, needed: Collection[str]) -> pa.Table:
+        """Just these columns, or the first for none."""
+        names = [name for name in self.columns if name in needed] or self.columns[:1]
+        return pa.table({name: self.column(name).values for name in names})
+
     def typed_sql(self, column: str) -> None:
         if doubt := self.column(column).doubt:
             raise SourceError(f"In {self.name}: {doubt}")
@@ -68,8 +73,30 @@ class ArrowTable(Table):
         return profile_column(name, column.values[:SAMPLE_ROWS], kind)
 
 
-class MemoryEngine(DuckEngine):
+class ArrowEngine(DuckEngine):
     """Sees only the columns that a query needs, and only while it runs."""
+
+    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
+        held = {t.name: cast(ArrowTable, t).holding(needed) for t, needed in reads.items()}
+        return self.fetch_from(held, sql, max_rows)
+
+    def fetch_from(self, tables: Mapping[str, pa.Table], sql: str, max_rows: int) -> pa.Table:
+        connection = self._connection()
+        for name, table in tables.items():
+            connection.register(name, table)
+        try:
+            return super().fetch(sql, {}, max_rows)
+        finally:
+            if self._open is connection:
+                for name in tables:
+                    connection.unregister(name)
+
+    def release(self) -> None:
+        """Nothing is held between queries, and a new connection would cost milliseconds."""
+
+
+class MemoryEngine(ArrowEngine):
+    """The engine of a catalog's frames and files, which knows the latest of each."""
 
     def __init__(self, timeout: float, look_again: Callable[[], None]) -> None:
         super().__init__(timeout)
@@ -82,19 +109,3 @@ class MemoryEngine(DuckEngine):
         """At once, because the garbage collector may come much later."""
         if self.sources.get(key := (source.kind, source.name)) is source:
             del self.sources[key]
-
-    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
-        connection = self._connection()
-        for table, needed in reads.items():
-            names = [name for name in table.columns if name in needed] or table.columns[:1]
-            columns = {name: cast(ArrowTable, table).column(name).values for name in names}
-            connection.register(table.name, pa.table(columns))
-        try:
-            return super().fetch(sql, reads, max_rows)
-        finally:
-            if self._open is connection:
-                for table in reads:
-                    connection.unregister(table.name)
-
-    def release(self) -> None:
-        """Nothing is held between queries, and a new connection would cost milliseconds."""

@@ -1,0 +1,69 @@
+"""Runs a query across engines: each database sends its rows, and DuckDB does the rest."""
+
+import unicodedata
+from collections.abc import Collection
+from functools import partial
+
+import pyarrow as pa
+from sqlglot import exp
+
+from kernel_tools.sources.arrow import ArrowEngine
+from kernel_tools.sources.base import Engine, Reads
+from kernel_tools.sql.across.staging import Staging
+from kernel_tools.sql.guard import parse_query
+from kernel_tools.sql.lineage import Lineage, trace_lineage
+from kernel_tools.sql.names import identifier
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query, table_named
+from kernel_tools.sql.true_types import give_true_types
+
+
+def prepare_across(tree: exp.Query, lineage: Lineage, reads: Reads) -> Query:
+    # Columns get their types as they are fetched. This only refuses those that cannot have one.
+    give_true_types(tree, lineage, _twins(tree, tree.copy()))
+    twins = _twins(tree, shown := tree.copy())
+    for node, table in lineage.tables:
+        _rename(twins[id(node)], table.name)
+    for column, origin in lineage.columns:
+        if column.db:
+            twins[id(column)].replace(exp.column(column.this, origin.through.alias_or_name))
+    sql = shown.sql(ONTOLOGY_DIALECT, pretty=True, comments=False, copy=False)
+    return Query(sql, tree, lineage, Federation([table.engine for table in reads]), reads)
+
+
+class Federation(Engine):
+    dialect = ONTOLOGY_DIALECT
+
+    def __init__(self, engines: Collection[Engine]) -> None:
+        super().__init__(max(engine.timeout for engine in engines))
+        in_memory = (engine for engine in engines if isinstance(engine, ArrowEngine))
+        self._local = next(in_memory, None) or ArrowEngine(self.timeout)
+        self.transfers: list[str] = []
+        """What it has fetched, in words that hold no value."""
+
+    def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
+        tree = parse_query(sql, self.dialect)
+        for text in (each for each in tree.find_all(exp.Literal) if each.is_string):
+            text.set("this", unicodedata.normalize("NFC", text.name))
+        lineage = trace_lineage(tree, partial(table_named, tables=list(reads)))
+        staging = Staging(tree, lineage, reads, self._local)
+        self.transfers += staging.fetch_all()
+        staged = {}
+        for number, (node, table) in enumerate(lineage.tables, 1):
+            _rename(node, name := f"{table.name} #{number}")
+            staged[name] = staging.rows[id(node)]
+        return self._local.fetch_from(staged, tree.sql(self.dialect, copy=False), max_rows)
+
+    def release(self) -> None:
+        """The catalog releases the engines that it is made of."""
+
+
+def _twins(tree: exp.Expr, copy: exp.Expr) -> dict[int, exp.Expr]:
+    return {id(a): b for a, b in zip(tree.walk(), copy.walk(), strict=True)}
+
+
+def _rename(node: exp.Expr, name: str) -> None:
+    if name.lower() != node.name.lower() and not node.alias:
+        node.set("alias", exp.TableAlias(this=node.this.copy()))
+    node.set("this", identifier(name))
+    node.set("db", None)
+    node.set("catalog", None)
