@@ -13,6 +13,8 @@ import click
 from evo_jupyter.notebook.progress import Progress, TerminalLine
 from evo_jupyter.printable import printable
 from kernel_tools.errors import EvoError
+from kernel_tools.passwords import without_passwords
+from kernel_tools.sources.addresses import is_address
 from kernel_tools.sources.patterns import is_there
 
 if TYPE_CHECKING:
@@ -110,7 +112,7 @@ def ask(
         raise click.UsageError("Give only one of --trace, --json and --csv.")
     question, paths = _question_and_paths(words)
     if not paths and not sources:
-        raise click.UsageError("Name a source: a file, a folder or a database that exists.")
+        raise click.UsageError("Name a source: a file or folder that exists, or a database URL.")
 
     with _connected([*paths, *sources], setup) as evo:
         answer = evo.ask(question, fresh, on=on)
@@ -237,7 +239,7 @@ def _connected(sources: Sequence[str], setup: Setup) -> Iterator["Evo"]:
 
 
 def _question_and_paths(words: Sequence[str]) -> tuple[str, list[str]]:
-    paths = [word for word in words if is_there(word)]
+    paths = [word for word in words if is_address(word) or is_there(word)]
     others = [word for word in words if word not in paths]
     if not others or not others[0].strip():
         raise click.UsageError("The question is missing.")
@@ -245,8 +247,8 @@ def _question_and_paths(words: Sequence[str]) -> tuple[str, list[str]]:
         question = max(others, key=lambda text: len(text.split()))
         others.remove(question)
         raise click.UsageError(
-            f"No such file or folder: {others[0]!r}. If it is part of the question, "
-            "put the whole question in quotes."
+            f"No such file or folder: {without_passwords(others[0])!r}. "
+            "If it is part of the question, put the whole question in quotes."
         )
     return others[0], paths
 

@@ -102,7 +102,7 @@ class Evo(Sharing, Evolving):
         dayfirst: bool | None = None,
         decimal: str | None = None,
     ) -> Connected:
-        """Add a DataFrame, a file, a folder, a database file or a file of column descriptions.
+        """Add a frame, a file, a folder, a database (its file, URL or connection) or Spark.
 
         `dayfirst` and `decimal` settle dates and numbers that can be read in two ways.
         """

@@ -56,7 +56,7 @@ VERBS = {
         Verb(
             "connect",
             "SOURCE [as NAME]",
-            "Add a file, a folder, a database or a variable.",
+            "Add a file, a folder, a database URL, $ENV_VAR or a variable.",
             actions.connect,
             (actions.DAYFIRST, actions.MONTHFIRST, actions.DECIMAL),
             completes="python",

@@ -6,9 +6,9 @@ import sqlglot
 from sqlglot import exp
 
 from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
+from kernel_tools.sql.dialects import fitted
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
-from kernel_tools.sql.sqlite_functions import with_sqlite_functions
 from kernel_tools.tools.additions import additions
 from kernel_tools.tools.bounds import clipped, fitting
 from kernel_tools.tools.toolbox import Toolbox
@@ -83,6 +83,4 @@ def _in_dialect(box: Toolbox, table: str, sql: str) -> str:
     dialect = box.by_name[table].engine.dialect
     if dialect == ONTOLOGY_DIALECT:
         return sql
-    tree = exp.Paren(this=parsed(sql))
-    fitted = with_sqlite_functions(tree) if dialect == "sqlite" else tree
-    return str(fitted.this.sql(dialect))
+    return str(fitted(exp.Paren(this=parsed(sql)), dialect).this.sql(dialect))
