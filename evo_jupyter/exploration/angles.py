@@ -64,6 +64,7 @@ class Deepening:
     def with_model(self, settings: ModelSettings, fresh: bool) -> None:
         """The angles are kept, so that running the notebook again calls no model."""
         path = self._file(settings)
+        self._search.start_batch()
         with suppress(OSError, ValidationError):
             saved = None if fresh else LookAt.model_validate_json(path.read_bytes())
             if saved and not self._try(saved.angles, _ROUNDS):

@@ -76,17 +76,20 @@ def _reading(search: Search, subjects: Sequence[Subject]) -> str:
     words = ", ".join(f"“{word}”" for word in search.goal.steering_words)
     period = next((f" in {subject.period}" for subject in subjects if subject.period), "")
     steering = f"steered by {words}" if words else "with no word of the goal to steer them"
-    return f"{counted(search.tests.total(), 'test')} on {_names(subjects)}{period}, {steering}"
+    return f"{counted(search.tests, 'test')} on {_names(subjects)}{period}, {steering}"
 
 
 def _limits(search: Search, subjects: Sequence[Subject], tables: Sequence[Table]) -> Iterator[str]:
     goal, kinds = search.goal, {lead.kind for lead in search.leads}
+    if goal.is_unplaced:
+        yield "The goal names no table, column or value of the data, so it could not narrow the search."
     for word in dict.fromkeys(goal.kinds.values()):
         asked = [kind for kind in goal.kinds if goal.kinds[kind] == word]
         if kinds and kinds.isdisjoint(asked):
             yield f"The goal says “{word}”, but no {asked[0]} stands out."
     for subject in subjects:
         name = subject.table.name
+        yield from subject.notes
         if goal.period and not subject.period:
             yield f"Nothing dates the rows of {name}, so they are not limited to {goal.period}."
         if "trend" in goal.kinds and not subject.calendar:

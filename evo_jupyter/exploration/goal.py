@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from evo_jupyter.exploration.results import Kind
 from evo_jupyter.planner.periods import Period, periods_at
 from evo_jupyter.planner.tokens import tokenize
-from kernel_tools.signals.events import event_time, is_lookup
+from kernel_tools.signals.events import dating_of, is_lookup
 from kernel_tools.signals.supersession.retired import retired_unasked
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.tools.mentions import Mention, Sense, find_mentions
 from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.words import word_set, words
 
 _ASKS_FOR: dict[tuple[Kind, ...], str] = {
     ("trend", "departure"): r"\b(trend|over time|grow|increas|decreas|declin|ris(e|ing)|fall"
@@ -27,6 +28,11 @@ _ASKS_HOW_LONG = re.compile(
     r"|(resolution|processing|lead|cycle|response|delivery|completion|handling) (time|period))"
     r"|时长|耗时",
     re.IGNORECASE,
+)
+_GENERAL = word_set(
+    "what whats stands stand there anything something interesting notable surprising strange find"
+    " show tell explore analyse analyze look about data dataset table tables this these that here"
+    " patterns insights findings summarise summarize should know with from going please give some"
 )
 
 
@@ -47,6 +53,13 @@ class Goal:
     def steering_words(self) -> list[str]:
         said = [*(each.text for each in self.mentions), *self.kinds.values(), self.duration_words]
         return list(dict.fromkeys(filter(None, said)))
+
+    @property
+    def is_unplaced(self) -> bool:
+        """It seems to be about something in particular, and that is not in the data."""
+        steering = {word for phrase in self.steering_words for word in words(phrase)}
+        particular = set(words(self.text)) - steering - _GENERAL
+        return not (self.mentions or self.period) and any(len(word) > 3 for word in particular)
 
     def names(self, table: str, columns: tuple[str, ...]) -> bool:
         """It names these columns, or a value of them."""
@@ -81,7 +94,7 @@ def tables_for(box: Toolbox, goal: Goal) -> list[Table]:
     touched = {sense.mapping.table for sense in goal.senses}
 
     def promise(table: Table) -> tuple[bool, ...]:
-        return table.name in touched, not is_lookup(box, table), bool(event_time(box, table))
+        return table.name in touched, not is_lookup(box, table), bool(dating_of(box, table))
 
     chosen = [table for table in built if table.name in wanted] or built
     ranked = sorted(chosen, key=lambda table: (promise(table), table.profile.rows), reverse=True)

@@ -56,7 +56,8 @@ def _novelty(lead: Lead, shown: Lead) -> float:
 
 def _repeats(lead: Lead, shown: Lead) -> bool:
     if lead.subject.table is not shown.subject.table:
-        return False
+        is_alike = lead.kind == shown.kind and lead.labels == shown.labels and bool(lead.labels)
+        return is_alike and [f.columns for f in lead.facets] == [f.columns for f in shown.facets]
     if lead.subject.subset != shown.subject.subset:
         return _is_of_that_subset(lead, shown) or _is_of_that_subset(shown, lead)
     if lead.kind != shown.kind:

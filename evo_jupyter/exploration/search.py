@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
 
@@ -32,14 +32,20 @@ _FOR_SCREENING = 0.7
 
 @dataclass(frozen=True)
 class Budget:
-    findings: int = 7
-    seconds: float = 30
+    findings: int
+    seconds: float
 
     def __post_init__(self) -> None:
         if not 0 < self.findings <= MAX_FINDINGS:
             raise EvoError(f"Ask for 1 to {MAX_FINDINGS} findings.")
         if not self.seconds > 0:
             raise EvoError("The seconds must be above zero.")
+
+
+@dataclass
+class _Batch:
+    leads: list[Lead] = field(default_factory=list)
+    tests: Counter[str] = field(default_factory=Counter)
 
 
 class Search:
@@ -49,17 +55,21 @@ class Search:
         self.private: set[int] = set()
         """The ids of the findings whose queries read a private column."""
         self.was_cut_short = False
-        self._leads: list[Lead] = []
+        self._batches = [_Batch()]
         self._found: dict[Lead, Finding | None] = {}
         self._started = perf_counter()
 
     @property
-    def tests(self) -> Counter[str]:
-        return sum((sample.tests for sample in self.samples), Counter())
+    def tests(self) -> int:
+        return sum(batch.tests.total() for batch in self._batches)
 
     @property
     def leads(self) -> list[Lead]:
-        return beyond_chance(self._leads, self.tests)
+        return [lead for batch in self._batches for lead in beyond_chance(batch.leads, batch.tests)]
+
+    def start_batch(self) -> None:
+        """Later tests are weighed among themselves, and cost no earlier finding its place."""
+        self._batches.append(_Batch())
 
     def has_time(self, share: float = _FOR_SCREENING) -> bool:
         has_time = perf_counter() - self._started < share * self._budget.seconds
@@ -75,14 +85,16 @@ class Search:
         self.box.progress(f"Exploring {subject.table.name}")
         sample = sample_of(subject, self._run)
         self.samples.append(sample)
+        batch = self._batches[-1]
         for pattern in PATTERNS if sample.size >= FEWEST_ROWS else ():
-            self._leads += (
+            batch.leads += (
                 lead
                 for lead in pattern(sample)
                 if not only_new or any(f.is_proposed for f in lead.facets)
             )
             if not self.has_time():
-                return
+                break
+        batch.tests += sample.tests
 
     def findings(self) -> list[Finding]:
         found = self._borne_out()

@@ -59,6 +59,7 @@ class Subject:
     clustering: float = 1
     """How many rows share one event, as the lines of an order share its date."""
     conditions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     """The facets for which there was no room."""
     period: str = ""

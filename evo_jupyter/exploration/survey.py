@@ -13,6 +13,7 @@ from evo_jupyter.exploration.periods import calendar_of, during
 from evo_jupyter.exploration.subject import Facet, Subject, columns_in, qualified
 from kernel_tools.abbreviations import readable
 from kernel_tools.change.dimensions import dimensions_of
+from kernel_tools.errors import SourceError
 from kernel_tools.ontology.records import Constraint, Mapping, Term
 from kernel_tools.signals.days import Period
 from kernel_tools.signals.events import dating_of, labels_of
@@ -28,6 +29,7 @@ from kernel_tools.words import plural, spoken, word_set
 
 MOST = {"measure": 12, "dimension": 16, "text": 2}
 _MAX_TIMES = 4
+_ROWS_A_VALUE = 3
 _SENTENCE_SPACES = 3
 _LEVELS = word_set("priority severity level tier class grade type status category group urgency")
 _PLACES = word_set("latitude longitude lat lon lng")
@@ -47,6 +49,8 @@ def subject_of(box: Toolbox, table: Table, goal: Goal) -> Subject:
         *_texts(box, table),
     ]
     every.sort(key=lambda facet: not facet.is_wanted)
+    faults = {facet: fault for facet in every if (fault := _unreadable(box, facet))}
+    every = [facet for facet in every if facet not in faults]
     spans = [facet for facet in every if facet.is_duration]
     by_role = {role: [f for f in every if f.role == role and f not in spans] for role in MOST}
     facets = [*(facet for role in MOST for facet in by_role[role][: MOST[role]]), *spans]
@@ -57,6 +61,7 @@ def subject_of(box: Toolbox, table: Table, goal: Goal) -> Subject:
         tuple(facets),
         row_name=names[0] if names else None,
         conditions=tuple(filter(None, required)),
+        notes=tuple(dict.fromkeys(faults.values())),
         left_out=tuple(f.name for f in every if f not in facets and f.role != "text"),
     )
     return _dated(box, subject, goal)
@@ -77,6 +82,16 @@ def named_subsets(subject: Subject, goal: Goal) -> Iterator[Subject]:
 
 def column_sql(table: Table, column: str) -> str:
     return f"{quoted(table.name)}.{quoted(column)}"
+
+
+def _unreadable(box: Toolbox, facet: Facet) -> str:
+    """One column of dates that read two ways is no reason to explore none of the others."""
+    try:
+        for table, column in facet.columns:
+            box.by_name[table].typed_sql(column)
+    except SourceError as error:
+        return f"Left out: {error}"
+    return ""
 
 
 def _dated(box: Toolbox, subject: Subject, goal: Goal) -> Subject:
@@ -149,13 +164,13 @@ def _dimensions(box: Toolbox, table: Table, goal: Goal) -> Iterator[Facet]:
         term = box.ontology.column_term(home.name, column)
         if is_stored and profile:
             is_measure = term and term.kind == "measure" and not _is_a_level(profile)
-            never_repeats = home is table and profile.looks_unique
-            if is_measure or never_repeats or dimension.size < 2 or _holds_sentences(profile):
+            is_an_id = home is table and _ROWS_A_VALUE * profile.distinct > profile.filled
+            if is_measure or is_an_id or dimension.size < 2 or _holds_sentences(profile):
                 continue
         sql = dimension.value.sql(ONTOLOGY_DIALECT)
         is_shared = home is not table and dimension.size < home.profile.rows
         yield Facet(
-            spoken(readable(dimension.name)) or dimension.name,
+            spoken(readable(dimension.name)).removesuffix(" name") or dimension.name,
             "dimension",
             f"LOWER(TRIM({sql}))" if dimension.is_untidy else f"({sql})" if "||" in sql else sql,
             frozenset((home.name, name) for name in dimension.columns),

@@ -148,6 +148,9 @@ def _concentration(sample: Sample, group: Dimension, trait: Dimension) -> Iterat
     if table[are_namesakes].sum() > total / 2 and min(shape) > 2:
         return
     are_raised = (table >= SMALLEST_GROUP) & (own >= _SMALLEST_LIFT * rest)
+    if group.facet.joins or trait.facet.joins:
+        # A column that is copied from the joined row goes with that row's others every time.
+        are_raised &= own < 1 - _DOUBT_LEFT
     gaps = np.where(are_raised, own - rest, 0)
     a, b = map(int, np.unravel_index(np.argmax(gaps * np.sqrt(sizes)), shape))
     if gaps[a, b] < _SMALLEST_CHANGE / 2:

@@ -33,8 +33,9 @@ def imbalances(sample: Sample) -> Iterator[Lead]:
             sample.subject,
             (facet,),
             chance_of_counts(observed, expected, worth),
-            # Of two values, one is the usual case more often than not.
-            float(np.sqrt((top / total - even) * lead_over_next)) * (0.6 if even == 0.5 else 1),
+            # Of two values, one is mostly just the usual case. A joined column is second-hand.
+            float(np.sqrt((top / total - even) * lead_over_next))
+            * (0.6 if even == 0.5 or facet.joins else 1),
             partial(_sql, sample.subject, facet),
             partial(_tell, sample.subject, facet, label),
             ChartRequest(highlight=str(label)),

@@ -16,6 +16,7 @@ from evo_jupyter.exploration.survey import column_sql
 _MOST, _COMPARED = 10, 25
 _SHOWN_BESIDE = 5
 _SMALLEST_LEAP = 2.5
+_TIMES_THE_USUAL = 6
 _CHANCE_IN_A_POWER_LAW = 1e-3
 
 
@@ -25,6 +26,7 @@ def outliers(sample: Sample) -> Iterator[Lead]:
     for measure in sample.measures:
         values, facet = measure.values[measure.known], measure.facet
         middle = float(np.median(values))
+        reach = float(np.quantile(np.abs(values - middle), 0.8))
         for sign in (1, -1) if sample.is_whole else (1,):
             ends = np.sort(sign * values)[::-1][: _MOST + _COMPARED + 1]
             if not sample.is_whole:
@@ -33,7 +35,7 @@ def outliers(sample: Sample) -> Iterator[Lead]:
                 known = [f"{facet.sql} IS NOT NULL"]
                 sql = subject.select([("value", facet.sql)], [facet], known, tail)
                 ends = sample.run(sql).iloc[:, 0].to_numpy(float)
-            if count := _beyond_a_gap(ends[np.isfinite(ends)] - sign * middle):
+            if count := _beyond_a_gap(ends[np.isfinite(ends)] - sign * middle, reach):
                 yield Lead(
                     "outlier",
                     subject,
@@ -46,7 +48,7 @@ def outliers(sample: Sample) -> Iterator[Lead]:
                 )
 
 
-def _beyond_a_gap(excesses: Floats) -> int:
+def _beyond_a_gap(excesses: Floats, reach: float) -> int:
     """In a power law, the k-th gap between logarithms, times k, is exponential with one mean."""
     gaps = -np.diff(np.log(excesses[excesses > 0]))
     scaled = gaps * np.arange(1, len(gaps) + 1)
@@ -55,8 +57,8 @@ def _beyond_a_gap(excesses: Floats) -> int:
         # Ties among small whole numbers say nothing of how the tail runs.
         usual = max(float(later.sum()), 0.1 * len(later))
         chance = (1 + scaled[at] / usual) ** -len(later)
-        leap = _SMALLEST_LEAP ** (1 if len(np.unique(excesses[at + 1 :])) > 2 else 2)
-        if gaps[at] >= np.log(leap) and chance < _CHANCE_IN_A_POWER_LAW / (at + 1) ** 2:
+        is_far = gaps[at] >= np.log(_SMALLEST_LEAP) and excesses[at] >= _TIMES_THE_USUAL * reach
+        if is_far and chance < _CHANCE_IN_A_POWER_LAW / (at + 1) ** 2:
             return at + 1
     return 0
 
