@@ -128,6 +128,37 @@ def ask(
 
 
 @main.command(epilog=_EPILOG)
+@click.argument("words", nargs=-1, metavar="[GOAL] SOURCE...")
+@click.option("--on", multiple=True, metavar="NAME", help="Use only this source or table.")
+@click.option("--fresh", is_flag=True, help="Ask the model anew where to look.")
+@click.option("--findings", default=7, show_default=True, metavar="N", help="The most to list.")
+@click.option("--seconds", default=30, show_default=True, metavar="N", help="The time to spend.")
+@_with_setup
+@click.option("--json", "as_json", is_flag=True, help="Print the findings and their rows as JSON.")
+def explore(
+    words: tuple[str, ...],
+    on: tuple[str, ...],
+    fresh: bool,
+    findings: int,
+    seconds: int,
+    as_json: bool,
+    **setup: Unpack[Setup],
+) -> None:
+    """List what stands out in files, folders or databases, with a goal or without."""
+    goal, paths = ("", words) if all(map(is_there, words)) else _question_and_paths(words)
+    if not paths:
+        raise click.UsageError("Name a source: a file, a folder or a database that exists.")
+    with _connected(paths, setup) as evo:
+        made = evo.explore(goal, fresh, on=on, findings=findings, seconds=seconds)
+
+    from evo_jupyter.view import answer_text
+    from evo_jupyter.view.export import answer_json
+
+    click.echo(answer_json(made) if as_json else answer_text(made))
+    sys.exit(Exit[made.status.upper()])
+
+
+@main.command(epilog=_EPILOG)
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--key", metavar="FILE", help="The answer key. [default: the workspace's key.yaml]")
 @click.option(

@@ -49,6 +49,8 @@ from kernel_tools.tools.toolbox import Progress, Toolbox
 if TYPE_CHECKING:
     from ipywidgets import Widget
 
+    from evo_jupyter.exploration.results import Exploration
+
 RUNS_OF_A_SAMPLED_MODEL = 3
 
 
@@ -148,6 +150,28 @@ class Evo(Sharing, Evolving):
         self._record(Trajectory.of(answer))
         self.last_answer = answer
         return answer
+
+    def explore(
+        self,
+        goal: str = "",
+        fresh: bool = False,
+        *,
+        on: str | Sequence[str] = (),
+        model: str | None = None,
+        findings: int = 7,
+        seconds: float = 30,
+    ) -> "Exploration":
+        """Up to so many `findings` that bear on an open goal, sought for up to so many `seconds`.
+
+        What a model proposed for this goal before is tested again, unless `fresh`.
+        """
+        from evo_jupyter.exploration.explore import explore
+
+        settings = self._model.named(model)
+        with self._toolbox([on] if isinstance(on, str) else on, settings.name) as box:
+            made = explore(goal, box, settings, fresh, findings, seconds)
+            made.notes += self._catalog.problems + self._builder.problems
+            return made
 
     def settle(self, question: str, option: str) -> Answer:
         """Choose one reading of an ambiguous question, and answer it that way from now on."""

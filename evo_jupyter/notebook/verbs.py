@@ -45,7 +45,7 @@ ASK = Verb(
     "QUESTION",
     "Answer a question. The verb may be left out.",
     actions.ask,
-    (actions.OUTPUT, actions.ON, actions.FRESH, actions.MODEL),
+    (actions.OUTPUT, actions.ON, actions.FRESH, actions.MODEL, actions.EXPLORE),
     completes="terms",
 )
 
@@ -53,6 +53,14 @@ VERBS = {
     verb.name: verb
     for verb in (
         ASK,
+        Verb(
+            "explore",
+            "[GOAL]",
+            "List what stands out in the data, as `--explore` does.",
+            actions.explore,
+            (*ASK.options[:-1], actions.FINDINGS, actions.SECONDS),
+            completes="terms",
+        ),
         Verb(
             "connect",
             "SOURCE [as NAME]",

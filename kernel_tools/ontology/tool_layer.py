@@ -129,6 +129,12 @@ BUILT_IN_TOOLS = (
         "If the question has several readings, list them in `options`.",
     ),
     _tool(
+        "look_at",
+        "Propose angles to test. Each `sql` is one expression over a row of `table`: a number for "
+        "a measure, a label for a dimension, or a condition for a subset.",
+        angles=6,
+    ),
+    _tool(
         "propose",
         "Propose business concepts. Each `sql` is one expression over `table`: an aggregate for a "
         "metric, a condition for a filter, or a value per row for a dimension.",
