@@ -19,11 +19,11 @@ from evo_jupyter.evolution.runs import Runner, digest
 from kernel_tools.errors import EvoError
 from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.store import Ontology
-from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS
 from kernel_tools.sql.as_written import in_source_dialect
 from kernel_tools.sql.query import prepare
 from kernel_tools.tools.bounds import clipped, fitting
 from kernel_tools.tools.briefing import briefing
+from kernel_tools.tools.declarations import TOOLS, tools_for
 from kernel_tools.tools.mentions import find_mentions
 from kernel_tools.tools.preview import PRIVATE, without_values
 from kernel_tools.tools.tool import Tool
@@ -118,9 +118,8 @@ class EvolutionAgent:
         yield "\n".join(["What the assistant did:", fitting(steps, _MAX_TRACE_CHARACTERS), ending])
         yield f"Failure: {signature}. Put down to the {blamed.layer} layer: {blamed.reason}"
         if blamed.layer == "tool":
-            specs = (
-                box.ontology.tool(spec.name) for spec in BUILT_IN_TOOLS if spec.name != "propose"
-            )
+            names = ["manifest", "briefing", *(t.tool_name for t in tools_for(box) if t in TOOLS)]
+            specs = map(box.ontology.tool, names)
             lines = (f"- {spec.name} {spec.limits or ''}: {spec.description}" for spec in specs)
             note = "The manifest and the briefing are in its first prompt."
             yield "\n".join([f"The assistant's tools, with their limits. {note}", *lines])

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from evo_jupyter.evolution.cases import Case
 from evo_jupyter.evolution.edits.edit import unlearnt_forms
+from evo_jupyter.evolution.edits.tool import private_literals
 from evo_jupyter.evolution.key.scope import periods_named
 from evo_jupyter.evolution.reach import stems
 from evo_jupyter.evolution.templates import number_at
@@ -52,11 +53,18 @@ class TaughtQuery:
         self.sentence = tokenize(case.question)
         self.tables = list(dict.fromkeys(table.name for _, table in self.query.lineage.tables))
         box.build(" ".join(self.tables))
+        self._private = {id(literal) for _, literal in private_literals(box, self.query)}
         self.said = stems(case.question) - stems(*unplaced)
 
     def lacking(self) -> list[str]:
         named = [" ".join(each.name) for each in self.elements if each.missing and each.is_needed]
-        expressions = [each.sql for each in (*self.unsaid_conditions, *self.formulas)]
+        # A model is told this, so it names columns and no values.
+        kinds = (("a condition on", self.unsaid_conditions), ("a formula of", self.formulas))
+        expressions = [
+            f"{kind} {' and '.join(dict.fromkeys(c.name for c in each.node.find_all(exp.Column)))}"
+            for kind, found in kinds
+            for each in found
+        ]
         joins = [
             f"{a.table.name}.{a.column} = {b.table.name}.{b.column}" for a, b in self.new_joins
         ]
@@ -163,9 +171,10 @@ class TaughtQuery:
             yield from (part.this for part in conjuncts(having and having.this) if part.this)
 
     def _expression(self, node: exp.Expr) -> Expression | None:
-        """None if it reads anything but stored columns."""
+        """None if it reads anything but stored columns, or would store a private value."""
         origins = [self.query.lineage.origin_of(column) for column in node.find_all(exp.Column)]
-        if not all(origins) or node.find(exp.Select, exp.Window):
+        is_private = any(id(each) in self._private for each in node.find_all(exp.Literal))
+        if is_private or not all(origins) or node.find(exp.Select, exp.Window):
             return None
         copy, known = node.copy(), list(filter(None, origins))
         for column, origin in zip(list(copy.find_all(exp.Column)), known, strict=True):
