@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from evo_jupyter.builder.citations import citations
 from evo_jupyter.builder.columns import draft_table
 from evo_jupyter.builder.document_names import name_documents
-from evo_jupyter.builder.documented import documented_joins, draft_documentation
+from evo_jupyter.builder.documented import documented_joins, draft_documentation, reconciled
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, JoinSuggester
 from evo_jupyter.builder.joins import ProvenJoin, draft_join, prove, strongest
@@ -159,7 +159,7 @@ class Builder:
         self._probed = probed
         self._joined = {
             proven: self._joined.get(proven) or self._draft_join(proven)
-            for proven in strongest(filter(None, probed.values()))
+            for proven in reconciled(strongest(filter(None, probed.values())), self._documented)
         }
         findings = {table: list(self._own[table].records) for table in tables}
         for proven, records in self._joined.items():

@@ -1,18 +1,26 @@
 """Brings a table's documentation into what the builder finds. Keys and joins are still proven."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from evo_jupyter.builder.columns import draft_key
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, Grounds
+from evo_jupyter.builder.joins import ProvenJoin
 from evo_jupyter.builder.naming import distinct_names
 from kernel_tools.ontology import records
 from kernel_tools.ontology.documentation import Documentation, Meaning
-from kernel_tools.ontology.records import Constraint, Content, Term
+from kernel_tools.ontology.records import Constraint, Content, Join, Term
 from kernel_tools.ontology.store import column_id, entity_id
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.uniqueness import uniqueness
+from kernel_tools.words import words
+
+_MAX_PHRASE_WORDS = 10
+_REMARK = re.compile(r" ?\([^()]*\)")
+_BREAK = re.compile(r"[.,;:=]")
 
 
 def draft_documentation(draft: Draft, said: Documentation) -> None:
@@ -37,17 +45,50 @@ def documented_joins(
             yield Candidate(table, own, other, theirs, Grounds.DECLARED)
 
 
+def reconciled(
+    proven: Sequence[ProvenJoin], documented: Mapping[Table, Documentation | None]
+) -> Iterator[ProvenJoin]:
+    """The builder's joins, with what the documentation of their tables settles about them."""
+    for each in proven:
+        join, said = each.join, documented[each.candidate.table]
+        if said is None:
+            yield each
+        elif not any(_restates(join, other.join, said) for other in proven):
+            # One child each so far makes a join one-to-one only if that is declared to hold.
+            is_keyed = join.columns in said.keys and uniqueness(each.candidate.table, join.columns)
+            single = join.model_copy(update={"cardinality": "one_to_one"})
+            yield replace(each, join=single) if is_keyed else each
+
+
+def _restates(join: Join, other: Join, said: Documentation) -> bool:
+    """With more columns than a documented join needs, it would be a second way to the same row."""
+    return (
+        (join.table, join.to_table) == (other.table, other.to_table)
+        and set(other.columns) < set(join.columns)
+        and any((r.columns, r.to_table) == (other.columns, other.to_table) for r in said.references)
+    )
+
+
 def _documented(record: Content, meanings: Mapping[str, Meaning], keys: set[str]) -> Content:
     if isinstance(record, Term):
         meaning = meanings.get(record.id, Meaning())
+        is_quantity = record.kind == "measure" and record.id not in keys
+        phrase = _as_a_name(meaning.description) if is_quantity else ""
         return record.but(
-            aliases=distinct_names([record.name, *record.aliases, *meaning.aliases])[1],
+            aliases=distinct_names([record.name, *record.aliases, *meaning.aliases, phrase])[1],
             description=meaning.description or record.description,
             kind="key" if record.id in keys and record.kind == "measure" else record.kind,
         )
     if isinstance(record, records.Mapping) and meanings.get(record.term, Meaning()).private:
         return record.but(private=True, values=())
     return record
+
+
+def _as_a_name(description: str) -> str:
+    """People ask for a quantity in the words that describe it, if those are one short phrase."""
+    phrase = _REMARK.sub("", description).rstrip(". ")
+    is_one_phrase = len(words(phrase)) <= _MAX_PHRASE_WORDS and not _BREAK.search(phrase)
+    return phrase if is_one_phrase else ""
 
 
 def _draft_first_key(draft: Draft, said: Documentation) -> None:

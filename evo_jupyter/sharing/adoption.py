@@ -50,7 +50,7 @@ def adopt(box: Toolbox, contents: Contents, key: KeyFile) -> Adopted:
     """Call it with nothing borrowed."""
     if not any(contents.items()):
         raise AttachmentError(
-            "There is nothing to adopt. Run an `%%evo_ontology` cell, or `%evo load FILE`."
+            "There is nothing to adopt. Run an `%%evo_ontology` cell, or load an `.evo.json` file."
         )
     if not box.tables:
         raise AttachmentError("Connect the data first: what is adopted is checked against it.")

@@ -14,10 +14,12 @@ from kernel_tools.ontology.records import Record
 
 MAGIC = "%%evo_ontology"
 FORMAT = 1
+OWN_SUFFIX = ".evo.json"
 MAX_BYTES = 4_000_000
 """Escaped for the kernel, it must stay within the 10 MiB of a Jupyter message."""
 
 MAGIC_LINE = re.compile(rf"\A\s*{MAGIC}(?!\S)")
+_START = re.compile(rf'\s*(?:{MAGIC}|\{{\s*"format"\s*:)')
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7e]")
 
 
@@ -65,6 +67,16 @@ def read_text(text: str) -> Contents:
         if entry.rows is not None or not entry.tables:
             raise _damaged(f"the key entry “{entry.question}” holds rows, or names no table")
     return contents
+
+
+def is_attachment_file(path: Path) -> bool:
+    """By how it starts, so that one that is damaged or too large is still known for what it is."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(200)
+    except OSError:
+        return False
+    return _START.match(start.decode(json.detect_encoding(start), "ignore")) is not None
 
 
 def read_file(path: Path) -> Contents:

@@ -31,8 +31,8 @@ class Own:
         self._named = {name: term for term in self.terms for name in forms(term)}
         self._sql = {mapping.term: mapping.sql for mapping in ontology.own(Mapping)}
 
-    def has(self, key: str, definition: Definition) -> bool:
-        return self._sql.get(key) == definition.sql
+    def has(self, key: str, sql: str) -> bool:
+        return self._sql.get(key) == sql
 
     def rival_of(self, key: str, definition: Definition) -> str | None:
         term = self.records.get(key) or self._named.get(form(definition.name))

@@ -92,6 +92,8 @@ class Contents(Strict):
     """Marks what came wholly from one workspace, which needs nothing from it."""
     tables: dict[str, list[str]] = {}
     definitions: list[Definition] = []
+    beside: dict[str, str] = {}
+    """The SQL, by id, of the author's definitions that travel outside it, in an Ossie file."""
     documentation: list[Documentation] = []
     statements: list[Annotated[Statement, Field(discriminator="type")]] = []
     schema_layer: list[Annotated[SchemaType, Field(discriminator="type")]] = []
@@ -131,6 +133,7 @@ def merged(under: Contents, over: Contents) -> Contents:
     return Contents(
         format=1,
         tables=dict(sorted((under.tables | over.tables).items())),
+        beside=under.beside | over.beside,
         lineage=list({each.version: each for each in (*under.lineage, *over.lineage)}.values()),
         **sections,
     )

@@ -5,26 +5,29 @@ from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evo_jupyter.evolution.key.file import KeyFile
 from evo_jupyter.sharing.adoption import Adopted, adopt, has_news
 from evo_jupyter.sharing.borrowing import Borrowed
-from evo_jupyter.sharing.cell import body_of, read_file, read_text
+from evo_jupyter.sharing.cell import OWN_SUFFIX, body_of, is_attachment_file, read_file, read_text
 from evo_jupyter.sharing.contents import AttachmentError, Contents, merged, nothing
 from evo_jupyter.sharing.evolved import needs_adoption
 from evo_jupyter.sharing.packing import Attachment, Packer
 from evo_jupyter.sharing.scope import Scope, bindings_of, remembered
-from evo_jupyter.sharing.wording import inventory
-from evo_jupyter.whole_file import write_whole
+from evo_jupyter.sharing.wording import counted, inventory
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from evo_jupyter.sharing.importing import Imported
 
 _THE_CELL = ""
 
 
 class Sharing(ABC):
     def __init__(self, ontology: Ontology, key: KeyFile, workspace: Path) -> None:
-        self._ontology, self._key = ontology, key
+        self._ontology, self._key, self._workspace = ontology, key, workspace
         self._packer = Packer(ontology, workspace)
         self._borrowed = Borrowed(ontology)
 
@@ -73,25 +76,45 @@ class Sharing(ABC):
         return replace(made, summary="\n".join(lines))
 
     def export(self, path: str | os.PathLike[str]) -> Attachment:
-        """Write the attachment for the sources at hand to a JSON file."""
-        target, made = Path(path).expanduser(), self.attachment()
-        if target.is_file() and target.stat().st_size:
-            try:
-                read_file(target)
-            except AttachmentError as error:
-                raise AttachmentError(
-                    f"{target} exists and is no attachment, so it was left as it is."
-                ) from error
-        try:
-            write_whole(target, body_of(made.contents) + "\n")
-        except OSError as error:
-            raise AttachmentError(f"Cannot write {target}: {error.strerror}.") from error
-        return replace(made, summary=f"Exported to {target.name}.\n{made.summary}")
+        """Write the ontology of the sources at hand as Ossie, in JSON for `.json` and else in YAML.
 
-    def load(self, path: str | os.PathLike[str]) -> str:
-        """Use an exported file in this kernel. It is not adopted: `adopt` does that."""
-        file = Path(path).expanduser()
-        return self._hold(str(file.resolve()), read_file(file))
+        A name that ends in `.evo.json` gets the attachment's own format.
+        """
+        from evo_jupyter.sharing.exporting import ossie_text, write_export
+
+        target, made = Path(path).expanduser(), self.attachment()
+        if target.name.lower().endswith(OWN_SUFFIX):
+            write_export(target, body_of(made.contents) + "\n")
+            return replace(made, summary=f"Exported to {target.name}.\n{made.summary}")
+        with self._tables() as box:
+            self._borrowed.settle(box)
+            write_export(target, ossie_text(box, made.contents, target))
+            tables = counted({"table": len(box.built)})
+        first = f"Exported to {target.name} as Ossie, with the columns, keys and joins of {tables}."
+        return replace(made, summary=f"{first}\n{made.summary}")
+
+    def load(self, path: str | os.PathLike[str]) -> "Imported | str":
+        """Bring in dbt's YAML or a dbt project, an Ossie file or an EvoOntology workspace.
+
+        What holds on the data becomes one version. An `.evo.json` file is an attachment instead:
+        it is used in this kernel, and not adopted.
+        """
+        from evo_jupyter.sharing.importing import Importer
+        from kernel_tools.ontology.exchange.reading import read_definitions
+
+        file = Path(path).expanduser().resolve()
+        if file.is_file() and (file.name.lower().endswith(OWN_SUFFIX) or is_attachment_file(file)):
+            return self._hold(str(file), read_file(file))
+        with self._tables() as box:
+            box.progress(f"Reading {file.name}")
+            model = read_definitions(file, (table.engine.dialect for table in box.tables))
+            rest = read_text(model.attachment) if model.attachment else nothing()
+            self._borrowed.unsettle()
+            self._ontology.sync()
+            report = Importer(box, model, file, self._workspace).run()
+        if any(rest.items()):
+            report.notes.append(self._hold(str(file), rest))
+        return report
 
     def use_attachment(self, text: str) -> str:
         """What running an `%%evo_ontology` cell does."""

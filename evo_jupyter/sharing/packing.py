@@ -75,7 +75,7 @@ class Packer:
         carried = nothing() if self.is_own(carried) else carried
         settled = {identity(saved) for saved in saved_in(journal, scope)}
         queries = [saved for saved in carried.queries if identity(saved) not in settled]
-        contents = merged(carried.model_copy(update={"queries": queries}), own)
+        contents = merged(carried.model_copy(update={"queries": queries, "beside": {}}), own)
         if contents.says_the_same_as(merged(nothing(), own)):
             contents.workspace = workspace_mark(journal)
         return contents, [f"{what}: it holds {why}" for what, why in faults.items()]

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from sqlglot import exp
-
 from evo_jupyter.builder.definitions import Proposal, draft_definitions
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, Grounds
@@ -12,6 +10,7 @@ from evo_jupyter.sharing.contents import AttachmentError, Definition, Statement
 from evo_jupyter.sharing.gathering import proof_of
 from evo_jupyter.sharing.portable import subjects
 from kernel_tools.errors import EvoError
+from kernel_tools.ontology.exchange.expressions import one_expression
 from kernel_tools.ontology.records import (
     Constraint,
     Content,
@@ -24,7 +23,6 @@ from kernel_tools.ontology.records import (
     Term,
 )
 from kernel_tools.ontology.store import ROW
-from kernel_tools.sql.guard import parse_query
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.sql.run import probe
@@ -41,7 +39,12 @@ def prove_definitions(box: Toolbox, definitions: Sequence[Definition]) -> list[P
     proposals = {}
     for at, each in enumerate(definitions):
         try:
-            named = (each.name, _expression(each.sql), each.table, each.aliases)
+            named = (
+                each.name,
+                one_expression(each.sql, ONTOLOGY_DIALECT),
+                each.table,
+                each.aliases,
+            )
             proposals[at] = Proposal(*named, each.origin, each.description)
         except EvoError as error:
             outcomes[at] = str(error)
@@ -66,14 +69,6 @@ def prove_join(box: Toolbox, join: Join) -> Sequence[Content]:
     draft = Draft(table, box.ontology.binding_of(table).id, "evolution")
     draft_join(draft, proven, box.ontology.binding_of(other).id)
     return draft.records
-
-
-def _expression(sql: str) -> exp.Expr:
-    query = parse_query(f"SELECT {sql}", ONTOLOGY_DIALECT)
-    has_clauses = any(given for clause, given in query.args.items() if clause != "expressions")
-    if len(query.selects) != 1 or has_clauses or query.selects[0].is_star:
-        raise AttachmentError("Its SQL is not one expression.")
-    return query.selects[0].unalias().pop()
 
 
 def _judged(definition: Definition, draft: Draft) -> Proven:

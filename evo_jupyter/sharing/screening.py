@@ -29,9 +29,13 @@ def why_withheld(item: Item, workspace: Path) -> str | None:
     for text in _texts(item.model_dump(mode="json")):
         if _PATH.search(text) or any(folder in text for folder in folders):
             return "an absolute path"
-        if _PASSWORD.search(text) or _holds_key(text):
+        if holds_secret(text):
             return "what looks like a password or a key"
     return None
+
+
+def holds_secret(text: str) -> bool:
+    return _PASSWORD.search(text) is not None or _holds_key(text)
 
 
 def literals(contents: Contents) -> list[str]:

@@ -4,7 +4,9 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
+from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.evolution.key.entries import Entry, same_words
+from evo_jupyter.evolution.revisions import with_codes
 from evo_jupyter.sharing.conflicts import Own, form, mentions
 from evo_jupyter.sharing.contents import (
     AttachmentError,
@@ -63,7 +65,8 @@ class Trial:
         self._inward = Renaming.inward(self._scope.bindings)
         self._own = Own(box.ontology, (binding.id for binding in self._scope.bindings))
         self._known: dict[str, Record] = {binding.id: binding for binding in self._scope.bindings}
-        self._shared: set[str] = set()
+        beside = ((self._inward.id(key), sql) for key, sql in contents.beside.items())
+        self._shared = {key for key, sql in beside if self._own.has(key, sql)}
         self._disputed: dict[Words, str] = {}
         """The names that do not mean here what they meant to the author."""
 
@@ -129,7 +132,7 @@ class Trial:
 
     def _of_definition(self, definition: Definition) -> Sequence[Record]:
         key = self._inward.id(definition.id)
-        if self._own.has(key, definition):
+        if self._own.has(key, definition.sql):
             self._shared.add(key)
             return []
         if rival := self._own.rival_of(key, definition):
@@ -137,7 +140,11 @@ class Trial:
         (proof,) = self._prove([definition])
         if isinstance(proof, str):
             raise AttachmentError(proof)
-        return proof
+        if not self._is_adopted:
+            return proof
+        draft = Draft(self._box.by_name[definition.table], proof[0].binding, definition.origin)
+        draft.records += proof
+        return with_codes(self._box, draft).records
 
     def _is_new(self, definition: Definition) -> bool:
         rival = self._own.rival_of(self._inward.id(definition.id), definition)

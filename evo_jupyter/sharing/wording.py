@@ -1,6 +1,6 @@
 """What the user is told about an attachment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from evo_jupyter.sharing.contents import Contents
 from kernel_tools.ontology.records import Supersession
@@ -20,9 +20,13 @@ def inventory(contents: Contents) -> str:
         "tool text": len(contents.tool_layer),
         "evolved patch": len(contents.patches),
     }
-    parts = [f"{n:,} {noun if n == 1 else plural(noun)}" for noun, n in counts.items() if n]
-    about = f" about {', '.join(contents.tables)}" if contents.tables and parts else ""
-    return (", ".join(parts) or "nothing") + about
+    is_about = contents.tables and any(counts.values())
+    return counted(counts) + (f" about {', '.join(contents.tables)}" if is_about else "")
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    parts = (f"{n:,} {noun if n == 1 else plural(noun)}" for noun, n in counts.items() if n)
+    return ", ".join(parts) or "nothing"
 
 
 def listed(title: str, lines: Sequence[str]) -> list[str]:

@@ -25,9 +25,9 @@ def test_attach_offers_the_cell_only_with_no_frontend(shell, monkeypatch, has_fr
 
 
 def test_export_load_and_adopt_bring_back_what_was_forgotten(shell):
-    for line in ("define takings = SUM(revenue)", "export my shop.json", "forget takings"):
+    for line in ("define takings = SUM(revenue)", "export my shop.evo.json", "forget takings"):
         shell.run_line_magic("evo", line)
-    assert "not adopted" in shown(shell, "%evo load my shop.json")["text/plain"]
+    assert "not adopted" in shown(shell, "%evo load my shop.evo.json")["text/plain"]
     assert "the definition of takings" in shown(shell, "%evo adopt")["text/plain"]
     assert shell.run_line_magic("evo", "api").status().definitions == ["takings"]
 

@@ -56,10 +56,10 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
 
 
 def test_export_then_load_is_the_same_as_the_cell(author, person, orders):
-    author.export("shop.json")
-    author.export("shop.json")
+    author.export("shop.evo.json")
+    author.export("shop.evo.json")
     reader = person("reader", orders=orders)
-    reader.load("shop.json")
+    reader.load("shop.evo.json")
     assert reader.history() == []
     assert reader.attachment().cell == author.attachment().cell
 
@@ -70,7 +70,7 @@ def test_export_overwrites_no_other_file(author, tmp_path):
         author.export("data.csv")
     assert (tmp_path / "data.csv").read_text() == "a\n1\n"
     with pytest.raises(EvoError, match="Cannot write"):
-        author.export("missing/shop.json")
+        author.export("missing/shop.evo.json")
 
 
 def places(data):

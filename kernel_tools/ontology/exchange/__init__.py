@@ -1,0 +1,1 @@
+"""Other tools' formats for definitions. Their files are data: nothing in them is run."""

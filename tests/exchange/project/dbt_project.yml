@@ -1,0 +1,4 @@
+name: nursery
+models:
+  nursery:
+    +materialized: table
