@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import pyarrow as pa
 
-from evo_jupyter.builder.keys import row_key
+from evo_jupyter.builder.keys import likely_key, row_key
 from evo_jupyter.builder.naming import (
     CODE_WORDS,
     PERSON_WORDS,
@@ -175,7 +175,7 @@ def _keys_for(table: Table, column: str, other: Table, grounds: Grounds) -> Iter
 
 
 def _identifying(table: Table) -> list[str]:
-    single = [names[0] for names in (row_key(table), label_columns(table)) if len(names) == 1]
+    single = [names[0] for names in (likely_key(table), label_columns(table)) if len(names) == 1]
     return [name for name in single if table.profile.columns[name].looks_unique]
 
 

@@ -10,9 +10,10 @@ from evo_jupyter.builder.keys import row_key
 from kernel_tools.errors import QueryError, QueryTimeoutError
 from kernel_tools.ontology.records import Join
 from kernel_tools.ontology.store import column_id, entity_id
+from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
-from kernel_tools.sql.uniqueness import uniqueness
+from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
 
 # The share of filled rows that must find a match. A telling name needs less support, since
 # the other table may have been filtered.
@@ -35,7 +36,8 @@ class ProvenJoin:
 
 def prove(candidate: Candidate) -> ProvenJoin | None:
     table, other = candidate.table, candidate.to_table
-    one_to_one = bool(uniqueness(table, candidate.columns))
+    own = candidate.columns
+    one_to_one = not needs_a_vast_scan(table, own) and bool(uniqueness(table, own))
     if not uniqueness(other, candidate.to_columns):
         if not (one_to_one and candidate.grounds == Grounds.DECLARED):
             return None
@@ -45,9 +47,12 @@ def prove(candidate: Candidate) -> ProvenJoin | None:
     pairs = list(
         zip(map(quoted, candidate.columns), map(quoted, candidate.to_columns), strict=True)
     )
+    source, is_sampled = quoted(table.name), table.profile.is_vast
+    if is_sampled:
+        source = f"(SELECT {', '.join(map(quoted, own))} FROM {source} LIMIT {SAMPLE_ROWS})"
     sql = (
         f"SELECT COUNT(*), COUNT(a.{pairs[0][0]}), COUNT(b.{pairs[0][1]}) "
-        f"FROM {quoted(table.name)} AS a LEFT JOIN {quoted(other.name)} AS b "
+        f"FROM {source} AS a LEFT JOIN {quoted(other.name)} AS b "
         f"ON {' AND '.join(f'a.{own} = b.{theirs}' for own, theirs in pairs)}"
     )
     try:
@@ -67,7 +72,7 @@ def prove(candidate: Candidate) -> ProvenJoin | None:
         # One child each so far does not make a child table one-to-one: only sharing a key does.
         cardinality="one_to_one" if one_to_one and _is_keyed_by(candidate) else "many_to_one",
         declared=candidate.grounds == Grounds.DECLARED,
-        total=matched == rows,
+        total=matched == rows and not is_sampled,
     )
     return ProvenJoin(candidate, join, sql, (rows, filled, matched))
 
@@ -94,7 +99,8 @@ def draft_join(draft: Draft, proven: ProvenJoin, to_binding: str) -> None:
     join, entity = proven.join, entity_id(draft.binding)
     relation = draft.relation("association", entity, entity_id(to_binding), join)
     rows, _, matched = proven.result
-    claim = f"{matched:,} of {rows:,} rows match on {join}"
+    first = "the first " if proven.candidate.table.profile.is_vast else ""
+    claim = f"{matched:,} of {first}{rows:,} rows match on {join}"
     draft.evidence(entity, claim, proven.probe, proven.result, relation)
     for own, theirs in zip(join.columns, join.to_columns, strict=True):
         draft.relation("equivalence", column_id(draft.binding, own), column_id(to_binding, theirs))

@@ -10,19 +10,30 @@ from evo_jupyter.builder.naming import (
 )
 from kernel_tools.abbreviations import readable
 from kernel_tools.sources.base import Table
-from kernel_tools.sql.uniqueness import uniqueness
+from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
 from kernel_tools.words import singulars
 
 
 def row_key(table: Table) -> tuple[str, ...]:
     """The declared key, or the column that is named like one, if the data bears it out."""
+    for columns in _named_like_keys(table):
+        if not needs_a_vast_scan(table, columns):
+            proof = uniqueness(table, columns)
+            if proof and proof.filled == table.profile.rows:
+                return columns
+    return ()
+
+
+def likely_key(table: Table) -> tuple[str, ...]:
+    """For a vast table, also one that only its sample bears out."""
+    unproven = (key for key in _named_like_keys(table) if needs_a_vast_scan(table, key))
+    return row_key(table) or next(unproven, ())
+
+
+def _named_like_keys(table: Table) -> list[tuple[str, ...]]:
     own = [(name,) for name in table.columns if _is_own_id(table, name)]
     first = [(name,) for name in table.columns[:1] if _may_be_key(name)]
-    for columns in filter(None, [table.primary_key, *own, *first]):
-        proof = uniqueness(table, columns)
-        if proof and proof.filled == table.profile.rows:
-            return columns
-    return ()
+    return list(filter(None, [table.primary_key, *own, *first]))
 
 
 def _is_own_id(table: Table, column: str) -> bool:

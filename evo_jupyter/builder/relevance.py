@@ -28,17 +28,34 @@ class Relevance:
                 self._in_columns[stem(word)].add(table)
 
     def about(self, text: str) -> list[Table]:
+        named = self.named(text)
+        found, asked_for = named + self._around(named), self._asked_for(text, named)
+        return [t for t in found if not t.on_demand or t in asked_for or asked_for & {*named[:1]}]
+
+    def named(self, text: str) -> list[Table]:
         scores: dict[Table, float] = defaultdict(float)
         # Numbers come last: they only tell apart tables that words have already found.
-        for word in sorted({stem(word) for word in normal(name_words(text))}, key=str.isdigit):
+        for word in sorted(_stems(text), key=str.isdigit):
             for index, weight in ((self._in_name, _TABLE_NAME_WEIGHT), (self._in_columns, 1)):
                 for table in (holders := index.get(word, set())):
                     if table in scores or not word.isdigit():
                         scores[table] += weight / len(holders)
         ranked = sorted(scores, key=lambda table: (-scores[table], self._place[table]))
         # Far weaker matches share only a common word with the question.
-        named = [t for t in ranked[:_MAX_NAMED] if scores[t] * 10 >= scores[ranked[0]]]
-        return named + self._around(named)
+        return [t for t in ranked[:_MAX_NAMED] if scores[t] * 10 >= scores[ranked[0]]]
+
+    def holders(self, text: str) -> list[set[Table]]:
+        """For each word that is in some table's name or columns, the tables that have it."""
+        each = (self._in_name.get(w, set()) | self._in_columns.get(w, set()) for w in _stems(text))
+        return list(filter(None, each))
+
+    def _asked_for(self, text: str, named: list[Table]) -> set[Table]:
+        """Tables read on demand that are named in full, or by a word that no other table has."""
+        stems = _stems(text)
+        found = {t for t in named if t.on_demand and stems >= set(map(stem, readable(t.name)))}
+        for holders in self.holders(text):
+            found |= holders if all(table.on_demand for table in holders) else set()
+        return found
 
     def _around(self, named: list[Table]) -> list[Table]:
         """The tables through which the named ones might be joined, nearest first."""
@@ -61,3 +78,7 @@ class Relevance:
                 neighbours[table].add(parent)
                 neighbours[parent].add(table)
         return neighbours
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in normal(name_words(text))}

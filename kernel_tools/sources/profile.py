@@ -49,6 +49,13 @@ class Profile:
         """Every row was seen. A sample can suggest a key or an absence, never prove it."""
         return self.rows <= SAMPLE_ROWS
 
+    @property
+    def size(self) -> str:
+        if not self.is_vast:
+            return f"{self.rows:,} rows"
+        is_estimated = self.rows > MAX_SCANNED_ROWS + 1
+        return f"about {self.rows:,} rows" if is_estimated else f"over {MAX_SCANNED_ROWS:,} rows"
+
 
 def profile_column(name: str, sample: pa.ChunkedArray, kind: ValueType) -> ColumnProfile:
     filled = len(sample) - sample.null_count

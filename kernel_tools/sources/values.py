@@ -8,6 +8,7 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from kernel_tools.sources.base import Table
+from kernel_tools.sources.profile import MAX_SCANNED_ROWS
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
 from kernel_tools.sql.run import run
@@ -40,6 +41,7 @@ class ValueIndex:
         self._sampled: list[str] = []
         self._too_many: list[str] = []
         self._searched: set[str] = set()
+        self._read_in_full: set[tuple[str, str]] = set()
         for name, column in table.profile.columns.items():
             if column.texts is not None:
                 is_open_ended = not table.profile.complete and column.distinct > column.filled / 2
@@ -60,22 +62,40 @@ class ValueIndex:
         return self._by_column[column]
 
     def look_beyond_sample(self, table: Table, phrases: Iterable[str]) -> None:
-        """Make `find` exact for these phrases in a table that was only sampled."""
+        """Make `find` exact for these phrases in a table that was only sampled.
+
+        In a vast table, a column is read to its end only if its first rows hold the phrase.
+        """
+        phrases = list(phrases)
         while self._sampled:
-            column = self._sampled[-1]
-            values = _distinct(table, column, "TRUE")
-            self._add(column, values[:MAX_INDEXED_VALUES])
-            if len(values) > MAX_INDEXED_VALUES:
-                self._too_many.append(column)
+            self._list(table, self._sampled[-1], in_full=not table.profile.is_vast)
             self._sampled.pop()
         new = {phrase.lower() for phrase in phrases} - self._searched if self._too_many else set()
-        # SQLite lowers ASCII letters only, so other capitals are asked for by name.
-        spellings = {s for phrase in new for s in (phrase, phrase.title(), phrase.upper())}
-        wanted = ", ".join(f"LOWER({literal(spelling)})" for spelling in sorted(spellings))
         for column in self._too_many if new else ():
-            condition = f"LOWER(TRIM(CAST({quoted(column)} AS TEXT))) IN ({wanted})"
-            self._add(column, _distinct(table, column, condition))
+            self._search(table, column, new, in_full=not table.profile.is_vast)
         self._searched |= new
+        # The query is about to read such a column anyway, and must miss none of the spellings.
+        for phrase in phrases if table.profile.is_vast else ():
+            for column in {match.column for match in self.find(words(phrase))}:
+                if column not in self._too_many and (column, "") not in self._read_in_full:
+                    self._list(table, column, in_full=True)
+                    self._read_in_full.add((column, ""))
+                if column in self._too_many and (column, phrase) not in self._read_in_full:
+                    self._search(table, column, {phrase.lower()}, in_full=True)
+                    self._read_in_full.add((column, phrase))
+
+    def _list(self, table: Table, column: str, in_full: bool) -> None:
+        values = _distinct(table, column, "TRUE", in_full)
+        self._add(column, values[:MAX_INDEXED_VALUES])
+        if len(values) > MAX_INDEXED_VALUES:
+            self._too_many.append(column)
+
+    def _search(self, table: Table, column: str, phrases: set[str], in_full: bool) -> None:
+        # SQLite lowers ASCII letters only, so other capitals are asked for by name.
+        spellings = {s for phrase in phrases for s in (phrase, phrase.title(), phrase.upper())}
+        wanted = ", ".join(f"LOWER({literal(spelling)})" for spelling in sorted(spellings))
+        condition = f"LOWER(TRIM(CAST({quoted(column)} AS TEXT))) IN ({wanted})"
+        self._add(column, _distinct(table, column, condition, in_full))
 
     def _add(self, column: str, values: list[str]) -> None:
         self._by_column[column].update(values)
@@ -116,10 +136,9 @@ def _bag(phrase: Words) -> frozenset[str]:
     return frozenset([" ".join(singulars(phrase))] if ordered else singulars(phrase))
 
 
-def _distinct(table: Table, column: str, condition: str) -> list[str]:
-    sql = (
-        f"SELECT DISTINCT {quoted(column)} FROM {quoted(table.name)} "
-        f"WHERE {condition} LIMIT {MAX_INDEXED_VALUES + 1}"
-    )
+def _distinct(table: Table, column: str, condition: str, in_full: bool) -> list[str]:
+    name, rows = quoted(column), quoted(table.name)
+    rows = rows if in_full else f"(SELECT {name} FROM {rows} LIMIT {MAX_SCANNED_ROWS})"
+    sql = f"SELECT DISTINCT {name} FROM {rows} WHERE {condition} LIMIT {MAX_INDEXED_VALUES + 1}"
     found = run(prepare(sql, [table], ONTOLOGY_DIALECT))[0].drop_null()
     return [str(value) for value in found.to_pylist()]

@@ -53,8 +53,10 @@ def prepare_tree(tree: exp.Query, tables: Sequence[Table]) -> Query:
         raise NoTableError("The query reads no table, so it says nothing of the data.")
     engine = used[0].engine
     if any(table.engine is not engine for table in used):
-        names = ", ".join(sorted({table.source.name for table in used}))
-        raise QueryError(f"One query cannot combine a database with another source ({names}).")
+        # Imported here, because it prepares each engine's share with this function.
+        from kernel_tools.sql.across.federation import prepare_across
+
+        return prepare_across(tree, lineage, _reads(tree, lineage))
     if engine.dialect == "sqlite":
         _settle_double_quotes(lineage)
     if engine.dialect == "postgres":
@@ -141,8 +143,10 @@ def _reads(tree: exp.Query, lineage: Lineage) -> Reads:
     takes_all = lineage.unresolved or any(
         not isinstance(node.parent, exp.Count) for node in tree.find_all(exp.Star, exp.Columns)
     )
-    if takes_all or any(j.args.get("using") or j.method for j in tree.find_all(exp.Join)):
+    joins = list(tree.find_all(exp.Join))
+    if takes_all or any(join.method for join in joins):
         return {table: table.columns for table in reads}
     # By name, not by lineage: the engine must see every column that makes a name ambiguous.
     names = {column.name for column in tree.find_all(exp.Column)}
+    names |= {shared.name for join in joins for shared in join.args.get("using") or ()}
     return {t: {stored for name in names if (stored := t.column_named(name))} for t in reads}

@@ -31,9 +31,23 @@ def uniqueness(table: Table, columns: tuple[str, ...]) -> Uniqueness:
             f"SELECT SUM(n), COUNT(*) FROM (SELECT COUNT(*) AS n FROM {quoted(table.name)} "
             f"WHERE {present} GROUP BY {', '.join(names)})"
         )
-        seen = table.profile.columns[columns[0]]
-        # The profile has already counted a small table, and one repeat in a sample settles it.
-        settled = len(columns) == 1 and (table.profile.complete or seen.distinct < seen.filled)
-        counts = (seen.filled, seen.distinct) if settled else probe(sql, [table])
+        counts = _without_a_scan(table, columns) or probe(sql, [table])
         known[columns] = Uniqueness(sql, *counts)
     return known[columns]
+
+
+def needs_a_vast_scan(table: Table, columns: tuple[str, ...]) -> bool:
+    """Whether `uniqueness` would read through a table that is too large to be read unasked."""
+    is_known = columns in _proven.get(table, ()) or _without_a_scan(table, columns)
+    return table.profile.is_vast and not is_known
+
+
+def _without_a_scan(table: Table, columns: tuple[str, ...]) -> tuple[int, int] | None:
+    profile, seen = table.profile, table.profile.columns[columns[0]]
+    # The profile has already counted a small table, and one repeat in a sample settles it.
+    if len(columns) == 1 and (profile.complete or seen.distinct < seen.filled):
+        return seen.filled, seen.distinct
+    if columns in table.enforced_keys and (columns == table.primary_key or profile.is_vast):
+        rows = profile.rows if columns == table.primary_key else seen.filled
+        return rows, rows
+    return None

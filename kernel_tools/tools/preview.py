@@ -16,6 +16,9 @@ _MAX_ERROR_CHARACTERS = 600
 _ABOUT_NAMES = re.compile(
     r"(Binder|Catalog|Parser) Error"
     r"|SQLite says: (no such|ambiguous|misuse|wrong number|near |SELECTs to|sub-select|aggregate)"
+    r"|PostgreSQL says: (column|operator does not|function |syntax error|missing FROM|aggregate)"
+    r"|M\w+ says: (Unknown column|Column '\w+' in|Invalid use of group|You have an error)"
+    r"|Spark says: \[(UNRESOLVED_|AMBIGUOUS_|MISSING_AGG|PARSE_|DATATYPE_MISMATCH|WRONG_NUM)"
 )
 _KIND_OF_ERROR = re.compile(r"[A-Za-z ]+ Error(?=:)")
 

@@ -1,7 +1,7 @@
 """MariaDB and MySQL."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlglot import exp
 
-from kernel_tools.errors import QueryRefusedError
+from kernel_tools.errors import QueryError, QueryRefusedError
 from kernel_tools.sources.base import ForeignKey
 from kernel_tools.sources.live import LiveTable
 from kernel_tools.sources.profile import SAMPLE_ROWS, ColumnProfile
@@ -147,7 +147,7 @@ class MySQLSource(ServerSource):
 
     def _mark_sql(self, table: LiveTable) -> str:
         stored = table.stored_as.sql("mysql")
-        columns = {name: exp.column(name, quoted=True).sql("mysql") for name in table.columns}
+        columns = {name: _quoted(name) for name in table.columns}
         row = ", ".join(f"COALESCE(CRC32({column}), '')" for column in columns.values())
         last = (
             f"(SELECT MAX({columns[table.primary_key[0]]}) FROM {stored})"
@@ -184,4 +184,19 @@ class MySQLSource(ServerSource):
             elif table.types.keys() >= set(columns):
                 table.unique.append(columns)
                 table.primary_key = columns if key == "PRIMARY" else table.primary_key
+        if database and self.engine.link.lent:
+            # Before MariaDB 11.2 nothing lists temporary tables, but one can be asked for by name.
+            unseen = {name for (_, name), table in listed.items() if not table.types}
+            for name in unseen | ({self.name} - {name for _, name in listed}):
+                with suppress(QueryError):
+                    self._describe(name, listed[database, name])
         return [database]
+
+    def _describe(self, name: str, table: Listed) -> None:
+        described = self.engine.rows(f"SHOW FULL COLUMNS FROM {_quoted(name)}")[1]
+        for column, kind, collation, *_, comment in described:
+            table.add_column(column, f"{kind.lower()} {collation or ''}".strip(), comment)
+
+
+def _quoted(name: str) -> str:
+    return exp.to_identifier(name, quoted=True).sql("mysql")

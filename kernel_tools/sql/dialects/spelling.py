@@ -34,7 +34,7 @@ def respell(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.Expr]) ->
             own = query.named_selects
         for column in scope.find_all(exp.Column):
             qualifier, name = column.table.lower(), column.name
-            if qualifier in sources:
+            if qualifier and qualifier in sources:
                 spell(column, "table", sources[qualifier][0])
             if origin := origins.get(id(column)):
                 spell(column, "this", name if name in origin.table.columns else origin.column)
