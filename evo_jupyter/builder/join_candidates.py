@@ -18,6 +18,7 @@ from evo_jupyter.builder.naming import (
     without_id,
 )
 from kernel_tools.abbreviations import readable
+from kernel_tools.sources.arrow import ArrowTable
 from kernel_tools.sources.base import Table
 from kernel_tools.words import Words, singulars, word_set
 
@@ -48,6 +49,10 @@ class Candidate:
     to_table: Table
     to_columns: tuple[str, ...]
     grounds: Grounds
+
+    @property
+    def is_across(self) -> bool:
+        return self.table.engine is not self.to_table.engine
 
 
 class JoinSuggester:
@@ -105,8 +110,15 @@ class JoinSuggester:
             beside = (self._by_names(table, c, t) for c in table.columns if (t := _thing_named(c)))
             named = (t for each in beside for t, grounds in each.items() if grounds == Grounds.NAME)
             found = dict.fromkeys(named, Grounds.SYNONYM)
+        is_named_at_home = any(
+            other.engine is table.engine and grounds == Grounds.NAME
+            for other, grounds in found.items()
+        )
         for other, grounds in found.items():
-            if other.engine is table.engine and (other is table or not are_copies(table, other)):
+            is_abroad = other.engine is not table.engine
+            if is_abroad and (is_named_at_home or _is_chance_between(table, other, grounds)):
+                continue
+            if other is table or not are_copies(table, other):
                 yield other, grounds
 
     def _by_names(self, table: Table, column: str, thing: Words) -> dict[Table, Grounds]:
@@ -137,11 +149,17 @@ class JoinSuggester:
             return
         first = texts[0]
         for other in self._tables:
-            if other.engine is table.engine and (other is table or not are_copies(table, other)):
+            if other is table or not are_copies(table, other):
                 for name in _identifying(other):
                     held = other.profile.columns[name].texts
                     if held is not None and held.index(first.as_py()).as_py() >= 0:
                         yield other, Grounds.VALUES
+
+
+def _is_chance_between(table: Table, other: Table, grounds: Grounds) -> bool:
+    """Any two databases have people numbered from 1. A frame is mostly made to go with one."""
+    are_databases = not isinstance(table, ArrowTable) and not isinstance(other, ArrowTable)
+    return are_databases and grounds == Grounds.SYNONYM
 
 
 def _thing_named(column: str) -> Words:

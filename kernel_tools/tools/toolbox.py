@@ -12,6 +12,7 @@ import pandas as pd
 from kernel_tools.errors import EvoError, QueryError
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
+from kernel_tools.sql.across.federation import Federation
 from kernel_tools.sql.query import Query, prepare
 from kernel_tools.sql.run import run, to_frame
 from kernel_tools.tools.results import Step
@@ -56,6 +57,8 @@ class Toolbox:
             step.input = query.sql
             frame = to_frame(run(query))
             step.output = f"{len(frame):,} × {len(frame.columns)} result"
+            if isinstance(query.engine, Federation):
+                step.output += f". Fetched {'; '.join(query.engine.transfers)}"
             self.results.append(Result(query, frame))
             return self.results[-1]
 

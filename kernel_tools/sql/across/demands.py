@@ -5,9 +5,11 @@ A row that fails a demand can be left out without changing the result.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 from sqlglot import exp
 
+from kernel_tools.sql.clauses import conjuncts
 from kernel_tools.sql.lineage import Lineage, Origin, cte_named
 
 Stored = Callable[[exp.Expr], str | None]
@@ -37,6 +39,8 @@ class Demands:
         self._tree = tree
         self._origins = {id(column): origin for column, origin in lineage.columns}
         self._tables = {id(node): table for node, table in lineage.tables}
+        self._spelled: list[exp.Column] = []
+        """Columns that stand for a star, kept so that their ids stay their own."""
 
     def on(self, node: exp.Table) -> list[Demand]:
         def stored(value: exp.Expr) -> str | None:
@@ -61,7 +65,7 @@ class Demands:
         may_be_padded |= _may_be_padded(item, select)
         joins = (join for join in _joins(select) if _narrows(join, item))
         for clause in [select.args.get("where"), *(join.args.get("on") for join in joins)]:
-            yield from (Demand(each, stored, may_be_padded) for each in _conjuncts(clause))
+            yield from (Demand(each, stored, may_be_padded) for each in _tests_in(clause))
         if not _passes_rows_on(select):
             return
         if outer := self._item_for(select):
@@ -111,26 +115,24 @@ class Demands:
         is_plain = isinstance(outputs[0], exp.Star) and not any(outputs[0].args.values())
         if table and is_plain and (column := table.column_named(name)):
             assert isinstance(items[0], exp.Table)
-            # It stands for the star, and is kept so that its id stays its own.
-            spelled = outputs[0].meta.setdefault(f"spelled {column}", exp.column(column))
+            spelled = exp.column(column)
+            self._spelled.append(spelled)
             self._origins[id(spelled)] = Origin(table, column, items[0])
-            return spelled  # type: ignore[no-any-return]
+            return spelled
         return None
 
     def _links_by_using(self, node: exp.Table) -> Iterator[Link]:
         select = _select_of(node)
-        for join in (j for j in _joins(select) if _narrows(j, node)) if select else ():
-            assert select and join.index is not None
-            for name in join.args.get("using") or ():
+        if select is None or not all(id(item) in self._tables for item in _items(select)):
+            return
+        for place, join in enumerate(_joins(select)):
+            for name in (join.args.get("using") or ()) if _narrows(join, node) else ():
                 ends = [
-                    Origin(table, column, item)
-                    for item in _items(select)[: join.index + 2]
-                    if isinstance(item, exp.Table)
-                    and (table := self._tables.get(id(item)))
-                    and (column := table.column_named(name.name))
+                    Origin(self._tables[id(item)], column, cast(exp.Table, item))
+                    for item in _items(select)[: place + 2]
+                    if (column := self._tables[id(item)].column_named(name.name))
                 ]
-                are_tables = all(id(item) in self._tables for item in _items(select))
-                if are_tables and len(ends) == 2 and ends[1].through is join.this:
+                if len(ends) == 2:
                     pairs = (ends, ends[::-1])
                     yield from (Link(a.column, b) for a, b in pairs if a.through is node)
 
@@ -138,12 +140,9 @@ class Demands:
 def first_rows(node: exp.Table) -> int | None:
     """The n of `SELECT a, b FROM t LIMIT n`, which any n rows satisfy."""
     select = _select_of(node)
-    if not select or {k for k, v in select.args.items() if v} != {"expressions", "from_", "limit"}:
-        return None
-    limit = select.args["limit"]
-    is_plain = all(isinstance(each.unalias(), exp.Column | exp.Star) for each in select.expressions)
-    is_count = limit.expression and limit.expression.is_int and not limit.args.get("limit_options")
-    return int(limit.expression.name) if is_plain and is_count else None
+    limit = select.args.get("limit") if select and _is_plain(select, "limit") else None
+    is_count = limit and limit.expression and not limit.args.get("limit_options")
+    return int(limit.expression.name) if limit and is_count and limit.expression.is_int else None
 
 
 def _select_of(item: exp.Expr) -> exp.Select | None:
@@ -208,21 +207,24 @@ def _passes_rows_on(select: exp.Select) -> bool:
     )
 
 
-def _conjuncts(condition: exp.Expr | None) -> Iterator[exp.Expr]:
-    if isinstance(condition, exp.Where | exp.Paren):
-        yield from _conjuncts(condition.this)
-    elif isinstance(condition, exp.And):
-        for part in condition.flatten(unnest=False):
-            yield from _conjuncts(part)
-    elif isinstance(condition, exp.Exists):
-        inner = condition.this
-        used = {key for key, value in inner.args.items() if value}
-        if used <= {"expressions", "from_", "joins", "where"} and all(
-            isinstance(each, exp.Literal | exp.Star | exp.Column) for each in inner.expressions
-        ):
-            yield from _conjuncts(inner.args.get("where"))
-    elif condition is not None:
-        yield condition
+def _tests_in(clause: exp.Expr | None) -> Iterator[exp.Expr]:
+    """Those that must all hold. Behind EXISTS, they must hold for some row of the subquery."""
+    for test in conjuncts(clause):
+        if isinstance(test, exp.And):
+            yield from _tests_in(test)
+        elif not isinstance(test, exp.Exists):
+            yield test
+        elif _is_plain(test.this, "joins", "where"):
+            yield from _tests_in(test.this.args.get("where"))
+
+
+def _is_plain(select: exp.Expr, *allowed: str) -> bool:
+    """Whether it only picks columns, with no clauses but these."""
+    clauses = {key for key, value in select.args.items() if value} - {"expressions", "from_"}
+    outputs = (each.unalias() for each in select.expressions)
+    return clauses <= set(allowed) and all(
+        isinstance(each, exp.Literal | exp.Star | exp.Column) for each in outputs
+    )
 
 
 def _membership_test(select: exp.Select) -> exp.In | None:
