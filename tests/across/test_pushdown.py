@@ -1,0 +1,68 @@
+"""Whatever is pushed down, the result is that of one DuckDB which holds every table."""
+
+import os
+import unicodedata
+from collections import Counter
+
+import duckdb
+import pytest
+
+from kernel_tools.sources.catalog import Catalog
+from kernel_tools.sources.reading import Conventions
+from kernel_tools.sql.across import staging
+from kernel_tools.sql.query import prepare
+from kernel_tools.sql.run import run
+from tests.across.random_queries import Queries, literal, table
+
+QUERIES = int(os.environ.get("TEST_ACROSS_QUERIES", "30"))
+TABLES = {"here": table(1, rows=5), "one": table(2), "two": table(3)}
+# Each ignores case, and some also accents, trailing spaces or digits.
+TYPES = {
+    "sqlite": ("TEXT COLLATE NOCASE", "REAL", "TEXT"),
+    "duckdb": ("TEXT COLLATE NOCASE.NOACCENT", "DOUBLE", "TIMESTAMP"),
+    "postgres": ('TEXT COLLATE "und-x-icu"', "REAL", "TIMESTAMP"),
+    "mariadb": ("VARCHAR(9) CHARACTER SET utf8mb4", "FLOAT", "DATETIME"),
+}
+
+
+def script(kind):
+    text, fraction, moment = TYPES[kind]
+    sql = ""
+    for name in ["one", "two"]:
+        rows = (", ".join(map(literal, row.values())) for row in TABLES[name].to_pylist())
+        sql += f"CREATE TABLE {name} (k INT, s {text}, f {fraction}, d DATE, t {moment});"
+        values = f"INSERT INTO {name} VALUES ({'), ('.join(rows)});"
+        sql += unicodedata.normalize("NFD", values) if name == "two" else values
+    return sql.replace("\\", "\\\\") if kind == "mariadb" else sql
+
+
+@pytest.fixture(params=TYPES)
+def database(request, make_sqlite):
+    sql = script(request.param)
+    if request.param == "duckdb":
+        with duckdb.connect("data.duckdb") as connection:
+            connection.sql(sql)
+        return "data.duckdb"
+    return request.getfixturevalue(f"make_{request.param}")(sql)
+
+
+def test_random_queries(database, monkeypatch):
+    monkeypatch.setattr(staging, "SMALL_ROWS", 0)
+    catalog, reference = Catalog({"here": TABLES["here"]}, 60), duckdb.connect()
+    catalog.connect(database, None, Conventions())
+    for name, rows in TABLES.items():
+        reference.register(name, rows)
+    queries, checked, narrowed = Queries(7, list(TABLES)), 0, 0
+    while checked < QUERIES:
+        sql = queries.query()
+        if " here " in sql and (" one " in sql or " two " in sql):
+            query = prepare(sql, catalog.tables, "duckdb")
+            assert _counted(run(query)) == _counted(reference.sql(sql).to_arrow_table()), sql
+            checked += 1
+            narrowed += "filtered" in "".join(query.engine.transfers)
+    catalog.release()
+    assert narrowed > QUERIES / 2
+
+
+def _counted(result):
+    return Counter(tuple(row.values()) for row in result.to_pylist())
