@@ -10,7 +10,7 @@ import math
 import numpy as np
 import pandas as pd
 
-STANDS_OUT = 0.15
+STANDS_OUT = 0.25
 _MAX_LEADERS = 3
 _COST_OF_A_LEADER = 0.05
 _COST_OF_DOUBLING = 0.02

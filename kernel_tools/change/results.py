@@ -1,6 +1,20 @@
 """What is found about a change."""
 
-from pydantic import BaseModel
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Direction = Literal["rise", "fall", "change"]
+
+
+class Comparing(BaseModel):
+    """What is asked of a query's change. With the query, it is enough to ask again."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    before: str = ""
+    expected: Direction = "change"
+    by: list[str] = []
 
 
 class Contribution(BaseModel):
@@ -34,6 +48,9 @@ class Breakdown(BaseModel):
 
 class Change(BaseModel):
     measure: str
+    sql: str = ""
+    """The measure over the later period."""
+    comparing: Comparing = Comparing()
     before_period: str
     after_period: str
     before: float

@@ -14,6 +14,7 @@ from kernel_tools.signals.timeline import timeline_of
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import identifier
 from kernel_tools.sql.query import Query, prepare
+from kernel_tools.tools.preview import run_for_model
 from kernel_tools.tools.toolbox import Result, Toolbox
 from kernel_tools.tools.wording import parsed
 
@@ -21,10 +22,10 @@ _NO_PERIOD = "The query's WHERE must limit one time column to one period, with a
 
 
 class Window:
-    """With no `dialect`, the SQL is in that of its source."""
+    """With no `dialect`, the SQL is a model's, and in that of its source."""
 
     def __init__(self, box: Toolbox, sql: str, dialect: str | None = None) -> None:
-        self.box = box
+        self.box, self._is_a_models = box, dialect is None
         self.query = prepare(sql, box.tables, dialect)
         self.dialect = dialect or self.query.engine.dialect
         (self.table, self.column), self.period = _only_period(self.query)
@@ -47,7 +48,12 @@ class Window:
         return tree
 
     def run(self, tree: exp.Expr) -> Result:
-        return self.box.execute_sql(tree.sql(self.dialect), self.dialect)
+        sql = tree.sql(self.dialect)
+        return (
+            run_for_model(self.box, sql)
+            if self._is_a_models
+            else self.box.execute_sql(sql, self.dialect)
+        )
 
     def gaps_in(self, period: Period) -> list[str]:
         """What makes the period incomplete. Raises NoDataError if the data does not reach it."""

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal
 
 from kernel_tools.change.explain import Explanation
 from kernel_tools.change.ranking import STANDS_OUT
-from kernel_tools.change.results import Breakdown, Change, Contribution
+from kernel_tools.change.results import Breakdown, Change, Contribution, Direction
 
-Direction = Literal["rise", "fall", "change"]
 Spell = Callable[[object], str]
 
 NO_CAUSE = "This shows where the change is, not what caused it."
@@ -30,7 +28,9 @@ class Account:
         return " ".join(filter(None, parts))
 
     def notes(self) -> list[str]:
-        others = [each for each in self._change.dimensions[1:] if each.score >= STANDS_OUT]
+        ranked = self._change.dimensions
+        # Any large part spills over into other dimensions, and says little there.
+        others = [d for d in ranked[1:] if d.score >= max(STANDS_OUT, ranked[0].score / 2)]
         listed = "; ".join(self._leaders(each) for each in others[:_MAX_RUNNERS_UP])
         seen_otherwise = [f"The same change, split otherwise: {listed}."] if others else []
         return [*seen_otherwise, *self._found.notes, NO_CAUSE]

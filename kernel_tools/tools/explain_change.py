@@ -4,9 +4,11 @@ from pydantic import Field
 
 from kernel_tools.change.explain import Explanation, explain
 from kernel_tools.change.periods import read_period
+from kernel_tools.change.results import Comparing, Direction
 from kernel_tools.change.window import Window
-from kernel_tools.change.wording import Account, Direction
+from kernel_tools.change.wording import Account
 from kernel_tools.errors import QueryError
+from kernel_tools.sql.as_written import in_source_dialect
 from kernel_tools.sql.checks import faults
 from kernel_tools.tools.bounds import clipped, fitting
 from kernel_tools.tools.exposure import Exposure
@@ -32,6 +34,8 @@ class ExplainChange(Lookup):
             window = Window(box, self.sql, dialect)
             before = read_period(self.before) if self.before else None
             found = explain(window, self.text or "the measure", before, self.by)
+            found.change.sql = in_source_dialect(window.query)
+            found.change.comparing = Comparing(**self.model_dump(exclude={"sql", "text"}))
             step.output = f"{len(found.change.dimensions)} dimensions ranked"
             return found
 
