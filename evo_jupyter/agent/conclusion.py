@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+from evo_jupyter.agent.earlier import still_asked
 from evo_jupyter.agent.grounding import is_grounded
 from evo_jupyter.agent.prose import Prose
 from evo_jupyter.agent.twins import unchosen_twins
 from evo_jupyter.answer import Answer
+from evo_jupyter.explained import explained
 from evo_jupyter.python_cell import code_faults
 from evo_jupyter.sentences import describe_result
 from kernel_tools.sql.checks import Fault, faults
 from kernel_tools.tools.bounds import clipped
 from kernel_tools.tools.declarations import Decline, GiveAnswer
+from kernel_tools.tools.explain_change import ExplainChange
 from kernel_tools.tools.hops import hops_of
 from kernel_tools.tools.mentions import Mention, resolutions
 from kernel_tools.tools.preview import run_for_model
@@ -26,7 +29,8 @@ def answered(
     """The model can repair from the faults, or from a QueryError."""
     result = run_for_model(box, call.sql)
     prose = Prose(box, question, clipped(call.text, _MAX_TEXT_CHARACTERS), result)
-    if found := faults(box, result, question) or prose.faults() or code_faults(call.python):
+    found = faults(box, result, still_asked(box, question))
+    if found := found or prose.faults() or code_faults(call.python):
         return found
     if twins := unchosen_twins(box, question, result.query):
         reason = f"The question fits {', '.join(twins)} equally well."
@@ -49,6 +53,20 @@ def answered(
         resolved=resolutions(box, mentions, {table.name for table in result.query.reads}),
         path=hops_of(box, result.query),
     )
+
+
+def concluded(
+    box: Toolbox, question: str, mentions: Sequence[Mention], call: GiveAnswer | ExplainChange
+) -> Answer | list[Fault]:
+    """The query of a change is checked like any answer, and code writes what is found."""
+    if isinstance(call, GiveAnswer):
+        return answered(box, question, mentions, call)
+    outcome = answered(box, question, mentions, GiveAnswer(sql=call.sql, text=call.text))
+    if not isinstance(outcome, Answer) or outcome.status != "answered":
+        return outcome
+    subject = outcome.text.partition(": ")[0]
+    named = call.model_copy(update={"text": "" if subject == "Result" else subject})
+    return explained(outcome, box, named)
 
 
 def declined(

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from evo_jupyter.agent.calls import Call
-from evo_jupyter.agent.conclusion import answered, declined
+from evo_jupyter.agent.conclusion import concluded, declined
 from evo_jupyter.agent.conversation import (
     Conversation,
     OnlyProseError,
     UnfinishedError,
     last_failure,
 )
+from evo_jupyter.agent.earlier import Earlier, still_asked
 from evo_jupyter.agent.settings import ModelSettings
 from evo_jupyter.agent.stopped import NO_QUERY, stopped
 from evo_jupyter.answer import Answer
@@ -19,6 +20,7 @@ from kernel_tools.sql.query import NoTableError
 from kernel_tools.tools.bounds import fitting
 from kernel_tools.tools.briefing import briefing
 from kernel_tools.tools.declarations import Decline, ExecuteSql, GiveAnswer, tools_for
+from kernel_tools.tools.explain_change import ExplainChange
 from kernel_tools.tools.mentions import find_mentions
 from kernel_tools.tools.query_tools import QueryCall
 from kernel_tools.tools.results import Step
@@ -32,6 +34,7 @@ Use definitions, stored spellings and joins exactly as given. Never sum a value 
 that repeats its row. Add no LIMIT that was not asked for, and use RANK for "top" or "most", \
 so that everyone tied at the cut is shown.
 You may query private columns: the user sees their values, and you do not.
+If asked why a figure changed, call explain_change instead of answer.
 If the data cannot answer the question, call decline. Never answer from general knowledge. If \
 several tables or readings fit equally well, call decline with them as options."""
 _MAX_CALLS_PER_TURN = 6
@@ -39,8 +42,10 @@ _MAX_IDLE_TURNS = 2
 _MAX_HINT_CHARACTERS = 2000
 
 
-def ask_model(question: str, box: Toolbox, settings: ModelSettings) -> Answer:
-    inquiry = Inquiry(question, box)
+def ask_model(
+    question: str, box: Toolbox, settings: ModelSettings, earlier: Earlier | None = None
+) -> Answer:
+    inquiry = Inquiry(question, box, earlier, ends_at_a_change=True)
     conversation = Conversation(box, settings, INSTRUCTIONS, inquiry.task, tools_for(box))
     try:
         answer = _converse(conversation, inquiry, settings)
@@ -69,10 +74,20 @@ def _converse(conversation: Conversation, inquiry: "Inquiry", settings: ModelSet
 
 
 class Inquiry:
-    """Carries out the calls made for one question."""
+    """Carries out the calls made for one question.
 
-    def __init__(self, question: str, box: Toolbox) -> None:
-        self._question, self.box = question, box
+    With `ends_at_a_change`, the user gets what `explain_change` finds, and the model does not.
+    """
+
+    def __init__(
+        self,
+        question: str,
+        box: Toolbox,
+        earlier: Earlier | None = None,
+        ends_at_a_change: bool = False,
+    ) -> None:
+        self._question, self.box, self._earlier = question, box, earlier
+        self._endings = (GiveAnswer, Decline, *[ExplainChange] * ends_at_a_change)
         self._tools = tools_for(box)
         self.faults: list[Fault] = []
         """Those of the last answer that was sent back."""
@@ -83,7 +98,9 @@ class Inquiry:
         self._mistakes: set[str] = set()
         with box.step("resolve", question) as step:
             self._mentions = find_mentions(box, question)
-            self.task = f"{briefing(box, question, self._mentions)}\n\nQuestion: {question}"
+            told = [briefing(box, question, self._mentions)]
+            told += [earlier.told(box, question)] if earlier else []
+            self.task = "\n\n".join([*told, f"Question: {question}"])
             step.output = ", ".join(mention.text for mention in self._mentions) or "no terms"
 
     @property
@@ -94,7 +111,7 @@ class Inquiry:
     def outcomes(self, calls: Sequence[Call]) -> Iterator[Answer | str]:
         """For each call the answer, or else what to tell the model."""
         checked = [self._as_ending(call.checked(self._tools)) for call in calls]
-        endings = {repr(each) for each in checked if isinstance(each, GiveAnswer | Decline)}
+        endings = {repr(each) for each in checked if isinstance(each, self._endings)}
         for at, (call, tool) in enumerate(zip(calls, checked, strict=True)):
             if at >= _MAX_CALLS_PER_TURN:
                 yield f"Not run: make at most {_MAX_CALLS_PER_TURN} calls a turn."
@@ -139,8 +156,10 @@ class Inquiry:
 
     def _run(self, tool: Tool) -> Answer | str:
         box, question = self.box, self._question
-        if isinstance(tool, GiveAnswer):
-            outcome = answered(box, question, self._mentions, tool)
+        if self._earlier and (sql := getattr(tool, "sql", None)):
+            tool = tool.model_copy(update={"sql": self._earlier.completed(sql, box)})
+        if isinstance(tool, GiveAnswer | ExplainChange) and isinstance(tool, self._endings):
+            outcome = concluded(box, question, self._mentions, tool)
             return outcome if isinstance(outcome, Answer) else self._send_back(outcome)
         if isinstance(tool, Decline):
             # What code has found missing is a more exact reason than the model's.
@@ -152,7 +171,7 @@ class Inquiry:
         box.progress(f"Running {tool.tool_name}")
         self._found.append(tool.run(box, question))
         if isinstance(tool, ExecuteSql):
-            self._warnings = faults(box, box.results[-1], question)
+            self._warnings = faults(box, box.results[-1], still_asked(box, question))
             if self._warnings:
                 return f"{self._found[-1]}\nThis fails a check:\n{_hints(self._warnings)}"
         return self._found[-1]

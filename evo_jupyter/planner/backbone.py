@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
+from evo_jupyter.planner.chinese.translation import answer_chinese
+from evo_jupyter.planner.inquiries.change.inquiry import answer_change
 from evo_jupyter.planner.inquiries.documents import answer_documents
 from evo_jupyter.planner.inquiries.expertise import answer_expertise
 from evo_jupyter.planner.inquiries.query import answer_query
 from evo_jupyter.planner.inquiries.replacement import answer_replacement
 from evo_jupyter.planner.tables import Tables
-from evo_jupyter.planner.tokens import tokenize
+from evo_jupyter.planner.tokens import Sentence, tokenize
 from kernel_tools.tools.toolbox import Toolbox
 
 _MAX_TOKENS = 80
@@ -26,5 +28,17 @@ def plan_and_answer(question: str, box: Toolbox, choices: Sequence[str] = ()) ->
     for inquiry in _INQUIRIES:
         if answer := inquiry(sentence, tables):
             return answer
-    answer = answer_query(sentence, tables)
+    answer = answer_chinese(
+        question, tables, lambda text: _of_tables(tokenize(text), Tables(box, choices))
+    )
+    answer = answer or _of_tables(sentence, tables)
     return (answer.status == "unknown" and answer_documents(sentence, Tables(box))) or answer
+
+
+def _of_tables(sentence: Sentence, tables: Tables) -> Answer:
+    """A word of change may yet be part of a name, or of a figure that the planner can compute."""
+    change = answer_change(sentence, tables)
+    if change and change.status != "unknown":
+        return change
+    answer = answer_query(sentence, tables)
+    return change if change and answer.status == "unknown" else answer

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from evo_jupyter.agent.earlier import Earlier
 from evo_jupyter.agent.settings import ModelSettings
 from evo_jupyter.builder.join_candidates import are_copies
 from kernel_tools.tools.toolbox import Toolbox
@@ -13,6 +14,8 @@ class Asked:
     settings: ModelSettings
     on: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
+    earlier: Earlier | None = None
+    """Set when the question is a chain, whose last link follows that answer."""
 
     @property
     def in_full(self) -> str:

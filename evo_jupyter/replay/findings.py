@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from evo_jupyter.agent.grounding import is_grounded
 from evo_jupyter.evolution.teaching import LOOK_UPS
+from kernel_tools.tools.explain_change import ExplainChange
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 _SIGNIFICANT_DIGITS = 3
@@ -13,7 +14,7 @@ _SIGNIFICANT_DIGITS = 3
 
 def holds_findings(box: Toolbox, result: Result, unasked: Sequence[exp.Literal]) -> bool:
     suspects = [literal for literal in unasked if _may_be_found(literal)]
-    if suspects and any(step.tool in LOOK_UPS for step in box.trace):
+    if suspects and any(step.tool in LOOK_UPS - {ExplainChange.tool_name} for step in box.trace):
         return True
     rows = box.ontology.tool("execute_sql").limits["rows"]
     previews = [each for each in box.results if each is not result]

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from evo_jupyter.agent.conclusion import answered
+from evo_jupyter.agent.conclusion import concluded
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.answer import Answer
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.taught import lapse_of
 from evo_jupyter.replay.asked import Asked
-from evo_jupyter.replay.fragments import is_fragment
 from evo_jupyter.replay.grounds import Grounds
 from evo_jupyter.replay.saved import SavedQuery
 from kernel_tools.errors import QueryError, QueryTimeoutError
 from kernel_tools.sql.query import prepare
 from kernel_tools.tools.declarations import GiveAnswer
+from kernel_tools.tools.explain_change import ExplainChange
 from kernel_tools.tools.preview import without_values
 from kernel_tools.tools.toolbox import Toolbox
 
@@ -22,6 +22,8 @@ def rerun(saved: SavedQuery, asked: Asked, box: Toolbox) -> Answer | str:
     """The answer, or else why the question must be asked afresh."""
     if asked.settings.name not in (BUILTIN, saved.model):
         return f"It was written by {saved.model}."
+    if saved.follows and asked.earlier and asked.earlier.digest not in ("", saved.follows):
+        return "The question that it follows is now answered by another query."
     asked = replace(asked, choices=saved.choices)
     box = asked.within(box)
     if lapse := lapse_of(saved.as_entry(), Key(), box):
@@ -34,8 +36,7 @@ def rerun(saved: SavedQuery, asked: Asked, box: Toolbox) -> Answer | str:
             return lapse
         with box.step("replay", saved.question) as step:
             step.output = f"the query that {saved.model} wrote"
-        call = GiveAnswer(sql=saved.sql, text=saved.subject, python=saved.python)
-        outcome = answered(box, asked.in_full, grounds.mentions, call)
+        outcome = concluded(box, asked.in_full, grounds.mentions, _call_of(saved))
     except QueryTimeoutError:
         # A new query would most likely keep the user waiting as long again.
         raise
@@ -46,10 +47,14 @@ def rerun(saved: SavedQuery, asked: Asked, box: Toolbox) -> Answer | str:
     return outcome if outcome.status == "answered" else outcome.text
 
 
+def _call_of(saved: SavedQuery) -> GiveAnswer | ExplainChange:
+    if saved.change:
+        return ExplainChange(sql=saved.sql, text=saved.subject, **saved.change.model_dump())
+    return GiveAnswer(sql=saved.sql, text=saved.subject, python=saved.python)
+
+
 def _shift(saved: SavedQuery, grounds: Grounds, box: Toolbox) -> str | None:
     """What has moved under the query since it was written."""
-    if is_fragment(box, saved.question):
-        return "The question leans on an earlier one."
     if not grounds.dating.holds_on(box.today):
         return f"Its dates were counted from {saved.today}."
     if new := [name for name in grounds.copies() if name not in {*saved.copies, *saved.tables}]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.evolution.key.entries import Entry, Text, same_words
 from evo_jupyter.evolution.key.scope import is_about
+from kernel_tools.change.results import Comparing
 from kernel_tools.sources.base import Table
 from kernel_tools.tools.toolbox import Toolbox
 
@@ -19,7 +20,7 @@ class SavedQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     question: Text
-    """As it stands alone: for a follow-up, this is its expanded question."""
+    """As it stands alone: for a follow-up, this is the chain of questions up to it."""
     tables: dict[str, list[str]] = Field(min_length=1)
     """The tables that it is about, with their columns."""
     on: list[str] = []
@@ -30,6 +31,10 @@ class SavedQuery(BaseModel):
     """In the source's dialect. With none, the backbone answers."""
     python: str = ""
     """What the model wrote to go on from the query's result. It is offered, never run."""
+    change: Comparing | None = None
+    """Set for a why-question, whose `sql` is the measure over the later period."""
+    follows: str = ""
+    """For a follow-up, a digest of the earlier answer's query."""
     model: str = Field(default=BUILTIN, max_length=200)
     """The model that wrote the query."""
     subject: str = ""

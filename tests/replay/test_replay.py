@@ -168,12 +168,6 @@ def test_a_result_in_the_models_words_is_not_saved(script, kernel, frames):
     assert evo.ask("Who leads?").text == "Result: Norway."
 
 
-@pytest.mark.parametrize("fragment", ["and for Germany?", "What about Germany?", "und Germany?"])
-def test_a_fragment_is_never_replayed(script, kernel, fragment):
-    evo = kernel(script(answer("SELECT SUM(amount) FROM orders WHERE country = 'Germany'")))
-    assert [evo.ask(fragment).usage.model_calls for _ in range(2)] == [1, 1]
-
-
 @pytest.mark.parametrize(
     ("preview", "test", "calls"),
     [

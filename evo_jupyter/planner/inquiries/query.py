@@ -22,9 +22,10 @@ from evo_jupyter.sentences import describe_result
 from kernel_tools.ontology.records import Term
 from kernel_tools.sql.checks import faults
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
+from kernel_tools.sql.rules import with_required_filters
 from kernel_tools.tools.resolve import describe
 from kernel_tools.tools.results import Resolution
-from kernel_tools.tools.toolbox import Result
+from kernel_tools.tools.toolbox import Result, Toolbox
 
 
 @dataclass(frozen=True)
@@ -100,9 +101,9 @@ def _run(sentence: Sentence, candidates: list[Candidate], tables: Tables) -> Ans
             f"Name the one you mean in the question, or ask with `%%evo --on {shlex.quote(root)}`."
         )
         return _ambiguous(sentence, reason, step, candidates, tables)
-    result = box.execute_sql(best.statement.sql, ONTOLOGY_DIALECT)
+    result, rules = _result_of(best, box)
     for rival in rivals:
-        if not _same(result.frame, box.execute_sql(rival.statement.sql, ONTOLOGY_DIALECT).frame):
+        if not _same(result.frame, _result_of(rival, box)[0].frame):
             reason = "The question can be read in more than one way, with different results."
             step = "Ask again with the words of the reading that you mean."
             return _ambiguous(sentence, reason, step, candidates, tables)
@@ -110,7 +111,14 @@ def _run(sentence: Sentence, candidates: list[Candidate], tables: Tables) -> Ans
         reason = " ".join(fault.message for fault in found)
         unplaced = [fault.unplaced for fault in found if fault.unplaced]
         return refusal.unknown(sentence.question, reason, [refusal.NAME_A_MODEL], unplaced)
-    return _answer(sentence, best, result, tables)
+    answer = _answer(sentence, best, result, tables)
+    answer.notes += rules
+    return answer
+
+
+def _result_of(candidate: Candidate, box: Toolbox) -> tuple[Result, list[str]]:
+    sql, rules = with_required_filters(candidate.statement.sql, box)
+    return box.execute_sql(sql, ONTOLOGY_DIALECT), rules
 
 
 def _ambiguous(

@@ -1,0 +1,100 @@
+"""Puts a Chinese question to the planner, and names what it could not place in Chinese."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from itertools import groupby
+
+from evo_jupyter.answer import Answer
+from evo_jupyter.planner import lexicon as english
+from evo_jupyter.planner import refusal
+from evo_jupyter.planner.chinese import lexicon
+from evo_jupyter.planner.chinese.clauses import Clauses
+from evo_jupyter.planner.chinese.english import english_of
+from evo_jupyter.planner.chinese.segments import Word, segmented
+from evo_jupyter.planner.plan import NoPlanError
+from evo_jupyter.planner.tables import Tables
+
+_HAN = re.compile("[\u3400-\u9fff]")
+_KANA = re.compile("[\u3040-\u30ff]")
+_LEANS = re.compile(r"^\W*(?:那|只|仅|换成|改成|改为|其中|这些|它们)")
+_MAX_CHARACTERS = 200
+
+
+class UnplacedError(NoPlanError):
+    def __init__(self, phrases: list[str], tables: Tables) -> None:
+        super().__init__(", ".join(phrases))
+        self._phrases, self._tables = phrases, tables
+
+    def refusal(self, question: str) -> Answer:
+        return refusal.not_understood(question, self._phrases, [], self._tables)
+
+
+def in_english(question: str, tables: Tables) -> str:
+    """A question in another language comes back as it is. Raises NoPlanError."""
+    words = _chinese_words(question, tables)
+    return _translated(words, tables) if words else question
+
+
+def leans_in_chinese(question: str) -> bool:
+    """For one that cannot be translated, but that a model can read."""
+    return bool(_LEANS.match(question))
+
+
+def answer_chinese(question: str, tables: Tables, ask: Callable[[str], Answer]) -> Answer | None:
+    """None for a question in another language. `ask` answers one in English."""
+    words = _chinese_words(question, tables)
+    if any(word.tag == lexicon.UNPLACED for word in words) and tables.box.build(None):
+        tables = Tables(tables.box, tables.choices)
+        words = _chinese_words(question, tables)
+    if not words:
+        return None
+    try:
+        text = _translated(words, tables)
+    except UnplacedError as error:
+        return error.refusal(question)
+    except NoPlanError as error:
+        return refusal.unknown(question, str(error), ["Reword it.", refusal.NAME_A_MODEL])
+    with tables.box.step("translate", question) as step:
+        step.output = text
+    answer = ask(text)
+    said = {word.english: word.said for word in words if word.english}
+    if answer.unplaced:
+        # These are words of ours, which the user has never seen.
+        reason = f"The planner cannot read it as “{text}”."
+        known = [said[phrase] for phrase in answer.unplaced if phrase in said]
+        return refusal.unknown(question, reason, ["Reword it.", refusal.NAME_A_MODEL], known)
+    answer.question = question
+    for resolution in answer.resolved:
+        resolution.mention = said.get(resolution.mention, resolution.mention)
+    if answer.status == "unknown":
+        answer.notes.append(f"It was read as “{text}”.")
+    return answer
+
+
+def _chinese_words(question: str, tables: Tables) -> list[Word]:
+    """None for English that holds Chinese names, or for Japanese."""
+    if not _HAN.search(question) or _KANA.search(question) or len(question) > _MAX_CHARACTERS:
+        return []
+    words = segmented(unicodedata.normalize("NFKC", question), tables)
+    has_grammar = any(
+        word.said in lexicon.GRAMMAR and _HAN.match(word.said) and not word.part for word in words
+    )
+    latin = re.findall(r"[a-z]+", " ".join(w.said.lower() for w in _runs(words) if not w.part))
+    is_english = sum((word,) in english.KEYWORDS for word in latin) > has_grammar
+    return [] if is_english else words
+
+
+def _runs(words: list[Word]) -> list[Word]:
+    """With characters that are left over side by side as one word."""
+    joined: list[Word] = []
+    for is_left_over, run in groupby(words, lambda word: word.tag == lexicon.UNPLACED):
+        same = list(run)
+        joined += [Word(lexicon.UNPLACED, "".join(w.said for w in same))] if is_left_over else same
+    return joined
+
+
+def _translated(words: list[Word], tables: Tables) -> str:
+    if phrases := [word.said for word in _runs(words) if word.tag == lexicon.UNPLACED]:
+        raise UnplacedError(phrases, tables)
+    return english_of(Clauses(words))

@@ -1,0 +1,1 @@
+"""Questions about change over time: why it changed, one period against another, growth."""

@@ -1,0 +1,113 @@
+"""A question with its data words masked, so that patterns can find and replace its parts.
+
+Revenue by region for Spain last month   ->   ℚℚℚℚℚℚℚ by ℕℕℕℕℕℕ for 𝕍𝕍𝕍𝕍𝕍 ℙℙℙℙℙℙℙℙℙℙ
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.linking.candidates import link
+from evo_jupyter.planner.linking.lattice import readings, unplaced
+from evo_jupyter.planner.periods import Period
+from evo_jupyter.planner.plan import Ref, tests_in
+from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.tokens import tokenize
+
+PERIOD, VALUE, QUANTITY, NOUN = "ℙ𝕍ℚℕ"
+"""Letters that nobody types, and that have no other case."""
+_SURE = 1.9
+_IS_A_BOUND = re.compile(r"(\b(than|over|above|below|under|least|most|top|exceed\w*)|[<>=])\s*$")
+
+Edit = tuple[int, int, str]
+"""The characters from one place to another, and what to put there."""
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: str
+    start: int
+    end: int
+    text: str
+    item: Item
+    columns: frozenset[tuple[str, str]]
+    """Each table and column that these words could name, or be a value of."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
+    def period(self) -> Period:
+        assert self.item.period is not None
+        return self.item.period
+
+
+class Outline:
+    def __init__(self, text: str, tables: Tables) -> None:
+        self.text = text
+        sentence = tokenize(text)
+        tokens, items = sentence.tokens, link(sentence, tables)
+        gaps = unplaced(items, len(tokens))
+        self.unplaced = [sentence.text(gap.start, gap.stop) for gap in gaps]
+        skipped = [Item("filler", at, at + 1, 3.0) for gap in gaps for at in gap]
+        ways = readings([*items, *skipped], len(tokens))
+        self.parts: list[Part] = []
+        masked = list(text)
+        for item in ways[0].items if ways else ():
+            start, end = tokens[item.start].start, tokens[item.end - 1].end
+            if kind := _kind(item, text[:start].lower()):
+                alike = (each for each in items if (each.start, each.end) == (item.start, item.end))
+                columns = frozenset(_columns(alike))
+                self.parts.append(Part(kind, start, end, text[start:end], item, columns))
+                masked[start:end] = kind * (end - start)
+        self.masked = "".join(masked)
+
+    def of_kind(self, kinds: str, within: tuple[int, int] | None = None) -> list[Part]:
+        start, end = within or (0, len(self.text))
+        return [p for p in self.parts if p.kind in kinds and start <= p.start and p.end <= end]
+
+    def find(self, *patterns: str) -> re.Match[str] | None:
+        """A match of the first pattern that has one."""
+        found = (re.search(pattern, self.masked, re.IGNORECASE) for pattern in patterns)
+        return next(filter(None, found), None)
+
+    def find_all(self, pattern: str) -> list[re.Match[str]]:
+        return list(re.finditer(pattern, self.masked, re.IGNORECASE))
+
+    def said(self, match: re.Match[str], group: int | str = 0) -> str:
+        """The words as they were typed."""
+        return self.text[slice(*match.span(group))] if match[group] else ""
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        """Of edits that overlap, the one that starts first takes the others' characters too."""
+        pieces, at = [], 0
+        for start, end, new in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
+            pieces += [self.text[at:start], f" {new} "]
+            at = max(at, end)
+        return tidy("".join([*pieces, self.text[at:]]))
+
+
+def tidy(text: str) -> str:
+    text = re.sub(r"\s+(?=[,?!]|\.(\s|$)|['’]s\b)", "", " ".join(text.split()))
+    return re.sub(r",+(?=[,?!]|$)", "", text).strip(" ,")
+
+
+def _kind(item: Item, before: str) -> str | None:
+    if item.tag == "period":
+        return None if _IS_A_BOUND.search(before) and item.end == item.start + 1 else PERIOD
+    if item.tag in ("condition", "text"):
+        return None if item.has(Mark.WEAK) and item.cost > _SURE else VALUE
+    # "Changed" is no column, though there is a `changed_at`.
+    if item.tag not in ("field", "measure", "entity") or item.has(Mark.VERBAL):
+        return None
+    return QUANTITY if item.is_quantity else NOUN
+
+
+def _columns(items: Iterable[Item]) -> Iterator[tuple[str, str]]:
+    for item in items:
+        tested = [test.subject for test in tests_in(item.condition)] if item.condition else []
+        for ref in (*tested, item.value):
+            if isinstance(ref, Ref):
+                yield ref.place.table, ref.column or ref.name
