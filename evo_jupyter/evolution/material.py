@@ -12,6 +12,7 @@ from kernel_tools.tools.toolbox import Toolbox
 
 ENOUGH = 2
 """One question to derive a patch from, and one to judge it."""
+_REMINDED_EVERY = 10
 _KIND = "evolved from"
 
 
@@ -25,10 +26,10 @@ def unseen(key: Key, box: Toolbox, backbone: str) -> list[Entry]:
 
 
 def invitation(key: Key, box: Toolbox, backbone: str) -> str:
+    """Not at every `teach`, since they often come many to a cell."""
     count = len(unseen(key, box, backbone))
-    return (
-        f"`%evo evolve` can learn from {count} newly taught questions." if count >= ENOUGH else ""
-    )
+    is_due = count == ENOUGH or (count and not count % _REMINDED_EVERY)
+    return f"`%evo evolve` can learn from {count} newly taught questions." if is_due else ""
 
 
 def invite_after_refusal(answer: Answer, key: Key, box: Toolbox, backbone: str) -> None:

@@ -59,6 +59,21 @@ def test_progress_leaves_nothing_and_an_error_stops_the_run(tmp_path):
     assert after == []
 
 
+def test_the_evolution_notebooks_give_the_same_answers(tmp_path):
+    def sentences(name):
+        (tmp_path / name).mkdir()
+        cells = execute(
+            nbformat.read(QUICKSTART.with_name(f"{name}.ipynb"), 4), tmp_path / name
+        ).cells
+        asked = [cell for cell in cells if cell.source.startswith("%%evo\n")]
+        return [cell.outputs[-1].data["text/plain"].partition("\n")[0] for cell in asked]
+
+    first, *learnt, last = sentences("evolution")
+    assert [each.startswith("I don't know") for each in (first, *learnt, last)] == [1, 0, 0, 0, 1]
+    assert "Leeds" in learnt[0]
+    assert sentences("evolved") == learnt
+
+
 def test_the_quickstart_tells_the_same_story_twice_and_exports(tmp_path):
     for _ in range(2):
         notebook = execute(nbformat.read(QUICKSTART, as_version=4), tmp_path)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from evo_jupyter.evolution.cases import Case
 from evo_jupyter.evolution.edits.content import AddJoin, RequireFilter
 from evo_jupyter.evolution.edits.edit import Edit
-from evo_jupyter.evolution.idioms import reworded
+from evo_jupyter.evolution.idioms import reworded, roots
 from evo_jupyter.evolution.induction.alignment import Alignment, alignments
 from evo_jupyter.evolution.induction.meanings import Meaning, meanings, needs
 from evo_jupyter.evolution.induction.phrases import stretches
@@ -51,7 +52,12 @@ class Inducer:
         for each, is_seen in found:
             patch = self._patch(each)
             if patch and patch.layer == blamed.layer:
-                yield Proposal(patch, (case.question,), str(signature), blamed.reason, not is_seen)
+                # A question's other unknown words are learnt along with this signature's.
+                own = [
+                    p.lower() for p in failure.run.unplaced if {*roots(p)} & {*roots(patch.name)}
+                ]
+                about = replace(signature, subject=own[0]) if own else signature
+                yield Proposal(patch, (case.question,), str(about), blamed.reason, not is_seen)
 
     def _search(self, case: Case, taught: TaughtQuery, unplaced: Sequence[str]) -> Found:
         joins = list(self._joins(taught))

@@ -7,7 +7,7 @@ from functools import cached_property
 from sqlglot import exp
 
 from evo_jupyter.evolution.cases import Case
-from evo_jupyter.evolution.edits.edit import unlearnt_forms
+from evo_jupyter.evolution.edits.edit import place_of, unlearnt_forms
 from evo_jupyter.evolution.edits.tool import private_literals
 from evo_jupyter.evolution.key.scope import periods_named
 from evo_jupyter.evolution.reach import stems
@@ -57,7 +57,7 @@ class TaughtQuery:
         self.said = stems(case.question) - stems(*unplaced)
 
     def lacking(self) -> list[str]:
-        named = [" ".join(each.name) for each in self.elements if each.missing and each.is_needed]
+        named = [place_of(self.box, e.term) for e in self.elements if e.missing and e.is_needed]
         # A model is told this, so it names columns and no values.
         kinds = (("a condition on", self.unsaid_conditions), ("a formula of", self.formulas))
         expressions = [
