@@ -1,7 +1,7 @@
 """The one object behind the magics and the command line."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -17,6 +17,7 @@ from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
 from evo_jupyter.answering import answer_question
 from evo_jupyter.builder.build import Builder, BuildReport
+from evo_jupyter.dialogue.history import CellRun, Dialogue
 from evo_jupyter.evolution.checking import Ask, check_key
 from evo_jupyter.evolution.drifted import explain_refusal, refused_for_drift
 from evo_jupyter.evolution.effects import Defined, with_effects
@@ -77,6 +78,7 @@ class Evo(Sharing, Evolving):
         progress: Progress | None = None,
         timeout: float | None = None,
         model_timeout: float | None = None,
+        running_cell: Callable[[], CellRun | None] | None = None,
     ) -> None:
         self.workspace = Path(workspace).expanduser().resolve()
         self._today = as_date(today)
@@ -94,6 +96,7 @@ class Evo(Sharing, Evolving):
         super().__init__(Ontology(journal), key, self.workspace)
         self._builder = Builder(self._catalog, self._ontology, self._progress)
         self._teacher = Teacher(self._key)
+        self._dialogue = Dialogue(journal, namespace, running_cell)
         self.last_answer: Answer | None = None
 
     def connect(
@@ -130,15 +133,16 @@ class Evo(Sharing, Evolving):
     ) -> Answer:
         """Answer from the sources named in `on`, or from all of them.
 
-        A taught or saved query is run again, unless `fresh`.
+        A taught or saved query is run again, unless `fresh`. A follow-up leans on the last call.
         """
         started, question = perf_counter(), as_question(question)
         settings, own = self._model.named(model), None if fresh else self._key.read()
         on = [on] if isinstance(on, str) else on
-        with self._toolbox(on, settings.name) as box:
+        how = {"replay": not fresh, "on": on, "dialogue": self._dialogue}
+        with self._toolbox(self._dialogue.sources_in(on), settings.name) as box:
             key = own and self._borrowed.key(own, box)
             try:
-                answer = self._answer(question, box, settings, key, replay=not fresh, on=on)
+                answer = self._answer(question, box, settings, key, **how)
             except EvoError as error:
                 self._record(failed_run(question, settings.name, box, error))
                 raise
@@ -177,16 +181,18 @@ class Evo(Sharing, Evolving):
         """Choose one reading of an ambiguous question, and answer it that way from now on."""
         from evo_jupyter.replay.feedback import settle
 
+        question = self._dialogue.whole(as_question(question))
         with self._toolbox() as box:
-            settle(box, as_question(question), option)
+            settle(box, question, option)
         return self.ask(question)
 
     def mark_wrong(self, question: str) -> None:
         """Say that the latest answer was wrong, so that the question is worked out anew."""
         from evo_jupyter.replay.feedback import mark_wrong
 
+        question = self._dialogue.whole(as_question(question))
         with self._toolbox() as box:
-            mark_wrong(box, as_question(question))
+            mark_wrong(box, question)
             self._teacher.retract(box, question)
             self._borrowed.unsettle()
 
@@ -249,7 +255,9 @@ class Evo(Sharing, Evolving):
         With neither, its latest answer is confirmed.
         """
         with self._toolbox() as box:
-            change = self._teacher.teach(box, as_question(question), sql, unknown)
+            change = self._teacher.teach(
+                box, self._dialogue.whole(as_question(question)), sql, unknown
+            )
             hint = invitation(self._key.read(), box, self._model.name)
             return replace(change, summary=f"{change.summary} {hint}".rstrip())
 

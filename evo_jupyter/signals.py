@@ -24,7 +24,7 @@ def with_signals(answer: Answer, result: Result, box: Toolbox, trial: bool = Fal
         return answer.withdrawn(coverage.refusal, step)
     if reason := missing_fact(box, result, answer.question):
         return answer.withdrawn(reason)
-    answer.notes += coverage.notes
+    answer.notes += (note for note in coverage.notes if note not in answer.text)
     for table, source in zip(query.reads, answer.freshness.sources, strict=True):
         if table.name in changed:
             source.changed = True

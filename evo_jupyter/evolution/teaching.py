@@ -20,7 +20,9 @@ from kernel_tools.sql.query import Query, prepare
 from kernel_tools.tools.toolbox import Toolbox
 
 _LONGER_THAN_ANY_PERIOD = timedelta(days=400)
-LOOK_UPS = frozenset({"traverse", "search_documents", "supersession", "execute_python"})
+LOOK_UPS = frozenset(
+    {"traverse", "search_documents", "supersession", "execute_python", "explain_change"}
+)
 
 
 @dataclass(frozen=True)

@@ -161,14 +161,14 @@ VERBS = {
         Verb(
             "export",
             "FILE",
-            "Write the ontology of these sources to a file.",
+            "Write the ontology of these sources as Ossie, or as an attachment for `.evo.json`.",
             sharing_actions.export,
             completes="python",
         ),
         Verb(
             "load",
-            "FILE",
-            "Use an exported file in this kernel, without adopting it.",
+            "PATH",
+            "Bring in definitions from dbt, Ossie, EvoOntology or an export.",
             sharing_actions.load,
             completes="python",
         ),

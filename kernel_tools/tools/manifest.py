@@ -21,7 +21,10 @@ def manifest(box: Toolbox) -> str:
         listing = fitting(names, room, ", ", limits["tables"])
         lines.append(f"Tables queried in the {dialect} dialect: {listing}")
     if len({table.engine for table in box.tables}) > 1:
-        lines.append("One query cannot combine a database's tables with those of another source.")
+        lines.append(
+            "A query may join tables of different sources. Write such a query in the duckdb "
+            "dialect, and filter a large database table directly, since its rows are fetched."
+        )
     if passage_tables(box.tables):
         lines.append("Documents are connected: find what they say with search_documents.")
     defined = [

@@ -53,7 +53,7 @@ def _heading(box: Toolbox, table: Table) -> tuple[str, set[str]]:
     for relation in box.ontology.joins_of(table.name):
         if join := relation.join:
             keys.update(join.columns if join.table == table.name else join.to_columns)
-    facts = [table.engine.dialect, f"{table.profile.rows:,} rows"]
+    facts = [table.engine.dialect, table.profile.size]
     facts += [*(f"key {rule.sql}" for rule in unique), *rules(box, entity)]
     facts += additions(box.ontology, entity)
     return f"Table {quoted(table.name)} ({'; '.join(facts)}){remark(entity.description)}", keys

@@ -63,5 +63,7 @@ async function evolve(view: IEvolutionView, link: NotebookLink): Promise<void> {
     notebook.model?.sharedModel.insertCell(at, codeCell(EVOLVE));
   }
   notebook.activeCellIndex = at;
-  await link.rerun(notebook.widgets[at]);
+  if (notebook.activeCell) {
+    await link.rerun(notebook.activeCell);
+  }
 }
