@@ -29,7 +29,10 @@ class VastKeys:
         return bool(waiting)
 
     def must_wait(self, candidate: Candidate) -> bool:
-        table = candidate.to_table
+        own, table = candidate.table, candidate.to_table
+        # A join to another source may be proven by looking its keys up in the whole table.
+        if candidate.is_across and own.profile.is_vast and own.name not in self._wanted:
+            return True
         return table.name not in self._wanted and needs_a_vast_scan(table, candidate.to_columns)
 
 

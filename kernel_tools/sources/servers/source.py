@@ -71,6 +71,8 @@ class ServerSource(LiveSource):
     def _list_tables(self) -> list[LiveTable]:
         listed: dict[Place, Listed] = defaultdict(Listed)
         search_path = self._read_catalog(listed)
+        unread = [name for (_, name), table in listed.items() if table.is_view and not table.types]
+        self.notes = [f"Left out, as they cannot be read: {', '.join(unread)}."] if unread else []
         nearest = {
             name: schema
             for schema in reversed(search_path)
