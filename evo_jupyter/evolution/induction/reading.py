@@ -57,7 +57,10 @@ class TaughtQuery:
         self.said = stems(case.question) - stems(*unplaced)
 
     def lacking(self) -> list[str]:
-        named = [place_of(self.box, e.term) for e in self.elements if e.missing and e.is_needed]
+        unsaid = [each.term for each in self.elements if each.missing and each.is_needed]
+        # Beside one of its columns, a table goes without saying.
+        unsaid = [term for term in unsaid if term.kind != "entity"] or unsaid
+        named = [place_of(self.box, term) for term in unsaid]
         # A model is told this, so it names columns and no values.
         kinds = (("a condition on", self.unsaid_conditions), ("a formula of", self.formulas))
         expressions = [

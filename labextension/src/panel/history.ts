@@ -5,7 +5,7 @@ import type { NotebookLink } from '../notebook/link';
 import type { IDiffView, IHistoryView, IVersionRow } from '../workspace';
 import { drawEvolution } from './evolution';
 import type { PanelModel } from './model';
-import { counted, note, placeholder } from './parts';
+import { counted, note, placeholder, section } from './parts';
 import { View } from './view';
 
 const SIGNS = { added: '+', removed: '−', changed: '~' };
@@ -32,8 +32,12 @@ export class HistoryTab extends View<IHistoryView> {
     }
     return [
       ...drawEvolution(view.evolution, link),
-      ...versions.map((version, at) =>
-        drawVersion(version, () => versions.slice(0, at), at === 0, link)
+      section(
+        'Versions',
+        String(versions.length),
+        versions.map((version, at) =>
+          drawVersion(version, () => versions.slice(0, at), at === 0, link)
+        )
       )
     ];
   }
