@@ -39,6 +39,14 @@ def trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return null_where(pc.equal(cells, ""), cells)
 
 
+def without_blanks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Null in place of a cell that is empty, or nothing but space."""
+    is_blank = pc.equal(pc.binary_length(cells), 0)
+    if _may_be_padded(cells):
+        is_blank = pc.or_(is_blank, pc.utf8_is_space(cells))
+    return null_where(is_blank, cells)
+
+
 def composed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """An accent can be stored in two ways that look alike, which would split one group in two."""
     if highest_byte(cells) < _FIRST_MARK_BYTE:
@@ -49,11 +57,11 @@ def composed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def highest_byte(cells: pa.ChunkedArray) -> int:
     """Far quicker than any pattern, and often enough to rule one out."""
-    return max((int(data.max(initial=0)) for _, data in _layouts(cells)), default=0)
+    return max((int(data.max(initial=0)) for _, data in layouts(cells)), default=0)
 
 
 def _may_be_padded(cells: pa.ChunkedArray) -> bool:
-    for offsets, data in _layouts(cells):
+    for offsets, data in layouts(cells):
         if len(data) and (data.min() <= 32 or data.max() > 127):
             ends = (
                 data.take(at - offsets[0], mode="clip") for at in (offsets[:-1], offsets[1:] - 1)
@@ -63,7 +71,7 @@ def _may_be_padded(cells: pa.ChunkedArray) -> bool:
     return False
 
 
-def _layouts(cells: pa.ChunkedArray) -> Iterator[tuple[npt.NDArray[np.int64], Bytes]]:
+def layouts(cells: pa.ChunkedArray) -> Iterator[tuple[npt.NDArray[np.int64], Bytes]]:
     """For each chunk, where its cells start and end, and their bytes."""
     width = np.int64 if pa.types.is_large_string(cells.type) else np.int32
     for chunk in cells.chunks:

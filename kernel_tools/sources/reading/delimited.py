@@ -42,6 +42,8 @@ def _split_cells(data: bytes, notes: list[str]) -> tuple[pa.Table, Layout]:
     """The trimmed cells under the header, null where blank."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in data:  # Some databases pad their text with it.
+        data = re.sub(rb'(?<=[^\0\n])\0+(?=[,;|\t"\n])', b"", data)
     if (at := data.find(0)) >= 0:
         raise SourceError(f"line {data.count(10, 0, at) + 1:,} holds binary data, not text")
     head = data[:_HEAD_BYTES].decode(errors="ignore")

@@ -17,6 +17,7 @@ from kernel_tools.sources.reading.json_records import MAX_JSON_BYTES, read_json,
 from kernel_tools.sources.reading.packing import open_archive, read_bytes, reading, unpacked_name
 from kernel_tools.sources.reading.parquet import read_parquet
 from kernel_tools.sources.reading.raw import Raw
+from kernel_tools.sources.reading.serial_dates import with_serial_dates
 from kernel_tools.sources.reading.text import Conventions, Typed
 from kernel_tools.sources.reading.union import type_parts
 from kernel_tools.sources.reading.workbook import read_workbook
@@ -61,6 +62,7 @@ def read_file(path: Path, conventions: Conventions) -> FileData:
 def typed_table(parts: Mapping[str, Raw], conventions: Conventions) -> FileData:
     """One table from its parts, which are keyed by the names of their files."""
     typed, notes = type_parts(parts, conventions)
+    typed = with_serial_dates(typed, notes)
     doubts = {name: column for name, column in typed.items() if column.doubt}
     return FileData(pa.table({name: each.values for name, each in typed.items()}), doubts, notes)
 
@@ -72,8 +74,8 @@ def read_raw(path: Path) -> list[Raw]:
             return _read_archive(file)
         if path.suffix.lower() == ".parquet":
             return [read_parquet(file)]
-        packing.check_size(path.stat().st_size, _limit_for(path.name))
-        return _read(path.name, read_bytes(path.name, file, _limit_for(path.name)))
+        packing.check_size(path.stat().st_size, limit := _limit_for(path.name))
+        return _read(path.name, read_bytes(path.name, file, limit))
 
 
 def _read(name: str, data: bytes) -> list[Raw]:
@@ -94,6 +96,7 @@ def _read_archive(file: IO[bytes]) -> list[Raw]:
     tables: list[Raw] = []
     for name in readable:
         with reading(name), archive.open(name) as member:
+            packing.check_size(archive.getinfo(name).file_size, _limit_for(name))
             data = read_bytes(name, member, _limit_for(name))
             packing.check_size(packing.MAX_BYTES - (room := room - len(data)), packing.MAX_BYTES)
             for raw in _read(name, data):

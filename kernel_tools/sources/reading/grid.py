@@ -139,10 +139,8 @@ def _add_column(raw: Raw, name: str, cells: list[Any]) -> None:
             f"Column {name!r} has formulas that were saved without their results, as in "
             f"{formula.address}. Open the workbook in a spreadsheet program and save it."
         )
-    if str in types:
-        cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
-        if date in types and (swapped := _half_converted(name, cells)):
-            doubt, meant = swapped, "date"
+    if {str, date} <= types and (swapped := _half_converted(name, cells)):
+        doubt, meant = swapped, "date"
     if float in types and all(is_whole(cell) for cell in cells if type(cell) is float):
         cells = [int(cell) if type(cell) is float else cell for cell in cells]
     raw.columns[name] = loose_column(name, cells)
@@ -152,7 +150,7 @@ def _add_column(raw: Raw, name: str, cells: list[Any]) -> None:
 
 def _half_converted(name: str, cells: Sequence[Any]) -> str | None:
     """Given dates in the other order, a spreadsheet swaps those it can and leaves the rest text."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
+    texts = [cell.strip() for cell in cells if isinstance(cell, str)]
     found = [m for text in texts if (m := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]\d\d", text))]
     days = [cell for cell in cells if isinstance(cell, date)]
     if not found or any(max(map(int, m.groups())) <= 12 for m in found):
@@ -169,8 +167,7 @@ def _half_converted(name: str, cells: Sequence[Any]) -> str | None:
 def _text(cell: object) -> str | None:
     if isinstance(cell, Uncomputed):
         return "0"
-    text = written(cell)
-    return (text and (text.strip() or None)) or None
+    return (written(cell) or "").strip() or None
 
 
 def _texts(column: Sequence[Any]) -> pa.ChunkedArray:

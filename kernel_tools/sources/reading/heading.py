@@ -6,12 +6,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kernel_tools.sources.reading.text import is_marker
+
 HEAD_ROWS = 200
 _KINDS = {
     "year": r"(19|20)\d\d",
     "date": r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([T ]\d.*)?",
     "number": r"[-+($€£]*\d[\d.,' ]*[%)€]?",
 }
+# Labels that mean little without the one above them.
+_QUALIFIER = re.compile(
+    r"(?i)[\W\d]+|[a-z]{1,2} ?\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d*"
+    r"|sum|total|mean|average|avg|median|min|max|std|count|size|first|last|net|gross|actual|plan"
+    r"|budget|forecast|target|before|after|from|to|start|end|low|high|(fe)?male|(wo)?men|yes|no"
+)
+_UNIT = re.compile(
+    r"[(\[].{1,20}[)\]]|(in )?([A-Z]{0,2}[$€£¥₹%‰]|[kKM]?(USD|EUR|GBP|CHF|JPY|CNY)|元|万元)"
+    r"|(k?g|t|lbs?|[kcm]?m[23²³]?|m?[lL]|[kM]?Wh?|°[CF]|h|hours|min|m?s|days|pcs|units)(/\w+)?"
+)
 
 Rows = Sequence[list[str]]
 
@@ -30,9 +42,12 @@ class Heading:
     titles: list[str]
     labels: list[str]  # blank when there is no header
     rows_above: int  # the rows before the first row of data
+    units: str = ""
 
     def notes(self) -> list[str]:
         notes = [f"Set aside a line above the header: {title[:80]!r}." for title in self.titles]
+        if self.units:
+            notes.append(f"Set aside a row of units below the header: {self.units[:80]!r}.")
         if not any(self.labels):
             notes.append("The first row looks like data, so the columns are named by position.")
         return notes
@@ -42,16 +57,42 @@ def find_heading(rows: Rows, merges: Sequence[Merge] = ()) -> Heading:
     at = _find_header(rows)
     merges = [merge for merge in merges if merge.top < len(rows)] or _implied_merges(rows, at)
     top, bottom = _header_rows(rows, at, merges)
-    titles = [" ".join(filter(None, row)) for row in rows[:top] if any(row)]
-    if top < bottom:
-        return Heading(titles, _stacked_labels(rows, top, bottom, merges), bottom + 1)
-    if _is_data(rows[top:]):
+    if top < bottom and _stands_alone(rows[bottom], rows[top:bottom]):
+        top = bottom
+    titles = [_joined(row) for row in rows[:top] if any(row)]
+    if top == bottom and _is_data(rows[top:]):
         return Heading(titles, [""] * len(rows[top]), top)
-    return Heading(titles, rows[top], top + 1)
+    labels = _stacked_labels(rows, top, bottom, merges)
+    if _are_units(rows[bottom + 1 : bottom + 7]):
+        return Heading(titles, labels, bottom + 2, _joined(rows[bottom + 1]))
+    return Heading(titles, labels, bottom + 1)
 
 
 def kind_of(cell: str) -> str:
     return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, cell)), "text")
+
+
+def _joined(row: list[str]) -> str:
+    return " ".join(filter(None, row))
+
+
+def _stands_alone(labels: list[str], above: Rows) -> bool:
+    """Whether the lowest row of a header names every column by itself."""
+    named = [label.casefold() for label in labels if label]
+    has_gaps = any(a and not b for row in above for a, b in zip(row, labels, strict=False))
+    is_clear = len(set(named)) == len(named) and not any(map(_QUALIFIER.fullmatch, named))
+    return is_clear and not has_gaps
+
+
+def _are_units(rows: Rows) -> bool:
+    """Whether the first row holds nothing but units, and one stands over a column of numbers."""
+    said = {
+        at: cell for at, cell in enumerate(rows[0] if rows else ()) if not is_marker(cell or "-")
+    }
+    below = ([row[at] for row in rows[1:] if at < len(row) and row[at]] for at in said)
+    return all(map(_UNIT.fullmatch, said.values())) and any(
+        cells and all(kind_of(cell) != "text" for cell in cells) for cells in below
+    )
 
 
 def _header_rows(rows: Rows, at: int, merges: Sequence[Merge]) -> tuple[int, int]:
@@ -118,7 +159,7 @@ def _stacked_labels(rows: Rows, top: int, bottom: int, merges: Sequence[Merge]) 
             level, below = levels[merge.top - top], rows[merge.top + 1]
             for at in range(merge.left + 1, merge.right + 1):
                 level[at] = level[merge.left] if below[at] or merge.top + 1 < bottom else ""
-    return [" ".join(filter(None, column)) for column in zip(*levels, strict=False)]
+    return [_joined(list(column)) for column in zip(*levels, strict=False)]
 
 
 def _find_header(rows: Rows) -> int:

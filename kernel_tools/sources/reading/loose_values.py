@@ -16,6 +16,8 @@ from kernel_tools.sources.reading.text import Conventions, type_text
 def loose_column(name: str, values: Sequence[object]) -> pa.ChunkedArray:
     """One type's values as they are. Beside text they become text, to be typed with it."""
     types = set(map(type, values)) - {type(None)}
+    if str in types:
+        values = [v.strip() or None if type(v) is str else v for v in values]
     if len(types) == 1 and types < {str, int, float, bool}:
         with contextlib.suppress(pa.ArrowException, OverflowError, UnicodeError):
             return pa.chunked_array([pa.array(values, from_pandas=True)])

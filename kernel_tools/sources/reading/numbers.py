@@ -1,12 +1,14 @@
 """Numbers as people write them."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kernel_tools.sources.reading.cells import all_match, any_match, matches, null_where
+from kernel_tools.sources.reading.cells import all_match, any_match, layouts, matches, null_where
 
 INTEGER = r"0|-?[1-9]\d{0,17}"
 _PLAIN = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d\d?)?|-?inf"
+_SHORT = 15  # characters, all of which a float keeps
 _SPACE = "[ \u00a0\u202f\u2009]"
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|SGD|HKD|KRW"
 _SYMBOL = r"[A-Z]{0,2}\p{Sc}"
@@ -42,6 +44,29 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
         too_big = pc.greater(pc.utf8_lpad(digits, 19, "0"), str(2**63 - 1))
         numbers = null_where(pc.or_(too_big, matches(digits, r"\d{20,}")), digits).cast(pa.int64())
     return pc.if_else(negative, pc.negate(numbers), numbers)
+
+
+def read_plain_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The fast path, for cells like 12 and -0.5. It reads bytes, since a pattern costs far more."""
+    has_point = False
+    for offsets, data in layouts(cells):
+        lengths = np.diff(offsets)
+        if not len(data):
+            continue
+        if data.min() < ord("-") or data.max() > ord("9") or lengths.max() > _SHORT:
+            return None
+        ends = (offsets[1:] - offsets[0])[lengths > 0]
+        starts = ends - lengths[lengths > 0]
+        starts += data[starts] == ord("-")
+        first, second = (data.take(at, mode="clip") for at in (starts, starts + 1))
+        is_padded = (first == ord("0")) & (second != ord(".")) & (starts + 1 < ends)
+        if min(first.min(), data[ends - 1].min()) < ord("0") or is_padded.any():
+            return None
+        has_point |= bool((data == ord(".")).any())
+    try:
+        return cells.cast(pa.float64() if has_point else pa.int64())
+    except pa.ArrowInvalid:
+        return None
 
 
 def clashing_units(cells: pa.ChunkedArray) -> list[str]:

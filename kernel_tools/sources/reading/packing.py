@@ -44,8 +44,11 @@ def unpacked_name(name: str) -> PurePath:
 
 
 def read_bytes(name: str, file: IO[bytes], limit: int) -> bytes:
+    """The limit is for what unpacking yields. The caller knows the size of the file itself."""
     unpack = _UNPACKERS.get(PurePath(name).suffix.lower())
-    stream, blocks, size = unpack(file) if unpack else file, [], 0
+    if unpack is None:
+        return file.read()
+    stream, blocks, size = unpack(file), [], 0
     while block := stream.read(_BLOCK_BYTES):
         check_size(size := size + len(block), limit)
         blocks.append(block)

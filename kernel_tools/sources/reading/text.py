@@ -10,9 +10,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading.cells import all_match, any_match, composed, null_where, trimmed
+from kernel_tools.sources.reading.cells import (
+    all_match,
+    any_match,
+    composed,
+    highest_byte,
+    null_where,
+    trimmed,
+    without_blanks,
+)
 from kernel_tools.sources.reading.dates import read_dates, read_iso_dates
-from kernel_tools.sources.reading.numbers import INTEGER, clashing_units, read_numbers
+from kernel_tools.sources.reading.numbers import (
+    INTEGER,
+    clashing_units,
+    read_numbers,
+    read_plain_numbers,
+)
 
 
 @dataclass(frozen=True)
@@ -112,10 +125,15 @@ def _study(name: str, values: pa.ChunkedArray) -> _Study:
     if values.type not in (pa.string(), pa.large_string()):
         return _Study(Typed(values))
     values = composed(values)
-    text = null_where(pc.or_(pc.equal(values, ""), pc.utf8_is_space(values)), values)
+    text = without_blanks(values)
     sample = _sample(text)
     if not len(sample) or _is_prose(sample) or _is_label(name, sample):
         return _Study(Typed(text))
+    if (numbers := read_plain_numbers(text)) is not None:
+        if numbers.type == pa.int64():
+            return _Study(Typed(numbers))
+        if read_numbers(sample, ",").null_count:
+            return _Study(Typed(text), {".": numbers}, "number")
     if (plain := _read_plain(text)) is not None:
         return _Study(Typed(plain))
     cells = _tidy(text)
@@ -129,9 +147,10 @@ def _study(name: str, values: pa.ChunkedArray) -> _Study:
 
 def _read_plain(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """The values, if they are written in a form that no convention affects."""
-    for pattern, kind in [(_BOOLEAN, pa.bool_()), (INTEGER, pa.int64())]:
-        if all_match(cells, pattern):
-            return cells.cast(kind)
+    if all_match(cells[:100], _BOOLEAN) and all_match(pc.unique(cells), _BOOLEAN):
+        return cells.cast(pa.bool_())
+    if all_match(cells, INTEGER):
+        return cells.cast(pa.int64())
     return read_iso_dates(cells)
 
 
@@ -145,6 +164,9 @@ def _sample(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _tidy(values: pa.ChunkedArray) -> pa.ChunkedArray:
     cells = trimmed(values)
+    if highest_byte(cells) >= 0xEF:  # Chinese and Japanese keyboards type wide digits.
+        is_wide = pc.match_substring_regex(cells, "[０-９]")
+        cells = pc.if_else(is_wide, pc.utf8_normalize(cells, "NFKC"), cells)
     return null_where(pc.is_in(pc.ascii_lower(cells), pa.array(_MARKERS)), cells)
 
 

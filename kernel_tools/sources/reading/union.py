@@ -22,7 +22,7 @@ def type_parts(
     """The typed columns, and notes. The parts are keyed by the names of their files."""
     if len(parts) == 1:
         (raw,) = parts.values()
-        return _type_part(raw, conventions), raw.notes
+        return _type_part(raw, conventions), list(raw.notes)
     parts = _with_shared_names(parts)
     names = list(dict.fromkeys(name for raw in parts.values() for name in raw.columns))
     # Together, so that a 13th in one file settles the dates of all, and 007 keeps its zeros.

@@ -42,11 +42,24 @@ def read_workbook(data: bytes) -> list[Raw]:
         raise SourceError(f"it is damaged or too large ({error})") from error
     if not tables:
         raise SourceError(f"it has no sheet with data{', but for hidden ones' * bool(hidden)}")
+    remarks = [raw for raw in tables if _is_prose(raw)]
+    if remarks and len(remarks) < len(tables):
+        tables = [raw for raw in tables if not _is_prose(raw)]
+        names = ", ".join(repr(raw.name) for raw in remarks)
+        tables[0].notes.append(f"Left out, as only text: sheet {names}.")
     if hidden:
         tables[0].notes.append(f"Left out, as hidden: sheet {', '.join(hidden)}.")
-    if len(tables) == 1 or _UNNAMED.fullmatch(tables[0].name):
-        tables[0].name = ""
+    # One table takes the file's name: the only one, or the first that nobody has named.
+    for raw in [raw for raw in tables if len(tables) == 1 or _UNNAMED.fullmatch(raw.name)][:1]:
+        raw.name = ""
     return tables
+
+
+def _is_prose(raw: Raw) -> bool:
+    """A cover or a read-me: one column of sentences. A list has a short label at its top."""
+    (name, values), *others = raw.columns.items()
+    lines = [name, *map(str, values[:50].to_pylist())]
+    return not others and raw.rows < 50 and all(len(lines[at].split()) > 2 for at in (0, -1))
 
 
 def _grid(workbook: Any, name: str, formulas: dict[tuple[int, int], str]) -> Grid:

@@ -33,6 +33,8 @@ SAME = {
     "blank column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "separator after rows": CLEAN.replace(".5\n", ".5,\n").replace("30\n", "30,\n"),
     "decomposed accent": CLEAN.replace("é", "e\u0301"),
+    "wide digits": CLEAN.replace("1200.5", "１２００．５"),
+    "padded with nul": CLEAN.replace("Köln", "Köln\0"),
     "no last line end": CLEAN.strip(),
 }
 SET_ASIDE = {
@@ -40,6 +42,8 @@ SET_ASIDE = {
     "title": ("Sales report\n\n" + CLEAN, "Sales report"),
     "padded title": ("Sales report,,\nPeriod:,2024,\n,,\n" + CLEAN, "Period"),
     "title with a comma": ("Sales, first quarter\n" + CLEAN, "first quarter"),
+    "units": (CLEAN.replace("José", ",-,EUR\nJosé"), "row of units"),
+    "headings over the header": ("Who,,Figures\n" + CLEAN, "Figures"),
     "comment": ("# one, two, three, four\n" + CLEAN, "one"),
     "total": (CLEAN + "Total,,1230.5\n", "1230.5"),
     "rounded total": (CLEAN + "TOTAL,all,1231\n", "1231"),
@@ -85,6 +89,7 @@ def test_what_is_set_aside_is_noted(read, content, noted):
         "field,label,kind\nnet,Net,money\ngross,Grand Total,money\ntax,Tax,money\n",
         "id,note,n\n1,a,5\n2,b,9\n,Source: web,\n3,c,1\n",
         "a,b,c\nx,,\ny,1,2\n",
+        "unit,n\nkg,\nm,5\n",
         "a,,c\nx,y,z\nu,v,w\n",
     ],
 )
@@ -109,6 +114,15 @@ SHAPES = [
     (
         "a;n;r\nx;500;0,5\ny;12.500;1\nSumme;13.000;\n",
         {"a": ["x", "y"], "n": [500, 12500], "r": [0.5, 1]},
+    ),
+    (
+        "order_date,sales_to_date\n45322,45322\n",
+        {"order_date": [date(2024, 1, 31)], "sales_to_date": [45322]},
+    ),
+    ("created_at,n\n45322.75,1\n", {"created_at": [datetime(2024, 1, 31, 18)], "n": [1]}),
+    (
+        "r,Sales,,Cost,\n,Q1,Q2,Q1,Q2\nx,1,2,3,4\n",
+        {"r": ["x"], "Sales Q1": [1], "Sales Q2": [2], "Cost Q1": [3], "Cost Q2": [4]},
     ),
     ("id,n\n1,5\n2,6\nTotal,99\n", {"id": [1, 2], "n": [5, 6]}),
 ]
@@ -146,6 +160,7 @@ def test_type_that_changes_late(read):
         ("a.csv", 'a,b\n1,"x\n2,"y\n3,z\n', "line 2 has a quote"),
         ("a.csv", '"a,b\n1,2\n', "line 1 has a quote"),
         ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "ended before"),
+        ("a.csv", CLEAN + "\nteam,lead,goal\nA,Bo,5\n", "another table starts near line 4"),
         ("a.parquet", CLEAN, "Parquet"),
     ],
     ids=lambda value: ascii(value)[:25],
@@ -189,3 +204,10 @@ def test_parquet_from_elsewhere(tmp_path):
 def test_is_table_file():
     names = ["a.CSV", "a.tsv.gz", "a.parquet", "a.png", "a.gz"]
     assert [is_table_file(Path(name)) for name in names] == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize("late", ["007", "-07", "5.", "1-2", "1/2", "-", "1" * 20, "1.2.3"])
+@pytest.mark.parametrize("usual", ["12", "-0.5"])
+def test_a_late_cell_that_only_looks_plain_is_not_taken_for_a_number(read, usual, late):
+    table = read("k,x\n" + f"a,{usual}\n" * 999 + f"a,{late}\n").table
+    assert table["x"][-1].as_py() == (None if late == "-" else late)

@@ -54,6 +54,7 @@ SAME = {
     "title left of the table": ([["Sales"], [], *([None, *row] for row in [HEADER, *ROWS])], []),
     "merged title": ([["Sales report"], HEADER, *ROWS], ["A1:C1"]),
     "centred title": ([[None, "Sales report"], HEADER, *ROWS], ["B1:C1"]),
+    "grouped columns": ([["Details", None, "Figures"], HEADER, *ROWS], ["A1:B1"]),
     "details above": ([["Report"], ["Printed:", FEB], [], HEADER, *ROWS], []),
     "blank rows": ([HEADER, [], ROWS[0], [" "], ROWS[1]], []),
     "spacer column": ([[a, None, b, c] for a, b, c in [HEADER, *ROWS]], []),
@@ -167,12 +168,13 @@ def test_sheets_are_tables_that_join(save, make_evo):
         Orders=[["order_id", "customer_id", "amount"], [1, 7, 10], [2, 7, 5], [3, 8, 1]],
         Customers=[["customer_id", "city"], [7, "Oslo"], [8, "Lima"]],
         Empty=[],
+        About=[["Exported from the shop"], ["All amounts are in euros"]],
         Draft=[["amount"], [999]],
         hidden=["Draft"],
     )
     evo = make_evo()
     connected = evo.connect(path)
-    assert connected.tables == ["Orders", "Customers"] and "'Draft'" in connected.notes[0]
+    assert connected.tables == ["Orders", "Customers"] and "'Draft'" in connected.notes[1]
     assert evo.ask("total amount in Oslo").df.iat[0, 0] == 15
 
 
