@@ -96,7 +96,7 @@ def _fitting(answer: Answer, columns: Sequence[Column], request: ChartRequest) -
         return pie(labels, measures[0], request)
     time = next((each for each in labels if each.role == "time"), None)
     # "The best three months" are a ranking, though their labels are times.
-    is_ranked = time and measures[0].is_sorted and not time.is_sorted
+    is_ranked = time and len(labels) == 1 and measures[0].is_sorted and not time.is_sorted
     if time and (not is_ranked or request.kind in ("line", "area")):
         groups = [each for each in labels if each is not time]
         if figure := trend(time, groups, measures, request, answer.freshness.as_of):

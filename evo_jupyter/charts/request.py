@@ -126,7 +126,7 @@ def _as_rows(rest: str, request: ChartRequest, tables: Sequence[Table]) -> str:
     if _BY.search(bare):
         return " and ".join(columns) if request.kind == "scatter" else rest
     request.kind = kind
-    is_named = set(_said(table.name)) <= set(_said(bare))
+    is_named = set(name_words(table.name)) <= set(name_words(bare))
     return f"list {' and '.join(columns).rstrip('.?! ')}{'' if is_named else f' of {table.name}'}"
 
 

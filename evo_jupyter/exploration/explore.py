@@ -82,7 +82,7 @@ def _reading(search: Search, subjects: Sequence[Subject]) -> str:
 def _limits(search: Search, subjects: Sequence[Subject], tables: Sequence[Table]) -> Iterator[str]:
     goal, kinds = search.goal, {lead.kind for lead in search.leads}
     if goal.is_unplaced:
-        yield "The goal names no table, column or value of the data, so it could not narrow the search."
+        yield "The goal names no table, column or value, so it did not narrow the search."
     for word in dict.fromkeys(goal.kinds.values()):
         asked = [kind for kind in goal.kinds if goal.kinds[kind] == word]
         if kinds and kinds.isdisjoint(asked):

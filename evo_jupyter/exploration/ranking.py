@@ -11,6 +11,7 @@ from evo_jupyter.exploration.results import Kind
 CHANCE_OF_ANY_FALSE_FINDING = 0.005
 _WANTED_FACET, _WANTED_VALUE, _WANTED_KIND = 2.0, 1.6, 1.5
 _SAME_KIND, _SAME_FACET = 0.7, 0.8
+_STRONGER = 1.2
 _SAME_ROWS = 0.75
 _FROM_OUTSIDE = {"trend": "departure", "spike": "spike", "imbalance": "concentration"}
 
@@ -25,8 +26,7 @@ def in_order(leads: Sequence[Lead], goal: Goal) -> Iterator[Lead]:
     """The most notable first. Each lowers the worth of those like it."""
     worth = {lead: lead.effect * _relevance(lead, goal) for lead in leads}
     for lead in leads:
-        # A trend may well be in the whole only because it is in the subset.
-        if lead.kind != "trend" and any(_is_true_of_all(lead, other) for other in leads):
+        if any(_is_true_of_all(lead, other) for other in leads):
             del worth[lead]
     while worth:
         best = max(worth, key=worth.__getitem__)
@@ -74,9 +74,10 @@ def _repeats(lead: Lead, shown: Lead) -> bool:
 
 
 def _is_true_of_all(inner: Lead, outer: Lead) -> bool:
-    """What is found within a subset is often found in the whole table too."""
+    """What is found within a subset is often found in the whole table too, and no weaker."""
     is_within = inner.subject.subset and not outer.subject.subset
-    return bool(is_within) and _gist(inner) == _gist(outer)
+    is_alike = bool(is_within) and _gist(inner) == _gist(outer)
+    return is_alike and inner.effect < _STRONGER * outer.effect
 
 
 def _is_of_that_subset(inner: Lead, outer: Lead) -> bool:

@@ -45,6 +45,9 @@ def imbalances(sample: Sample) -> Iterator[Lead]:
 
 
 def dominant(dimension: Dimension) -> int | None:
+    """None for a model's grouping, whose sizes follow from where it drew the lines."""
+    if dimension.facet.is_proposed:
+        return None
     *others, top = np.sort(dimension.counts)
     least = max(_TIMES_THE_OTHERS * np.mean(others), _TIMES_THE_NEXT * others[-1], SMALLEST_GROUP)
     is_ahead = top >= least and top >= _SMALLEST_SHARE * dimension.counts.sum()
