@@ -20,19 +20,19 @@ def combinations(case: Case, proposals: Sequence[Proposal], runner: Runner) -> I
     said, held = set(roots(case.question)), {patch.id for patch in runner.box.ontology.patches()}
     usable = [p for p in proposals if p.patch.layer != "tool" and p.patch.id not in held]
     others = [p for p in usable if case.question not in p.derived_from]
-    others.sort(key=lambda proposal: proposal.is_a_guess)
+    others.sort(key=lambda proposal: -proposal.support)
     choices = []
     for root in dict.fromkeys(root for phrase in run.trajectory.unplaced for root in roots(phrase)):
         fitting = (
             p for p in others if root in roots(p.patch.name) and {*roots(p.patch.name)} <= said
         )
         choices.append(list({p.patch.id: p for p in reversed([*fitting])}.values())[::-1])
-    own = [p for p in usable if p.derived_from == (case.question,) and not p.is_a_guess]
+    own = [p for p in usable if p.derived_from == (case.question,) and p.support]
     for parts in [*islice(product(*choices), _MAX_COMBINATIONS), own]:
         distinct = list({part.patch.id: part for part in parts}.values())
         if len(distinct) > 1 and len({part.patch.layer for part in distinct}) == 1:
             sources = {question: None for part in distinct for question in part.derived_from}
             signatures = "; ".join(dict.fromkeys(part.signature for part in distinct))
-            is_a_guess = any(part.is_a_guess for part in distinct)
+            support = min(part.support for part in distinct)
             patch = joined([part.patch for part in distinct])
-            yield Proposal(patch, (*sources,), signatures, distinct[0].attribution, is_a_guess)
+            yield Proposal(patch, (*sources,), signatures, distinct[0].attribution, support)

@@ -11,7 +11,7 @@ from evo_jupyter.evolution.diagnosis import diagnose, untaught
 from evo_jupyter.evolution.gate.judge import Gate
 from evo_jupyter.evolution.outcome import Diagnosed, Evolved
 from evo_jupyter.evolution.promotion import backbones_in_use, put_in_force, recent_runs
-from evo_jupyter.evolution.proposal import Attribution, Failure, Proposal, Signature
+from evo_jupyter.evolution.proposal import Attribution, Failure, Proposal, Signature, Support
 from evo_jupyter.evolution.repairs import repairs
 from evo_jupyter.evolution.runs import Runner
 
@@ -118,8 +118,8 @@ class Evolution:
             self._box.progress(f"{self._stage}: {signature}")
             learnt: set[str] = set()
             for proposal in self._propose(signature, failure, blamed):
-                is_due = proposal.is_a_guess == guessing and proposal.patch.name not in learnt
-                if is_due and self._try(proposal):
+                is_due = (proposal.support is Support.GUESSED) == guessing
+                if is_due and proposal.patch.name not in learnt and self._try(proposal):
                     learnt.add(proposal.patch.name)
             if learnt:
                 return

@@ -1,6 +1,7 @@
 """A failure that recurs, and a patch put forward for it."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 from evo_jupyter.evolution.cases import Case
@@ -37,11 +38,20 @@ class Attribution:
     reason: str
 
 
+class Support(IntEnum):
+    """How well the question that a patch came from bears it out."""
+
+    GUESSED = 0
+    """The planner did not get the answer with it."""
+    FITTED = 1
+    """It did, but another meaning might have done as well."""
+    PLAIN = 2
+
+
 @dataclass(frozen=True)
 class Proposal:
     patch: Patch
     derived_from: tuple[str, ...]
     signature: str
     attribution: str
-    is_a_guess: bool = False
-    """It was tried on the question that it came from, and did not give that one's answer."""
+    support: Support = Support.PLAIN

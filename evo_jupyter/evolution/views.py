@@ -12,7 +12,7 @@ from evo_jupyter.view.table import counted, table_of
 
 Bundle = dict[str, str]
 
-_MAX_REJECTED, _MAX_UNTAUGHT, _MAX_QUESTIONS = 3, 5, 3
+_MAX_WAITING, _MAX_REJECTED, _MAX_UNTAUGHT, _MAX_QUESTIONS = 8, 3, 5, 3
 _ORDER = ("waiting", "accepted", "rejected")
 _STOPPED = {
     "rounds": "The rounds are used up. Evolve again to go on.",
@@ -21,11 +21,12 @@ _STOPPED = {
 
 
 def evolved_bundle(done: Evolved) -> Bundle:
-    shown = [*done.accepted, *done.waiting, *done.rejected[:_MAX_REJECTED]]
+    waiting = sorted(done.waiting, key=lambda each: each.patch.layer == "tool")
+    shown = [*done.accepted, *waiting[:_MAX_WAITING], *done.rejected[:_MAX_REJECTED]]
     untaught = [each for each in done.diagnosed if not each.taught][:_MAX_UNTAUGHT]
     entries = [*map(decision_entry, shown), *map(_untaught_entry, untaught)]
-    if (more := len(done.rejected) - _MAX_REJECTED) > 0:
-        entries.append(Entry(facts=[Fact(text=f"{more:,} more were rejected: see %evo patches")]))
+    if more := len(done.decisions) - len(shown):
+        entries.append(Entry(facts=[Fact(text=f"{more:,} more are listed by %evo patches")]))
     if done.unusable:
         facts = [Fact(text=question) for question in done.unusable]
         entries.append(Entry(title="Not used", aside="the taught SQL fails", facts=facts))

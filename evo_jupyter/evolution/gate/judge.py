@@ -8,7 +8,7 @@ from evo_jupyter.evolution.gate.agreement import contradiction
 from evo_jupyter.evolution.gate.exact import compare_once
 from evo_jupyter.evolution.gate.ruling import Findings
 from evo_jupyter.evolution.gate.sampled import compare_sampled
-from evo_jupyter.evolution.proposal import Proposal
+from evo_jupyter.evolution.proposal import Proposal, Support
 from evo_jupyter.evolution.runs import Run, Runner, digest
 from kernel_tools.ontology.overlays import REPAIR, Patch
 
@@ -54,9 +54,9 @@ class Gate:
         )
 
     def _sources(self, proposal: Proposal) -> list[str]:
-        """A guess that happens to fit one wording of a query will fit its paraphrases too."""
+        """A meaning that happens to fit one wording of a query will fit its paraphrases too."""
         own = [case for case in self._cases if case.question in proposal.derived_from]
-        queries = [case.query.tree for case in own if case.query and proposal.is_a_guess]
+        queries = [c.query.tree for c in own if c.query and proposal.support < Support.PLAIN]
         alike = (case for case in self._cases if case.query and case.query.tree in queries)
         return [*proposal.derived_from, *(case.question for case in alike)]
 

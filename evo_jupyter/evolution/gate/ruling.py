@@ -8,6 +8,9 @@ from evo_jupyter.view.table import counted
 
 Status = Literal["accepted", "rejected", "waiting"]
 
+_COST_OF_A_GUESS = 2
+"""In questions fixed: a wrong answer is worse than a refusal."""
+
 
 class Scored(Protocol):
     @property
@@ -48,7 +51,8 @@ class Findings:
     beyond_noise: bool = True
 
     def ruling(self, margin: int) -> tuple[Status, str]:
-        gain, saved = len(self.fixed) - len(self.guessed), len(self.quicker) - len(self.slower)
+        gain = len(self.fixed) - _COST_OF_A_GUESS * len(self.guessed)
+        saved = len(self.quicker) - len(self.slower)
         of = f"of {counted(self.judged, 'question')} that it was not derived from"
         if self.contradicted_by:
             return "rejected", f"The query taught for “{self.contradicted_by}” does not agree."

@@ -13,7 +13,7 @@ from evo_jupyter.evolution.induction.meanings import Meaning, meanings, needs
 from evo_jupyter.evolution.induction.phrases import stretches
 from evo_jupyter.evolution.induction.reading import TaughtQuery
 from evo_jupyter.evolution.induction.shapes import query_tool
-from evo_jupyter.evolution.proposal import Attribution, Failure, Proposal, Signature
+from evo_jupyter.evolution.proposal import Attribution, Failure, Proposal, Signature, Support
 from evo_jupyter.evolution.runs import Runner
 from kernel_tools.errors import EvoError
 from kernel_tools.ontology.overlays import Patch
@@ -22,8 +22,7 @@ from kernel_tools.words import plural, singular, words
 _MAX_TRIED = 12
 _MAX_GUESSES = 2
 
-Found = list[tuple[Edit, bool]]
-"""Each edit, and whether it was seen to give the question's answer."""
+Found = list[tuple[Edit, Support]]
 
 
 class Inducer:
@@ -43,13 +42,13 @@ class Inducer:
         self._runner.wear()
         taught = TaughtQuery(case, failure.run.unplaced, self._box)
         if blamed.layer == "tool":
-            found: Found = [(edit, True)] if (edit := query_tool(taught)) else []
+            found: Found = [(edit, Support.PLAIN)] if (edit := query_tool(taught)) else []
         else:
             state = self._runner.state_of(case)
             if state not in self._found:
                 self._found[state] = self._search(case, taught, failure.run.unplaced)
             found = self._found[state]
-        for each, is_seen in found:
+        for each, support in found:
             patch = self._patch(each)
             if patch and patch.layer == blamed.layer:
                 # A question's other unknown words are learnt along with this signature's.
@@ -57,7 +56,7 @@ class Inducer:
                     p.lower() for p in failure.run.unplaced if {*roots(p)} & {*roots(patch.name)}
                 ]
                 about = replace(signature, subject=own[0]) if own else signature
-                yield Proposal(patch, (case.question,), str(about), blamed.reason, not is_seen)
+                yield Proposal(patch, (case.question,), str(about), blamed.reason, support)
 
     def _search(self, case: Case, taught: TaughtQuery, unplaced: Sequence[str]) -> Found:
         joins = list(self._joins(taught))
@@ -71,14 +70,17 @@ class Inducer:
             if len(each.tables) == 1 and not unplaced
         ]
         on_trial = list(filter(None, [*map(self._patch, joins), *stand_ins.values()]))
-        structure: Found = [(edit, True) for edit in (*joins, *rules)]
+        structure: Found = [(edit, Support.PLAIN) for edit in (*joins, *rules)]
         for alignment in likely:
             wording = _worded(case.question, alignment)
             if self._runner.run(case, on_trial, wording=wording).outcome.passes:
-                return [*structure, *((m.edit(_lower(p)), True) for p, m in alignment.pairs)]
+                is_plain = len(alignment.pairs) == 1 and not alignment.pairs[0][1].is_idiom
+                support = Support.PLAIN if is_plain else Support.FITTED
+                return structure + [(m.edit(_lower(p)), support) for p, m in alignment.pairs]
         # The planner may be unable to read this question in any words, and yet it shows a meaning.
         guesses = {pair: None for each in likely[:_MAX_GUESSES] for pair in each.pairs}
-        return [*structure, *((m.edit(_lower(p)), False) for p, m in guesses if not m.is_idiom)]
+        edits = (meaning.edit(_lower(p)) for p, meaning in guesses if not meaning.is_idiom)
+        return structure + [(edit, Support.GUESSED) for edit in edits]
 
     def _joins(self, taught: TaughtQuery) -> Iterator[Edit]:
         for ends in taught.new_joins:
