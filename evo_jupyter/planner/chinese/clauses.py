@@ -58,16 +58,15 @@ class Clauses:
         """订单数量 counts orders, though their table has a column 数量."""
         for match in re.finditer(r"(?<=[EN])Q(?![O9])", self._tags):
             noun, word = self._words[match.start() - 1 : match.end()]
-            is_grouped = re.search("[GW]$", self._tags[: match.start() - 1])
-            if lexicon.GRAMMAR.get(word.said, "")[:1] == ("S",) and not is_grouped:
-                is_own_column = word.part and noun.part and noun.tag == lexicon.FIELD
-                if is_own_column and not re.search("V$", self._tags[: match.start() - 1]):
-                    reason = (
-                        f"“{noun.said}{word.said}” may count {noun.said} or add up {word.said}."
-                    )
-                    raise NoPlanError(f"{reason} Say {noun.said}数 or 总{word.said}.")
-                if not is_own_column:
-                    self._words[match.start()] = Word("S", word.said)
+            is_of_a_group = re.search("[GW]$", self._tags[: match.start() - 1]) or (
+                noun.tag == lexicon.FIELD and self._tags[: match.start() - 1].endswith("V")
+            )
+            if lexicon.GRAMMAR.get(word.said, ("",))[0] != "S" or is_of_a_group:
+                continue
+            if lexicon.GOODS.search(noun.said):
+                reason = f"“{noun.said}{word.said}” may count {noun.said} or add up {word.said}."
+                raise NoPlanError(f"{reason} Say {noun.said}数 or 总{word.said}.")
+            self._words[match.start()] = Word("S", word.said)
         self._tags = "".join(word.tag for word in self._words)
 
     def _periods(self) -> Iterator[str]:

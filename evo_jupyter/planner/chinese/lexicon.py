@@ -162,5 +162,6 @@ NOUNS = {
 LEFT_OFF = re.compile(r"(?<=..)(?:名称|姓名|名字|名|信息表|明细表|数据|表|市|省|地区|店|部)$")
 """People say 客户 for the column 客户名称, and 北京 for the value 北京市."""
 ADDED_TO_PLACES = ("市", "省", "店", "区")
+GOODS = re.compile("品|货|件|料")
 RATES = re.compile("率|价|均|分$|成绩|龄|折扣|比|度$")
 AMOUNTS = re.compile("额|量|费|数$|成本|利润|收入|营收|支出|开支|销售|业绩|预算|库存")

@@ -29,7 +29,7 @@ _QUOTED = re.compile(r"\"[^\"]+\"|“[^”]+”|「[^」]+」|'[^']+'")
 _MAX_LABELS = 300
 _NAMED_IN_FULL = 1.45
 """Beyond this cost, Chinese names merely share characters: 利润 is not 利润率."""
-_OF_DATA, _OF_GRAMMAR, _OF_LEXICON, _LEFT_OVER = 0.9, 1.0, 1.05, 5.0
+_OF_DATA, _OF_LEXICON, _OF_GRAMMAR, _OF_A_NUMBER, _LEFT_OVER = 0.9, 0.95, 1.0, 1.05, 5.0
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _candidates(text: str, tables: Tables) -> Iterator[tuple[int, float, Word]]:
         for end, english in periods_from(text, at, tables.box.today):
             yield at, _OF_GRAMMAR, Word(PERIOD, text[at:end], english)
         if number := NUMERAL.match(text, at):
-            yield at, _OF_LEXICON, Word(NUMBER, number[0], f"{number_of(number[0]).normalize():f}")
+            yield at, _OF_A_NUMBER, Word(NUMBER, number[0], f"{number_of(number[0]).normalize():f}")
 
 
 def _names_in(text: str, tables: Tables) -> Iterator[tuple[str, str]]:

@@ -18,6 +18,7 @@ from evo_jupyter.planner.tokens import tokenize
 PERIOD, VALUE, QUANTITY, NOUN = "ℙ𝕍ℚℕ"
 """Letters that nobody types, and that have no other case."""
 _SURE = 1.9
+_QUESTION_WORDS = ("where", "when", "who")
 _IS_A_BOUND = re.compile(r"(\b(than|over|above|below|under|least|most|top|exceed\w*)|[<>=])\s*$")
 
 Edit = tuple[int, int, str]
@@ -57,7 +58,8 @@ class Outline:
         masked = list(text)
         for item in ways[0].items if ways else ():
             start, end = tokens[item.start].start, tokens[item.end - 1].end
-            if kind := _kind(item, text[:start].lower()):
+            kind = _kind(item, text[:start].lower())
+            if kind and text[start:end].lower() not in _QUESTION_WORDS:
                 alike = (each for each in items if (each.start, each.end) == (item.start, item.end))
                 columns = frozenset(_columns(alike))
                 self.parts.append(Part(kind, start, end, text[start:end], item, columns))

@@ -76,6 +76,8 @@ class _Reader:
         if why := self._take(outline.find(phrases.WHY)):
             found.is_why, found.groups = True, [outline.said(why, "by")] if why["by"] else []
         is_stepped, is_against = self._take_step(), self._take_the_one_before()
+        if is_stepped and is_against:
+            return None
         is_against |= self._are_set_against_each_other()
         has_moved = self._take_leading() or self._take_move(is_stepped or is_against)
         if not (has_moved or ((is_stepped or is_against) and not found.is_why)):
