@@ -18,8 +18,7 @@ def files_of(table: Table) -> list[Path]:
     if isinstance(table, FileTable):
         return [file for file, _ in cast(list[tuple[Path, object]], table.stamp)]
     if isinstance(source, FileSource) and isinstance(table, DocumentTable | PassageTable):
-        folder = source.path.parent if source.kind == "file" else source.path
-        return [folder / document.path for document in table.documents]
+        return [source.folder / document.path for document in table.documents]
     return []
 
 

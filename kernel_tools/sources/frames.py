@@ -57,6 +57,7 @@ class FrameSource(Source):
                 engine=self._engine,
                 stored_name=self.name,
                 columns=tuple(snapshot.names),
+                on_demand=snapshot.is_dear,
                 snapshot=snapshot,
                 conventions=self._conventions,
             )

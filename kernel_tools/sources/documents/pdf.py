@@ -12,11 +12,13 @@ from typing import Any
 
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.documents.passages import Paragraph
+from kernel_tools.sources.reading.packing import HAS_PASSWORD
 from kernel_tools.words import CJK
 
 MAX_PAGES = 2_000
 _ENDS_SENTENCE = re.compile(r"""[.!?:。！？：]["'”’)]?$""")
-_STARTS_ITEM = re.compile(r"[•▪◦‣*–-] |\d+[.)] |[^\W\d_]+: ")
+_BULLET = re.compile(r"[•▪◦‣*–-] |\d+[.)] ")
+_STARTS_ITEM = re.compile(rf"{_BULLET.pattern}|[^\W\d_]+: ")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 # pypdf reports each flaw that it works around on stderr.
@@ -42,7 +44,7 @@ def pdf_paragraphs(data: bytes, notes: list[str]) -> list[Paragraph]:
     except SourceError:
         raise
     except pypdf.errors.FileNotDecryptedError as error:
-        raise SourceError("it has a password. Save a copy without one") from error
+        raise SourceError(HAS_PASSWORD) from error
     except Exception as error:  # A damaged file fails in any way at all.
         raise SourceError(f"it is damaged, or not a PDF ({str(error)[:80]})") from error
     if not any(pages):
@@ -110,7 +112,8 @@ def _paragraphs(pages: list[list[_Line]]) -> Iterator[Paragraph]:
         is_parted = not own and (is_short or is_item or (is_closed and number != page))
         if text and (own != level or is_parted or not line.text):
             counted[page] += not level
-            yield Paragraph(text, level, f"page {page}, paragraph {counted[page]}")
+            place = f"page {page}, paragraph {counted[page]}"
+            yield Paragraph(text, level, place, is_item=_BULLET.match(text) is not None)
             text = ""
         if not text:
             level, page = own, number

@@ -23,12 +23,13 @@ def word_paragraphs(data: bytes, notes: list[str]) -> list[Paragraph]:
     packing.open_archive(io.BytesIO(data), packing.MAX_BYTES)
     try:
         document = docx.Document(io.BytesIO(data))
+        body = document.element.body
         styles = {style.style_id: style.name or "" for style in document.styles}
     except Exception as error:  # A damaged file fails in any way at all.
         raise SourceError(f"it is damaged, or not a Word file ({str(error)[:80]})") from error
     paragraphs: list[Paragraph] = []
     counted = {"paragraph": 0, "table": 0}
-    for block in _children(document.element.body, "p", "tbl"):
+    for block in _children(body, "p", "tbl"):
         is_table = block.tag == f"{_W}tbl"
         style = "" if is_table else styles.get(block.style, "").lower()
         text = _table_text(block) if is_table else _text(block)

@@ -48,6 +48,8 @@ def _index_levels(index: "pd.Index[Any]") -> dict[int, object]:
 
 def _convert(series: "pd.Series[Any]") -> pa.ChunkedArray:
     dtype = series.dtype
+    if isinstance(dtype, pd.ArrowDtype):
+        return _arrow(series)
     if isinstance(dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
         return _convert(pd.Series(dtype.categories)).take(pa.array(codes, mask=codes < 0))

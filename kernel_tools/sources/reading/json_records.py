@@ -50,7 +50,7 @@ def read_json(data: bytes, name: str) -> list[Raw]:
         first, *nested = _of_list(rows, name if is_main else path[-1])
         first.name = "" if is_main else path[-1]
         tables += [first, *nested]
-    if others := [key for key in root if key not in {path[0] for path in found}]:
+    if others := [key for key in root if root[key] and key not in {path[0] for path in found}]:
         notes.append(f"Set aside what stands beside the records: {', '.join(others[:8])}.")
     return _noted(tables, notes)
 

@@ -16,6 +16,7 @@ import pyarrow as pa
 from kernel_tools.errors import SourceError
 
 MAX_BYTES = 500_000_000
+HAS_PASSWORD = "it has a password. Save a copy without one"
 _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
@@ -60,7 +61,7 @@ def open_archive(file: IO[bytes], limit: int) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(file)
     check_size(sum(member.file_size for member in archive.infolist()), limit)
     if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise SourceError("it has a password. Unpack it first")
+        raise SourceError(HAS_PASSWORD)
     return archive
 
 

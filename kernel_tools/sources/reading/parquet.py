@@ -4,6 +4,7 @@ from typing import IO
 
 import pandas as pd
 
+from kernel_tools.errors import SourceError
 from kernel_tools.sources.reading.frames import arrow_column, frame_column, frame_column_names
 from kernel_tools.sources.reading.names import distinct_names
 from kernel_tools.sources.reading.packing import check_size
@@ -22,7 +23,10 @@ def read_parquet(file: IO[bytes]) -> Raw:
     # A repeated value takes no room in the file, but eight bytes a row in memory.
     check_size(metadata.num_rows * metadata.num_columns * 8, MAX_PARQUET_BYTES * 2)
     if b"pandas" in (metadata.metadata or {}):
-        frame = pd.read_parquet(file)  # restores the index and the dtypes
+        try:
+            frame = pd.read_parquet(file)  # restores the index and the dtypes
+        except (KeyError, TypeError, ValueError) as error:
+            raise SourceError(f"pandas cannot restore the frame in it ({error})") from error
         names = frame_column_names(frame)
         return Raw({name: frame_column(frame, at) for at, name in enumerate(names)})
     table = parquet.read()

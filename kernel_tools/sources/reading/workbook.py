@@ -26,6 +26,8 @@ def read_workbook(data: bytes) -> list[Raw]:
             "it is not a workbook, whatever its name says. Open it in a spreadsheet program "
             "and save it as .xlsx, or rename it to .csv if it is separated text"
         )
+    elif "EncryptedPackage".encode("utf-16-le") in data:
+        raise SourceError(packing.HAS_PASSWORD)
     tables: list[Raw] = []
     hidden: list[str] = []
     try:
@@ -37,7 +39,7 @@ def read_workbook(data: bytes) -> list[Raw]:
                 grid = _grid(workbook, sheet.name, formulas.get(sheet.name, {}))
                 tables += _named(read_grid(grid, english=False), sheet.name)
     except calamine.PasswordError as error:
-        raise SourceError("it has a password. Save a copy without one") from error
+        raise SourceError(packing.HAS_PASSWORD) from error
     except calamine.CalamineError as error:
         raise SourceError(f"it is damaged or too large ({error})") from error
     if not tables:

@@ -10,6 +10,8 @@ class Snapshot(ABC):
     """A frame as it was. It shares the frame's memory, and later edits do not reach it."""
 
     names: list[str]
+    is_dear = False
+    """Reading it may take long, so that should wait until a question asks for it."""
 
     @abstractmethod
     def column(self, position: int) -> pa.ChunkedArray: ...

@@ -17,6 +17,7 @@ from kernel_tools.sources.reading.names import distinct_names
 from kernel_tools.sources.snapshots.base import Snapshot
 
 MAX_LAZY_VALUES = 200_000_000
+_MAX_BYTES_READ_UNASKED = 100_000_000
 _SECONDS_TRUSTED = 60
 
 
@@ -53,6 +54,8 @@ class LazySnapshot(Snapshot):
             raise self._failure(error) from error
         self._files = _files_scanned(frame)
         self._stamps = [file_stamp(file) for file in self._files or ()]
+        size = sum(size for _, size, *_ in self._stamps)
+        self.is_dear = self._files is None or size > _MAX_BYTES_READ_UNASKED
 
     def column(self, position: int) -> pa.ChunkedArray:
         if self._collected is None:

@@ -44,6 +44,7 @@ COLUMNS = {
     "dateutil zone": (pd.DatetimeIndex([NOON]).tz_localize("dateutil/Europe/Paris"), [NOON]),
     "arrow nan": (arrow([float("nan"), 1.0]), [None, 1.0]),
     "arrow dictionary": (arrow(pa.array(["a"]).dictionary_encode()), ["a"]),
+    "arrow string view": (arrow(["a", None], pa.string_view()), ["a", None]),
     "arrow uuid": (arrow([UUID(int=1).bytes], pa.uuid()), [str(UUID(int=1))]),
     "arrow wide decimal": (arrow([Decimal("1.5")], pa.decimal256(50, 2)), [1.5]),
     "decimal": (objects(Decimal("1.10"), Decimal("NaN"), None), [Decimal("1.10"), None, None]),

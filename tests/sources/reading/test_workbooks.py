@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading import Conventions, packing, read_file
+from kernel_tools.sources.reading import Conventions, packing, read_file, workbook
 
 JAN, FEB = date(2024, 1, 31), date(2024, 2, 1)
 HEADER = ["name", "day", "amount"]
@@ -185,9 +185,12 @@ def test_unreadable_workbooks_name_the_cause(save, tmp_path, monkeypatch):
 
     fails(save([]), "no sheet with data")
     fails(rewrite(save([["a"], [1]]), b'r="A2"', b'r="XFD1048576"'), "too large")
-    fails(rewrite(save([["a"], [1]]), b'r="A2"', b'r="Z900000"'), "stray cells")
+    monkeypatch.setattr(workbook, "MAX_CELLS", 1000)
+    fails(rewrite(save([["a"], [1]]), b'r="A2"', b'r="Z900"'), "stray cells")
     (path := tmp_path / "page.xls").write_text("<html><table></table></html>")
     fails(path, "not a workbook")
+    path.write_bytes(b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"))
+    fails(path, "password")
     (path := save([HEADER])).write_bytes(path.read_bytes()[:-100])
     fails(path, "zip")
     monkeypatch.setattr(packing, "MAX_BYTES", 100_000)
