@@ -20,6 +20,7 @@ _MAX_COLUMNS_UNASKED = 6
 _MAX_MEASURES = 4
 # Beside one that is larger than this many times, a measure would lie flat on the axis.
 _COMPARABLE = 8
+_ONE_VALUE = "a single value has nothing to compare. Say by what, as in “by month”."
 _GROUPED = re.compile(r"\bGROUP\s+BY\b", re.IGNORECASE)
 
 
@@ -58,9 +59,7 @@ def _asked(answer: Answer, frame: pd.DataFrame, request: ChartRequest) -> Figure
     if len(frame) > MAX_ROWS:
         raise NoChartError(f"the result has more than {MAX_ROWS:,} rows. Group or filter it.")
     if frame.size < 2:
-        raise NoChartError(
-            "the result has no rows." if frame.empty else "a single value has nothing to compare."
-        )
+        raise NoChartError("the result has no rows." if frame.empty else _ONE_VALUE)
     columns = columns_of(frame)
     measures = [each for each in columns if each.role == "measure"]
     if not measures:
@@ -132,7 +131,7 @@ def _measures(columns: Sequence[Column], request: ChartRequest) -> list[Column]:
         return (
             measures[:1] if is_series else [e for e in measures if e.name == "change"] or measures
         )
-    lead = next((each for each in measures if each.is_sorted), measures[0])
+    lead = max(measures, key=lambda each: (each.is_sorted, each.name == "percent"))
     low, high = (_size(lead) or 0) / _COMPARABLE, (_size(lead) or 0) * _COMPARABLE
     alike = [
         each

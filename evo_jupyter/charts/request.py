@@ -63,6 +63,7 @@ _ASKING = [
 ]
 _LEADING_VERB = re.compile(rf"^{_POLITE}(?P<verb>{_VERB})(?: me| of|:)? (?P<next>\w*)", re.I)
 _SPREAD = re.compile(r"^(?:the )?(?:distribution|spread) of ", re.IGNORECASE)
+_TREND_OF = re.compile(r"^(?:show )?(?:the )?trend (?:of|in) (.*?)\W*$", re.IGNORECASE)
 _BY = re.compile(r" (?:by|per|over time|for each)\b", re.IGNORECASE)
 _PAIR = re.compile(r" (?:against|versus|vs\.?|and) ", re.IGNORECASE)
 _AGAINST = re.compile(r" (?:against|versus|vs\.?) ", re.IGNORECASE)
@@ -90,6 +91,7 @@ def chart_request(question: str, tables: Sequence[Table]) -> tuple[str, ChartReq
     request = ChartRequest.model_validate({"kind": _kind_in(" ".join(said))})
     if re.fullmatch(r"(?i)\W*((show|make|draw) )?(it|that|this|them)?\W*", rest):
         return "", request
+    rest = _TREND_OF.sub(r"\1" if _BY.search(rest) else r"\1 over time", rest)
     return _as_rows(rest, request, tables), request
 
 

@@ -10,12 +10,13 @@ from typing import Any, Literal
 import pandas as pd
 
 from evo_jupyter.cells import format_cells, is_missing, is_numeric, is_prose, names_labels
-from evo_jupyter.charts.figure import Step
+from evo_jupyter.charts.figure import NoChartError, Step
 from evo_jupyter.printable import printable_line
 from kernel_tools.words import name_words, singulars, word_set
 
 MISSING = "(missing)"
 _WRITTEN_TIME = re.compile(r"([12]\d{3})(?:-(\d\d)|[- ]?Q([1-4])|(-\d\d-\d\d([ T][\d:.]+)?))?")
+_VASTEST = 1e200
 _CALENDAR = word_set("month week weekday quarter day hour dow decade")
 _PLACES = word_set("rank place position rn")
 _AGGREGATES = word_set("count sum total number n average avg mean median min max")
@@ -83,7 +84,8 @@ def _column(name: str, stored: list[Any]) -> Column:
         days = [None if value is None else value / pd.Timedelta(days=1) for value in values]
         return Column(f"{name} (days)", "measure", days)
     if not is_numeric(present):
-        return Column(name, "prose" if is_prose(present) else "label", values)
+        passages = sum(is_prose([value]) for value in present)
+        return Column(name, "prose" if 2 * passages > len(present) else "label", values)
     if _AGGREGATES.isdisjoint(said) and all(map(_is_whole, present)):
         if said[-1:] and said[-1] in _CALENDAR:
             return Column(name, "label", values)
@@ -101,7 +103,9 @@ def _is_whole(number: Any) -> bool:
 
 
 def _floats(values: Sequence[Any]) -> list[float | None]:
-    return [None if value is None or not math.isfinite(value) else float(value) for value in values]
+    if any(value and not 1 / _VASTEST < abs(value) < _VASTEST for value in values):
+        raise NoChartError("some values are infinite, or too extreme for an axis.")
+    return [None if value is None else float(value) for value in values]
 
 
 def _times(name: str, values: Sequence[object]) -> list[datetime | None] | None:

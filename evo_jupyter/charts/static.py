@@ -9,9 +9,9 @@ from collections import defaultdict
 from datetime import datetime
 from html import escape
 
+from evo_jupyter.cells import format_cells
 from evo_jupyter.charts.figure import HEIGHT, WIDTH, Datum, Figure, time_label, titled
 from evo_jupyter.charts.spreads import round_step
-from evo_jupyter.sentences import spell
 
 _BOX = "display:inline-block;vertical-align:top"
 _LABEL = f"{_BOX};overflow:hidden;white-space:nowrap;text-overflow:ellipsis"
@@ -33,14 +33,15 @@ def _bars(figure: Figure) -> str:
     scale = _BAR_ROOM / (high - low or 1)
     width = min(220, 12 + 7 * max(len(str(label)) for label, _ in rows))
     lines, previous = [], None
-    for ((label, _), row), total in zip(rows.items(), totals, strict=True):
+    figures = format_cells("total of", totals)
+    for ((label, _), row), total, written in zip(rows.items(), totals, figures, strict=True):
         name = "" if label == previous else str(label)
         boxes = (_box(abs(each.y or 0) * scale, figure.colours[each.series]) for each in row)
         is_missing = all(each.y is None for each in row)
         lines.append(
             f'<div style="margin-top:{4 if name else 1}px">'
             f"{_words(name, width, 'right')}{_box(6 + (min(total, 0) - low) * scale)}"
-            f"{''.join(boxes)} {spell(None if is_missing else total)}</div>"
+            f"{''.join(boxes)} {'missing' if is_missing else written}</div>"
         )
         previous = label
     return _heading(figure) + "".join(lines)

@@ -14,6 +14,7 @@ from evo_jupyter.exploration.subject import Facet, Label, Subject
 MAX_ROWS = 50_000
 FEWEST_ROWS = 20
 SMALLEST_GROUP = 10
+_HIGHEST = 0.98
 _MOSTLY = 0.97
 # Multiples of the golden ratio fall evenly, whatever cycle the rows are stored in.
 _GOLDEN, _WHOLE = 2654435761, 2**32
@@ -37,8 +38,9 @@ class Measure:
 
     @cached_property
     def summands(self) -> tuple[Floats, ...]:
-        """Values, scores and squared scores, with 0 for what is missing."""
-        return tuple(map(np.nan_to_num, (self.values, self.scores, self.scores**2)))
+        """Values, scores, squared scores and 1 for the very highest, with 0 for what is missing."""
+        highest = (self.values > np.nanquantile(self.values, _HIGHEST)).astype(float)
+        return tuple(map(np.nan_to_num, (self.values, self.scores, self.scores**2, highest)))
 
     @cached_property
     def fewest(self) -> float:

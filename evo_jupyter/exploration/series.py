@@ -19,12 +19,14 @@ _MOST_GROUPS = 12
 
 
 class Sums(NamedTuple):
-    """For each period. The last three are of a measure."""
+    """For each period. All but the first are of a measure."""
 
     rows: Floats
     values: Floats
     scores: Floats
     squared_scores: Floats
+    highest: Floats
+    """How many rows have one of the measure's very highest values."""
 
     @property
     def standard_scores(self) -> Floats:

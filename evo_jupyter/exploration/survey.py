@@ -16,7 +16,7 @@ from kernel_tools.change.dimensions import dimensions_of
 from kernel_tools.errors import SourceError
 from kernel_tools.ontology.records import Constraint, Mapping, Term
 from kernel_tools.signals.days import Period
-from kernel_tools.signals.events import dating_of, labels_of
+from kernel_tools.signals.events import Dating, dating_of, labels_of, past_times
 from kernel_tools.signals.timeline import timeline_of
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.profile import ColumnProfile
@@ -34,6 +34,7 @@ _SENTENCE_SPACES = 3
 _LEVELS = word_set("priority severity level tier class grade type status category group urgency")
 _PLACES = word_set("latitude longitude lat lon lng")
 _TOUCHES = word_set("updated modified changed update")
+_WHEN = word_set("at on date time timestamp datetime")
 _DATED = "dated"
 
 
@@ -96,6 +97,8 @@ def _unreadable(box: Toolbox, facet: Facet) -> str:
 
 def _dated(box: Toolbox, subject: Subject, goal: Goal) -> Subject:
     table, dating = subject.table, dating_of(box, subject.table)
+    # A list of things has no events, but the day on which each was added still shows a trend.
+    dating = dating or next((Dating(table, column) for column in past_times(table)), None)
     timeline = dating and timeline_of(dating.table, dating.column)
     if not (dating and timeline):
         return subject
@@ -147,13 +150,18 @@ def _durations(table: Table, goal: Goal) -> Iterator[Facet]:
     for start, end in permutations(times[:_MAX_TIMES], 2):
         ends = (f"CAST({column_sql(table, name)} AS TIMESTAMP)" for name in (start, end))
         yield Facet(
-            f"days from {spoken(readable(start))} to {spoken(readable(end))}",
+            f"days from {_event(start)} to {_event(end)}",
             "measure",
             f"(DATE_DIFF('second', {', '.join(ends)}) / 86400.0)",
             frozenset({(table.name, start), (table.name, end)}),
             is_duration=True,
             is_wanted=bool(goal.duration_words),
         )
+
+
+def _event(column: str) -> str:
+    said = readable(column)
+    return spoken(tuple(word for word in said if word not in _WHEN) or said)
 
 
 def _dimensions(box: Toolbox, table: Table, goal: Goal) -> Iterator[Facet]:

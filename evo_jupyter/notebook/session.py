@@ -21,7 +21,8 @@ class Session:
     def __init__(self, shell: InteractiveShell) -> None:
         self.shell = shell
         self.progress = Progress()
-        self._cell = ""
+        self._run: ExecutionInfo | None = None
+        shell.events.register("post_run_cell", self._leave_cell)
         self._offered: set[str] = set()
         self._frontends = Frontends(self)
 
@@ -34,7 +35,9 @@ class Session:
     def evo(self) -> "Evo":
         from evo_jupyter.evo import Evo
 
-        return Evo(namespace=self.shell.user_ns, progress=self.progress)
+        return Evo(
+            namespace=self.shell.user_ns, progress=self.progress, running_cell=lambda: self._run
+        )
 
     def offer_cell(self, source: str) -> None:
         """Once, and only to a notebook: a terminal would put it at the prompt."""
@@ -43,10 +46,15 @@ class Session:
             self.shell.set_next_input(source)
 
     def note_cell(self, info: ExecutionInfo) -> None:
-        self._cell = info.raw_cell or ""
+        self._run = info
+
+    def _leave_cell(self, _: object) -> None:
+        """What a button asks belongs to no cell."""
+        self._run = None
 
     def progress_line(self) -> TransientLine:
         if getattr(self.shell, "kernel", None) is None:
             return TerminalLine(sys.stderr)
-        owns_cell = _LONE_MAGIC.fullmatch(self._cell.strip()) is not None
+        cell = (self._run and self._run.raw_cell) or ""
+        owns_cell = _LONE_MAGIC.fullmatch(cell.strip()) is not None
         return CellLine(self.shell.display_pub, owns_cell=owns_cell)

@@ -21,14 +21,17 @@ def answer_view(answer: Answer) -> AnswerView:
     said = {signal.text for signal in raised}
     advice = {"It could mean": answer.options, "What you can do": answer.next_steps}
     chart, chart_notes = chart_view(answer)
-    notes = [*answer.notes, *chart_notes]
+    # What a follow-up was taken to mean belongs above its result, not beneath.
+    reading = [note for note in answer.notes if answer.follows and f"“{answer.follows}”" in note]
+    notes = [note for note in (*answer.notes, *chart_notes) if note not in reading]
+    reading += [f"Read as: {answer.reading}"] if answer.reading else []
     view = AnswerView(
         status=answer.status,
         badge="Python to review" if answer.python else _BADGES[answer.status],
         question=answer.question,
         sentence=answer.text,
         reason=_unsaid_reason(answer),
-        reading=f"Read as: {answer.reading}" if answer.reading else "",
+        reading="\n".join(reading),
         chart=chart,
         # The sentence already holds a single value, or says that there are no rows.
         table=preview(frame) if frame is not None and frame.size > 1 else None,

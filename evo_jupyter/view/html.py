@@ -38,7 +38,7 @@ def draw_answer(view: AnswerView) -> str:
         _text("div", view.badge, _heading("info" if view.status == "answered" else "warning")),
         _text("div", view.sentence, f"{_WRAP};font-size:15px"),
         _text("div", view.reason, _WRAP),
-        _text("div", view.reading, _SMALL),
+        _text("div", view.reading, f"{_WRAP};{_SMALL}"),
         _chart(view.chart) if view.chart else "",
         _text("pre", view.python, _BLOCK),
         draw_table(view.table) if view.table else "",

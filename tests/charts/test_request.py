@@ -34,6 +34,7 @@ def read(make_evo):
         ("Plot price against weight", "list price and weight of parcels", "scatter"),
         ("Plot price vs weight by depot", "price vs weight by depot", "any"),
         ("Plot price this month vs last month", "price this month vs last month", "any"),
+        ("Plot the trend of price.", "price over time", "any"),
         ("Plot that", "", "any"),
         ("as a pie chart instead", "", "pie"),
         ("Show it as a bar chart", "", "bar"),

@@ -23,6 +23,7 @@ PLANTED = [
     (plant.one_queue_dearer_and_dearer, "departure", "For queue O'Hare, average cost rose"),
     (plant.one_site_growing, "departure", "For site Pune, the number of tickets a month rose"),
     (plant.one_busy_month, "spike", "in Sep 2023"),
+    (plant.one_dear_month_for_a_few, "spike", "in May 2024"),
     (plant.one_huge_cost, "outlier", "in 1 of the tickets: 9,000"),
     (plant.one_large_queue, "imbalance", "Queue Devices has"),
     (plant.one_slow_site, "difference", "for site Oslo"),

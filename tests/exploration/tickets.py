@@ -48,6 +48,11 @@ def one_busy_month(frame):
     return pd.concat([frame, month, month], ignore_index=True)
 
 
+def one_dear_month_for_a_few(frame):
+    is_hit = (frame["opened_at"].dt.strftime("%Y-%m") == "2024-05") & (frame["ticket_id"] % 4 == 0)
+    return frame.assign(cost=frame["cost"] * (1 + 4 * is_hit))
+
+
 def one_huge_cost(frame):
     return frame.assign(cost=frame["cost"].mask(frame["ticket_id"] == 77, 9000))
 

@@ -15,7 +15,7 @@ from evo_jupyter.exploration.survey import column_sql
 
 _MOST, _COMPARED = 10, 25
 _SHOWN_BESIDE = 5
-_SMALLEST_LEAP = 2.5
+_SMALLEST_LEAP, _VAST_LEAP = 2.5, 8
 _TIMES_THE_USUAL = 6
 _CHANCE_IN_A_POWER_LAW = 1e-3
 
@@ -54,11 +54,14 @@ def _beyond_a_gap(excesses: Floats, reach: float) -> int:
     scaled = gaps * np.arange(1, len(gaps) + 1)
     for at in reversed(range(min(_MOST, len(gaps) - 6))):
         later = scaled[at + 1 : at + 1 + _COMPARED]
+        # A second gap further down, as beneath a cluster, must not hide this one.
+        later = np.minimum(later, np.sort(later)[-2])
         # Ties among small whole numbers say nothing of how the tail runs.
         usual = max(float(later.sum()), 0.1 * len(later))
         chance = (1 + scaled[at] / usual) ** -len(later)
         is_far = gaps[at] >= np.log(_SMALLEST_LEAP) and excesses[at] >= _TIMES_THE_USUAL * reach
-        if is_far and chance < _CHANCE_IN_A_POWER_LAW / (at + 1) ** 2:
+        allowed = _CHANCE_IN_A_POWER_LAW * (10 if gaps[at] >= np.log(_VAST_LEAP) else 1)
+        if is_far and chance < allowed / (at + 1) ** 2:
             return at + 1
     return 0
 

@@ -15,6 +15,7 @@ from evo_jupyter.exploration.statistics import (
     Floats,
     chance_of,
     chance_of_counts,
+    chance_of_table,
     relative_change,
 )
 from evo_jupyter.exploration.subject import Facet, Label
@@ -89,7 +90,11 @@ def _chance(series: Series, sums: Sums, place: int, ordinary: float) -> float:
     if series.measure:
         size, total = sums.rows[place], sums.rows.sum()
         z = sums.standard_scores[place] * math.sqrt(size * total / (total - size))
-        return chance_of(z) if size >= series.measure.fewest else 1
+        chances = [chance_of(z) if size >= series.measure.fewest else 1]
+        # Ranks barely move when only some of the period's rows jump, however far.
+        if sums.highest[place] * total > sums.highest.sum() * size:
+            chances.append(chance_of_table(sums.highest[place], size, sums.highest.sum(), total))
+        return 2 * min(chances)
     counts = series.levels(sums)
     expected = np.array([max(ordinary, 1) * counts.sizes[place]])
     return chance_of_counts(counts.totals[[place]], expected, 1 / series.sample.subject.clustering)
