@@ -114,15 +114,12 @@ def test_a_lazy_frame_runs_once_and_again_when_its_file_changes(namespace, value
     assert value("total amount") == 43
 
 
-def test_a_large_lazy_frame_waits_for_a_question_about_it(namespace, value, tmp_path, monkeypatch):
+def test_a_lazy_frame_over_large_files_is_read_on_demand(tmp_path, monkeypatch):
     monkeypatch.setattr(of_polars, "_MAX_BYTES_READ_UNASKED", 1)
-    runs = []
     (tmp_path / "a.csv").write_text("km\n1\n2\n")
-    counted = pl.col("km").map_batches(lambda s: runs.append(1) or s, pl.Int64)
-    namespace.update(sales=pl.DataFrame(SALES), trips=pl.scan_csv("a.csv").select(counted))
-
-    assert (value("total amount"), runs) == (321, [])
-    assert value("total km") == 3
+    catalog = Catalog({"sales": pl.LazyFrame(SALES), "trips": pl.scan_csv("a.csv")}, 60)
+    catalog.refresh()
+    assert [table.on_demand for table in catalog.tables] == [False, True]
 
 
 def test_a_lazy_frame_that_fails_or_is_too_large(namespace, value, monkeypatch):
