@@ -121,6 +121,9 @@ class Evolution:
                 is_due = (proposal.support is Support.GUESSED) == guessing
                 if is_due and proposal.patch.name not in learnt and self._try(proposal):
                     learnt.add(proposal.patch.name)
+                    # A model's other edits for the same failure would be paid for in vain.
+                    if self._runner.is_sampled and self._is_settled(failure.case):
+                        break
             if learnt:
                 return
 
@@ -149,13 +152,16 @@ class Evolution:
 
     def _drop_what_is_no_longer_needed(self) -> None:
         """A patch need not wait once another has dealt with the questions that it came from."""
-        runs = ((case.question, self._runner.run(case)) for case in self._cases)
-        settled = {question for question, run in runs if run.outcome.passes and run.turns <= 1}
+        settled = {case.question for case in self._cases if self._is_settled(case)}
         for each in self._decisions.all():
             is_waiting = each.status == "waiting" and each.backbone == self._runner.backbone
             if is_waiting and each.derived_from and settled.issuperset(each.derived_from):
                 reason = "The question that it came from is answered without it."
                 self._keep(each.model_copy(update={"status": "rejected", "reason": reason}))
+
+    def _is_settled(self, case: Case | None) -> bool:
+        run = case and self._runner.run(case)
+        return run is not None and run.outcome.passes and run.turns <= 1
 
     def _keep(self, decision: Decision) -> None:
         self._decisions.put(decision)
