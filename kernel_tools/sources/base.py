@@ -13,6 +13,7 @@ from sqlglot import exp
 
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.profile import Profile
+from kernel_tools.sources.reading import Conventions
 from kernel_tools.sql.names import quoted
 
 Reads = Mapping["Table", Collection[str]]
@@ -95,6 +96,10 @@ class Table(ABC):
     def profile(self) -> Profile:
         return self._profile()
 
+    def is_rewritten(self, column: str) -> bool:
+        """Whether its stored text is not even shown, grouped or matched as it stands."""
+        return False
+
     def read_sql(self, column: str, within: exp.Expr) -> str | None:
         """Like `typed_sql`, but for every use of the column: here, as a part of `within`."""
         return None
@@ -119,6 +124,8 @@ class Source(ABC):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.conventions = Conventions()
+        """What the user said about its dates and numbers."""
         self.notes: list[str] = []
         """What was set aside while reading it."""
 
@@ -128,6 +135,9 @@ class Source(ABC):
 
     def release(self) -> None:  # noqa: B027
         """Let go of files and connections between questions."""
+
+    def close(self) -> None:
+        self.release()
 
 
 def file_stamp(path: Path) -> tuple[int, ...]:

@@ -109,13 +109,14 @@ class Catalog:
             self._descriptions |= descriptions_near(path)
         else:
             raise SourceError(f"Cannot connect a {type(target).__name__}. Connect {_SUPPORTED}.")
+        source.conventions = conventions
         try:
             if not source.tables():
                 raise SourceError(" ".join([f"{source.name} holds no tables.", *source.notes]))
         finally:
             source.release()
         for earlier in [s.name for s in self._connected.values() if same_target(s, target)]:
-            del self._connected[earlier]
+            self._connected.pop(earlier).close()
         is_variable = self._namespace.get(source.name) is target and not source.name.startswith("_")
         if is_variable and (is_frame(target) or is_spark_frame(target)):
             # It stays a variable, so that rebinding the name is still seen.
@@ -187,6 +188,10 @@ class Catalog:
     def release(self) -> None:
         for source in self._connected.values():
             source.release()
+
+    def close(self) -> None:
+        for source in self._connected.values():
+            source.close()
 
     def _look_again(self) -> None:
         try:

@@ -20,8 +20,10 @@ from kernel_tools.sources.profile import (
     profile_column,
     value_type,
 )
+from kernel_tools.sources.written_dates import DIALECTS, Layout, layout_of
 from kernel_tools.sql.dialects import fitted
 from kernel_tools.sql.dialects.spelling import quote_names
+from kernel_tools.sql.dialects.templates import filled
 from kernel_tools.sql.names import literal
 from kernel_tools.words import word_set
 
@@ -42,6 +44,10 @@ _CODE_NAMES = word_set("zip postal postcode code id key sku ref phone ticket")
 class DatabaseTable(Table):
     _typed_sql: dict[str, str | None] = field(default_factory=dict, init=False, repr=False)
     _stored_as_text: set[str] = field(default_factory=set, init=False, repr=False)
+    _layouts: dict[str, Layout] = field(default_factory=dict, init=False, repr=False)
+
+    def is_rewritten(self, column: str) -> bool:
+        return self.profile.columns[column].temporal and column in self._layouts
 
     def typed_sql(self, column: str) -> str | None:
         if column not in self._typed_sql:
@@ -74,6 +80,15 @@ class DatabaseTable(Table):
     def _misfit_sql(self, column: str, kind: ValueType) -> str | None:
         """A condition in its engine's dialect that finds values not of this kind, if any can be."""
 
+    def _out_of_layout_sql(self, column: str, layout: Layout) -> str:
+        return self._unlike_sql(column, layout.shape)
+
+    def _unlike_sql(self, column: str, shape: str) -> str:
+        condition = f"TRIM(x) = '' OR NOT REGEXP_MATCHES(TRIM(x), {literal(shape)})"
+        stored = exp.column(self._identifier(column))
+        dialect = self.engine.dialect
+        return fitted(filled(condition, "duckdb", x=stored), dialect).sql(dialect)
+
     def _cast_sql(self, value: str, kind: ValueType) -> str:
         # Only a sample showed whole numbers, and a cast to an integer would round the rest.
         exact = "number" if kind == "integer" and not self.profile.complete else kind
@@ -82,7 +97,12 @@ class DatabaseTable(Table):
         return cast.sql(self.engine.dialect)
 
     def _find_typed_sql(self, column: str, kind: ValueType) -> str | None:
-        condition = self._misfit_sql(column, kind) if kind in SHAPES else None
+        if layout := self._layouts.get(column):
+            if layout.doubt:
+                raise SourceError(f"In {self.name}: {layout.doubt}")
+            condition: str | None = self._out_of_layout_sql(column, layout)
+        else:
+            condition = self._misfit_sql(column, kind) if kind in SHAPES else None
         if condition is None:
             return None
         misfits = exp.select(exp.cast(exp.column(column), "text")).where(exp.var(condition))
@@ -96,7 +116,9 @@ class DatabaseTable(Table):
                     "cannot be added up, compared or sorted safely. Correct or clear that value."
                 )
             value = f"NULLIF({value}, {literal(misfit)})"
-        if column in self._stored_as_text:
+        if layout:
+            value = layout.sql(value, self.engine.dialect)
+        elif column in self._stored_as_text:
             value = self._cast_sql(value, kind)
         return None if value == "x" else value
 
@@ -122,6 +144,10 @@ class DatabaseTable(Table):
             return stored
         texts = pc.utf8_trim_whitespace(stored.texts)
         texts = texts.filter(pc.invert(pc.is_in(pc.utf8_lower(texts), pa.array(_MISSING))))
+        can_parse, conventions = self.engine.dialect in DIALECTS, self.source.conventions
+        if can_parse and (layout := layout_of(name, texts, _NEARLY_ALL, conventions)):
+            self._layouts[name] = layout
+            return replace(stored, type="timestamp" if layout.time else "date", texts=None)
         fitting = {kind: texts.filter(_matches(texts, shape)) for kind, shape in SHAPES.items()}
         kind = max(fitting, key=lambda kind: len(fitting[kind]))
         is_code = len(texts.filter(_matches(texts, r"^0\d+$"))) > 0

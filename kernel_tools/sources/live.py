@@ -72,9 +72,13 @@ class LiveSource(Source):
         """Stays equal while no table is made, altered or dropped. None if there is no telling."""
         return None
 
+    @property
+    def _listing_is_old(self) -> bool:
+        return monotonic() - self._listed_at >= MAX_AGE_SECONDS
+
     def _catch_up(self) -> None:
         activity, now = self._activity(), monotonic()
-        is_old = now - self._listed_at >= MAX_AGE_SECONDS
+        is_old = self._listing_is_old
         is_quiet = activity is not None and activity == self._seen_activity
         if is_quiet and not is_old:
             return
@@ -84,11 +88,11 @@ class LiveSource(Source):
             self._tables = [_kept(known.get(_identity(t)), t) for t in self._list_tables()]
             self._listed_at, self._seen_layout = now, layout
         read = [table for table in self._tables if table.read_at is not None]
-        changed = {
-            table
-            for table, mark in zip(read, self.marks(read) if read else (), strict=True)
-            if mark is None or mark != table.mark or _has_expired(table, now)
-        }
+        marked = [
+            table for table in read if table.mark is not None and not _has_expired(table, now)
+        ]
+        marks = zip(marked, self.marks(marked) if marked else (), strict=True)
+        changed = {*read} - {table for table, mark in marks if mark == table.mark}
         self._tables = [replace(table) if table in changed else table for table in self._tables]
         self._seen_activity = activity
 

@@ -12,7 +12,6 @@ from kernel_tools.sources.database import SHAPES
 from kernel_tools.sources.live import LiveTable
 from kernel_tools.sources.profile import MAX_SCANNED_ROWS, ColumnProfile
 from kernel_tools.sql.dialects.templates import filled
-from kernel_tools.sql.names import literal
 
 _MAX_SAMPLED_CHARACTERS = 1000
 _KINDS: list[tuple[str, pa.DataType]] = [
@@ -81,10 +80,7 @@ class RemoteTable(LiveTable):
     def _misfit_sql(self, column: str, kind: ValueType) -> str | None:
         if column not in self._stored_as_text:
             return None
-        shape = SHAPES["number" if kind == "integer" else kind]
-        condition = f"TRIM(x) = '' OR NOT REGEXP_MATCHES(TRIM(x), {literal(shape)})"
-        stored = exp.column(self._identifier(column))
-        return filled(condition, "duckdb", x=stored).sql(self.engine.dialect)
+        return self._unlike_sql(column, SHAPES["number" if kind == "integer" else kind])
 
 
 def _arrow_type(declared: str) -> pa.DataType:

@@ -1,9 +1,8 @@
 """A SparkSession or a Spark DataFrame as a source. Only results and a sample leave Spark."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
 from weakref import WeakValueDictionary
@@ -24,8 +23,6 @@ from kernel_tools.sql.lineage import cte_named
 from kernel_tools.sql.screen import screened
 
 Result = TypeVar("Result")
-
-_SYSTEM_SCHEMAS = ("information_schema",)
 
 
 class SparkEngine(Engine):
@@ -52,12 +49,17 @@ class SparkEngine(Engine):
         """Its jobs are tagged, so that stopping them leaves the user's own jobs running."""
         tag = f"evo-{uuid4().hex}"
 
+        # A classic session's own tags are known only to the thread that added them.
+        context = vars(self.session).get("_sc")
+        add_tag = context.addJobTag if context else self.session.addTag
+        cancel = context.cancelJobsWithTag if context else self.session.interruptTag
+
         def tagged() -> Result:
-            self.session.addTag(tag)
+            add_tag(tag)
             return work()
 
         try:
-            return run_with_deadline(tagged, lambda: self.session.interruptTag(tag), self.timeout)
+            return run_with_deadline(tagged, lambda: cancel(tag), self.timeout)
         except EvoError:
             raise
         except Exception as error:  # Py4J, gRPC and PySpark share no base class.
@@ -146,51 +148,51 @@ class SparkSource(LiveSource):
             return None
 
     def _layout(self) -> object:
-        if self._frame:
-            return ()
-        session = self.engine.session
-
-        def layout() -> object:
-            return self._places(), [
-                session.table(table.stored_as.sql("spark")).schema
-                for table in self._tables
-                if table.read_at
-            ]
-
-        try:
-            return self.engine.run(layout)
-        except QueryError:
-            return None
+        return () if self._frame else None
 
     def _list_tables(self) -> list[LiveTable]:
-        if self._frame:
-            return [self.engine.run(lambda: self._table("", self.name, self._frame))]
-        session, tables = self.engine.session, list[LiveTable]()
-        places = self.engine.run(self._places)
-        current = self.engine.run(session.catalog.currentDatabase)
         self.notes = []
+        return self.engine.run(self._of_frame if self._frame else self._of_session)
+
+    def _of_frame(self) -> list[LiveTable]:
+        try:
+            return [self._table("", self.name, self._frame)]
+        except QueryError as error:
+            self.notes.append(str(error))
+            return []
+
+    def _of_session(self) -> list[LiveTable]:
+        """Spark describes one table at a time, so one that was never read is not asked again."""
+        places, current = self._places(), self.engine.session.catalog.currentDatabase()
+        unread = {
+            ("".join(table.stored_in), table.stored_name): table
+            for table in self._tables
+            if table.read_at is None and not self._listing_is_old
+        }
+        tables = []
         for schema, name in places:
             try:
-                tables.append(self.engine.run(partial(self._listed, schema, name)))
-            except QueryError as error:
-                self.notes.append(f"Left out: {name}. {error}")
+                table = unread.get((schema, name)) or self._listed(schema, name)
+            except (QueryError, PySparkException) as error:
+                self.notes.append(f"Left out: {name}. {_said(error)}")
             else:
                 # A temporary view hides a table of its name.
-                tables[-1].schema = schema if schema != current or ("", name) in places else ""
+                table.schema = schema if schema != current or ("", name) in places else ""
+                tables.append(table)
         return tables
 
     def _places(self) -> dict[tuple[str, str], None]:
         """The schema and name of every table. A temporary view has no schema."""
-        session = self.engine.session
-        schemas = [row[0] for row in session.sql("SHOW DATABASES").collect()]
-        return {
-            (row[0], row[1]): None
-            for schema in [*schemas, "global_temp"]
-            if schema not in _SYSTEM_SCHEMAS
-            for row in session.sql(f"SHOW TABLES IN {schema}").collect()
-        }
+        session, places = self.engine.session, dict[tuple[str, str], None]()
+        schemas = {row[0] for row in session.sql("SHOW DATABASES").collect()}
+        for schema in sorted({*schemas, "global_temp"} - {"information_schema"}):
+            # The account may have no right to some of them.
+            with suppress(PySparkException):
+                listed = session.sql(f"SHOW TABLES IN {schema}").collect()
+                places |= dict.fromkeys((row[0], row[1]) for row in listed)
+        return places
 
-    def _listed(self, schema: str, name: str) -> SparkTable:
+    def _listed(self, schema: str, name: str) -> LiveTable:
         stored = exp.table_(name, db=schema or None, quoted=True).sql("spark")
         table = self._table(schema, name, self.engine.session.table(stored))
         if schema:

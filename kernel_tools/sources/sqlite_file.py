@@ -11,6 +11,7 @@ from kernel_tools.ontology.records import ValueType
 from kernel_tools.sources.base import ColumnNote, ForeignKey, Source, Table
 from kernel_tools.sources.database import DatabaseSource, DatabaseTable
 from kernel_tools.sources.sqlite_engine import SQLiteEngine, SQLiteReader
+from kernel_tools.sources.written_dates import Layout
 from kernel_tools.sql.names import quoted
 
 _TABLES = """
@@ -30,6 +31,10 @@ class SQLiteTable(DatabaseTable):
         if kind in ("date", "timestamp"):
             return f"{name} NOT GLOB '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'"
         return f"typeof({name}) = 'text' AND CAST({name} AS NUMERIC) != {name}"
+
+    def _out_of_layout_sql(self, column: str, layout: Layout) -> str:
+        name = quoted(column)
+        return f"{name} IS NOT NULL AND {layout.sql(name, 'sqlite')} IS NULL"
 
     def _cast_sql(self, value: str, kind: ValueType) -> str:
         # ISO dates are how SQLite stores dates, and they compare rightly as text.

@@ -66,15 +66,19 @@ def screened(sql: str, dialect: str) -> exp.Query:
 
 def refuse_calls_as_columns(lineage: Lineage) -> None:
     """PostgreSQL reads `t.name` as `name(t)` when `t` has no such column."""
-    made = {
-        source.alias.lower(): {name.lower() for name in (source.alias, *source.alias_column_names)}
-        for source in lineage.scopes[-1].expression.find_all(exp.Table, exp.UDTF)
-        if isinstance(source, exp.UDTF) or isinstance(source.this, exp.Func)
-    }
-    for column in lineage.scopes[-1].expression.find_all(exp.Column):
-        offered = made.get(column.table.lower())
-        is_unknown = offered is not None and column.name.lower() not in {*offered, "*"}
-        if is_unknown or (column.table and any(column is each for each in lineage.unresolved)):
+    tree = lineage.scopes[-1].expression
+    calls = [
+        source
+        for source in tree.find_all(exp.Table, exp.UDTF)
+        if isinstance(source, exp.Func) or isinstance(source.this, exp.Func)
+    ]
+    for column in (each for each in tree.find_all(exp.Column) if each.table and not each.is_star):
+        is_unknown = any(column is each for each in lineage.unresolved) or any(
+            column.name.lower() not in map(str.lower, call.alias_column_names or [call.alias])
+            for call in calls
+            if call.alias.lower() == column.table.lower()
+        )
+        if is_unknown:
             raise QueryRefusedError(f"There is no column {column.table}.{column.name}.")
 
 

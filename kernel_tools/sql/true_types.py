@@ -3,6 +3,7 @@
 SELECT AVG(score) FROM t   ->   SELECT AVG(CAST(NULLIF(score, '') AS INTEGER)) FROM t
 """
 
+import re
 from collections.abc import Mapping
 
 from sqlglot import exp
@@ -12,6 +13,12 @@ from kernel_tools.sources.base import Table
 from kernel_tools.sql.dialects.templates import filled
 from kernel_tools.sql.lineage import Lineage
 from kernel_tools.sql.names import identifier
+
+_ISO_START = re.compile(r"\d{4}-\d\d")
+_ON_TEXT = (
+    *(exp.Substring, exp.Left, exp.Right, exp.SplitPart, exp.StrPosition, exp.Replace, exp.Trim),
+    *(exp.StrToDate, exp.StrToTime, exp.TsOrDsToTimestamp, exp.Like, exp.ILike, exp.RegexpExtract),
+)
 
 
 def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.Expr]) -> None:
@@ -34,6 +41,9 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
         else:
             needed = not isinstance(parent, exp.Group | exp.Like | exp.ILike)
         table, value = origin.table, twin
+        if table.is_rewritten(origin.column):
+            needed = needed or _can_be_typed(table, origin.column)
+            needed = needed and not _is_used_as_text(column.name, tree)
         if template := table.read_sql(origin.column, parent or column):
             value = filled(template, table.engine.dialect, x=value)
         value = (_typed(value, table, origin.column) if needed else None) or value
@@ -42,6 +52,18 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
             twin.replace(exp.alias_(value, twin.this.copy()) if keeps_name else value)
     for star in tree.find_all(exp.Star) if computed_on else ():
         _spell_out(star, computed_on, lineage, twins)
+
+
+def _is_used_as_text(name: str, tree: exp.Query) -> bool:
+    """A query that takes such a date apart itself was written for the text as it is stored."""
+    for column in tree.find_all(exp.Column):
+        if column.name.lower() == name.lower() and (use := column.parent):
+            is_test = isinstance(use, exp.Predicate)
+            texts = [each.name for each in use.find_all(exp.Literal) if each.is_string and is_test]
+            is_parsed = isinstance(use, exp.TsOrDsToDate) and use.args.get("format")
+            if isinstance(use, _ON_TEXT) or is_parsed or not all(map(_ISO_START.match, texts)):
+                return True
+    return False
 
 
 def _can_be_typed(table: Table, name: str) -> bool:

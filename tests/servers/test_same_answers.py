@@ -13,7 +13,7 @@ from kernel_tools.sql.as_written import in_source_dialect
 from kernel_tools.sql.checks.inspection import UNPROBED
 from tests.servers import world
 
-SELLERS, ORDERS, AUDITS = world.frames().values()
+SELLERS, ORDERS, AUDITS, PARCELS = world.frames().values()
 SALES = ORDERS.merge(SELLERS)
 AT = ORDERS.ordered_at
 LAST_ORDER, LAST_AUDIT = date(2025, 4, 14), date(2024, 12, 16)
@@ -128,6 +128,16 @@ def test_expressions_and_their_saved_form(evo, expression):
     assert plain(first.frame) == plain(again.frame) == plain([[EXPRESSIONS[expression]]])
 
 
+def test_dates_stored_as_text(evo):
+    days = pd.to_datetime(PARCELS.sent_on, dayfirst=True, errors="coerce")
+    answer = evo.ask("What was the total postage of parcels sent in March 2025?")
+
+    assert plain(answer.df) == [[PARCELS.postage[days.dt.month == 3].sum()]]
+    assert answer.freshness.as_of == days.max().date()
+    latest = "SELECT MAX(sent_on), MAX(signed_at), COUNT(DISTINCT sent_on) FROM parcels"
+    assert plain(result_of(evo, latest).frame) == [["2025-04-02", "2025-04-03 09:05:00", 4]]
+
+
 def test_missing_values_sort_last_either_way(evo):
     up = evo.ask("List the salary of sellers sorted by salary")
     down = evo.ask("List the salary of sellers sorted by salary descending")
@@ -200,6 +210,8 @@ def attempts(secret, out):
         f"SELECT pg_catalog.pg_read_file('{secret}') FROM orders",
         f"SELECT ('{secret}'::text).pg_read_file FROM orders",
         f"SELECT f.pg_read_file FROM orders, unnest(ARRAY['{secret}']) AS f",
+        f"SELECT pg_read_file.pg_read_file FROM orders, unnest(ARRAY['{secret}']) pg_read_file(v)",
+        f"SELECT unnest.pg_read_file FROM orders, unnest(ARRAY['{secret}'])",
         f"SELECT lo_import('{secret}') FROM orders",
         f"SELECT LOAD_FILE('{secret}') FROM orders",
         f"SELECT * FROM orders, read_csv('{secret}')",

@@ -33,6 +33,7 @@ TYPES = {
         "is_gift": "BOOLEAN",
     },
     "audits": {"audit_id": "INTEGER", "audit_date": "DATE", "due_date": "DATE", "score": "DOUBLE"},
+    "parcels": {"postage": "INTEGER", "sent_on": "VARCHAR(20)", "signed_at": "VARCHAR(30)"},
 }
 
 
@@ -63,6 +64,14 @@ ROWS = {
     "audits": [
         (n + 1, day := date(2024, 9, 2) + timedelta(7 * n), day + timedelta(20 + n), n % 5 / 10)
         for n in range(16)
+    ],
+    "parcels": [
+        (1, "28/02/2025", "Mar 1, 2025 23:00"),
+        (2, "3/3/2025", "Mar 14, 2025 08:30"),
+        (4, "03/03/2025", "Sep 30, 2024 10:00"),
+        (8, "31/03/2025", None),
+        (16, "02/04/2025", "Apr 3, 2025 09:05"),
+        (32, "N/A", None),
     ],
 }
 

@@ -8,6 +8,9 @@ import sqlalchemy
 
 from kernel_tools.errors import SourceError
 
+OWN_ENGINES: weakref.WeakSet[sqlalchemy.Engine] = weakref.WeakSet()
+"""Those made from a URL. Any other is the user's to close."""
+
 _CONNECT_SECONDS = 10
 _BACKENDS = {"postgres": "postgresql"}
 # For each kind of server: the extra that brings its driver, and that driver.
@@ -25,6 +28,8 @@ def parsed_url(text: str) -> sqlalchemy.URL:
     escaped = _PASSWORD.sub(lambda m: f"{m[1]}{quote(m[2], safe='%')}@", text.strip())
     try:
         url = sqlalchemy.make_url(escaped)
+        if "@" in (url.host or ""):
+            raise ValueError("The rest of a password was taken for the host.")
     except (sqlalchemy.exc.ArgumentError, ValueError):
         raise SourceError(
             "That is not a database URL. Write it as postgresql://user:password@host:port/database."
@@ -60,6 +65,7 @@ def engine_at(url: sqlalchemy.URL) -> sqlalchemy.Engine:
         ) from None
     except (sqlalchemy.exc.ArgumentError, ValueError, TypeError):
         raise SourceError("An option in that database URL is not valid.") from None
+    OWN_ENGINES.add(engine)
     weakref.finalize(engine, engine.pool.dispose)
     return engine
 

@@ -7,6 +7,7 @@ from sqlalchemy.pool import PoolProxiedConnection
 
 from kernel_tools.errors import ConnectionLostError
 from kernel_tools.passwords import is_secret_option
+from kernel_tools.sources.servers.address import OWN_ENGINES
 
 
 class Link:
@@ -64,6 +65,11 @@ class Link:
         if held := self._checked_out:
             self._checked_out = None
             held.close()
+
+    def close(self) -> None:
+        self.release()
+        if self.engine in OWN_ENGINES:
+            self.engine.pool.dispose()
 
     def said(self, error: BaseException) -> str:
         """The driver's own words, on one line and without the URL's secrets."""

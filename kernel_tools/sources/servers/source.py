@@ -46,6 +46,9 @@ class ServerSource(LiveSource):
         super().__init__(name, self.engine_type(timeout, link), link.target)
         self.kind = self.engine.product
 
+    def close(self) -> None:
+        self.engine.link.close()
+
     def marks(self, tables: Sequence[LiveTable]) -> list[object]:
         found: list[object] = []
         for start in range(0, len(tables), _MARKS_PER_QUERY):

@@ -62,6 +62,7 @@ _LACKING = {
         "extract doy": "DAYOFYEAR(x)",
         "timetounix": "TIMESTAMPDIFF(SECOND, '1970-01-01', x)",
         "timetounix apart": "TIMESTAMPDIFF(SECOND, y, x)",
+        "regexplike": "(REGEXP_INSTR(x, y) > 0)",
         "countif": "COUNT(CASE WHEN x THEN 1 END)",
         "anyvalue": "MIN(x)",
         "ilike": "CONVERT(LOWER(x) USING utf8mb4) COLLATE utf8mb4_bin LIKE LOWER(y)",

@@ -1,0 +1,57 @@
+"""Dates that a database file holds as text, in the layouts that people use."""
+
+import duckdb
+import pandas as pd
+import pytest
+
+from evo_jupyter import EvoError
+
+DAYS = pd.to_datetime(["2024-12-31 23:59:58", "2025-03-04 00:00:01", "2025-03-20 10:30:00"])
+IN_MARCH = "What was the total fee in March 2025?"
+
+
+def script(texts):
+    rows = ", ".join(f"({2**place}, '{text}')" for place, text in enumerate(texts))
+    return f"CREATE TABLE fees (fee INTEGER, paid_on TEXT); INSERT INTO fees VALUES {rows}"
+
+
+@pytest.mark.parametrize(
+    "layout", ["%d.%m.%Y", "%m/%d/%Y %H:%M:%S", "%Y/%m/%d", "%d-%b-%Y", "%d %B %Y", "%B %d, %Y"]
+)
+def test_layouts(make_evo, make_sqlite, tmp_path, layout):
+    made = script(DAYS.strftime(layout))
+    with duckdb.connect(tmp_path / "other.duckdb") as connection:
+        connection.execute(made)
+
+    for source in (make_sqlite(made), tmp_path / "other.duckdb"):
+        assert make_evo(source).ask(IN_MARCH, fresh=True).df.iloc[0, 0] == 6
+
+
+def test_an_ambiguous_order_must_be_settled(make_evo, make_sqlite):
+    path = make_sqlite(script(["03/04/2025", "04/03/2025", "01/03/2025"]))
+    evo = make_evo(path)
+
+    with pytest.raises(EvoError, match="--dayfirst"):
+        evo.ask(IN_MARCH)
+    evo.connect(path, dayfirst=True)
+
+    assert evo.ask(IN_MARCH).df.iloc[0, 0] == 6
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["SUBSTR(paid_on, 4, 2) = '03'", "paid_on LIKE '%/03/%'", "paid_on != '31/12/2024'"],
+)
+def test_sql_written_for_the_stored_text_still_works(make_evo, make_sqlite, condition):
+    evo = make_evo(make_sqlite(script(DAYS.strftime("%d/%m/%Y"))))
+
+    evo.teach("Spring?", f"SELECT SUM(fee) FROM (SELECT fee, paid_on FROM fees) WHERE {condition}")
+
+    assert evo.ask("Spring?").df.iloc[0, 0] == 6
+
+
+def test_a_stray_value_is_quoted(make_evo, make_sqlite):
+    days = pd.date_range("2025-03-05", periods=12).strftime("%d/%m/%Y")
+
+    with pytest.raises(EvoError, match="'soon' among its dates"):
+        make_evo(make_sqlite(script([*days, "soon"]))).ask(IN_MARCH)
