@@ -24,7 +24,7 @@ from kernel_tools.tools.toolbox import Toolbox
 _INSTRUCTIONS = """\
 You extend an ontology with the business concepts that analysts' questions use and that it lacks: \
 metrics, filters and dimensions, each with the other names that it goes by.
-Do not answer the questions. Propose reusable concepts, with no dates or limits from one question.
+Do not answer the questions. Propose reusable concepts, with no date or LIMIT of one question.
 Write SQL in the dialect of its table, and another table's column as table.column.
 Use only the columns and labels shown. Call propose once, with an empty list if none is lacking."""
 _BRIEFING_SCALE = 3

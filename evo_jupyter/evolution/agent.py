@@ -32,6 +32,8 @@ from kernel_tools.words import fold
 _INSTRUCTIONS = """\
 You improve the ontology that a data assistant works with. You are shown one of its failures, and \
 the layer that it was put down to. Make up to three small edits to that layer, each with one call.
+The content layer says what words mean, the tool layer what the assistant is told and can call, \
+and the schema layer which kinds of fact the content may hold.
 Each edit is tested alone on other questions, and is kept only if it helps them. So say what is \
 true in general, and put in no answer, date or limit of this question.
 Write SQL in the dialect of its table. If no edit to this layer would help, call no_edit."""

@@ -160,7 +160,7 @@ class Evolution:
                 self._keep(each.model_copy(update={"status": "rejected", "reason": reason}))
 
     def _is_settled(self, case: Case | None) -> bool:
-        run = case and self._runner.run(case)
+        run = self._runner.run(case) if case else None
         return run is not None and run.outcome.passes and run.turns <= 1
 
     def _keep(self, decision: Decision) -> None:
