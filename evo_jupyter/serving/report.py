@@ -26,7 +26,8 @@ def report(box: Toolbox, answer: Answer) -> str:
     if result is None:
         options = (f"Option: {option}" for option in answer.options)
         return "\n".join([f"Status: {answer.status}. {answer.reason or ''}".strip(), *options])
-    parts = ["Status: answered. It passed the checks.", preview(box, result)]
+    unrun = " Its Python was not run: this is the query's result." if answer.python else ""
+    parts = [f"Status: answered. It passed the checks.{unrun}", preview(box, result)]
     return "\n".join(filter(None, [*parts, signals(box, answer, result)]))
 
 

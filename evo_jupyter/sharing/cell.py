@@ -38,7 +38,7 @@ def body_of(contents: Contents) -> str:
     for patch, fields in zip(contents.patches, data.get("patches", ()), strict=True):
         fields["records"] = _typed(patch.records, fields["records"])
     body = _BEYOND_ASCII.sub(_visible, json.dumps(data, ensure_ascii=False, indent=2))
-    _refuse_oversized(len(body.encode()), "Attach fewer sources")
+    _refuse_oversized(len(f"{MAGIC}\n{body}".encode()), "Attach fewer sources")
     return body
 
 
@@ -66,6 +66,9 @@ def read_text(text: str) -> Contents:
     for entry in contents.key:
         if entry.rows is not None or not entry.tables:
             raise _damaged(f"the key entry “{entry.question}” holds rows, or names no table")
+    for saved in contents.queries:
+        if saved.python:
+            raise _damaged(f"the saved query “{saved.question}” holds Python")
     return contents
 
 

@@ -43,7 +43,10 @@ def gather(ontology: Ontology, key: Key, scope: Scope) -> Contents:
         tool_layer=ontology.written(ToolSpec),
         patches=list(travelling_patches(ontology, scope)),
         key=[made for entry in key.questions if (made := _travelling(entry, key, scope))],
-        queries=[s for s in saved_in(ontology.journal, scope) if s.sql or s.choices],
+        # Nothing lists the values that a model may have written into its Python.
+        queries=[
+            s for s in saved_in(ontology.journal, scope) if (s.sql or s.choices) and not s.python
+        ],
     )
 
 

@@ -4,7 +4,10 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 
+from pydantic import ValidationError
+
 from evo_jupyter.builder.drafts import Draft
+from evo_jupyter.evolution.idioms import IDIOM
 from evo_jupyter.evolution.key.entries import Entry, same_words
 from evo_jupyter.evolution.revisions import with_codes
 from evo_jupyter.sharing.conflicts import Own, form, mentions
@@ -187,9 +190,13 @@ class Trial:
         return [local] if parts else []
 
     def _parts(self, patch: Patch) -> Iterator[Record]:
-        given = {part.id: part for part in patch.records}
-        for definition in definitions_among(given, self._scope):
-            yield from self._of_definition(definition.model_copy(update={"origin": "evolution"}))
+        given = {part.id: part.but(origin="evolution") for part in patch.records}
+        try:
+            definitions = list(definitions_among(given, self._scope))
+        except (ValidationError, IndexError) as error:
+            raise AttachmentError("One of its definitions is damaged.") from error
+        for definition in definitions:
+            yield from self._of_definition(definition)
         for part in patch.records:
             if isinstance(part, Relation) and part.join:
                 yield from prove_join(self._box, part.join)
@@ -211,6 +218,11 @@ class Trial:
                 raise ConflictError(f"It would change your definition of {term.name}.")
         if isinstance(part, Amendment):
             part = part.but(aliases=tuple(a for a in part.aliases if not self._own.takes(a)))
+        elif part.node_type == IDIOM.name:
+            if part.extra.keys() != IDIOM.fields.keys():
+                raise AttachmentError("Its idiom is not whole.")
+            if self._own.takes(str(part.extra["said"])):
+                raise ConflictError("It would reword the name of a definition of yours.")
         return part.but(origin="evolution")
 
     def _try_question(self, question: Question, wrong: set[str]) -> None:

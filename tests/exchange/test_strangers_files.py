@@ -25,10 +25,11 @@ LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n 
         ("models:\n  - name: a\n   password: hunter22", "line 3 is not valid YAML"),
         ("models: [!!int x]", "not valid YAML"),
         ("models:\n  - name: a\nmodels:\n  - name: b", "line 3 .* models stands twice"),
+        ("models:\n\t- name: a", "line 2 .* indented with a tab"),
         ("", "holds no definitions"),
         ("just: settings", "holds no definitions"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_refusal_is_clear_and_changes_nothing(evo, text, message):
     Path("theirs.yml").write_text(text)

@@ -105,3 +105,21 @@ def test_a_patch_never_takes_the_readers_definition(author, person, orders, kind
     reader.use_attachment(json.dumps(data))
     reader.adopt()
     assert reader.ask("What is the spread?").df.iat[0, 0] == 10
+
+
+@pytest.mark.parametrize(
+    ("part", "change"),
+    [
+        ("Term", lambda part: part.pop("origin")),
+        ("Term", lambda part: part.update(name="")),
+        ("Node", lambda part: part["extra"].pop("means")),
+    ],
+)
+def test_damaged_patches_that_fuzzing_found(author, person, orders, part, change):
+    evolve(author, SPREAD, AddIdiom(table="orders", said="top whack", means="highest"))
+    data = json.loads(author.attachment().cell.partition("\n")[2])
+    change(next(r for patch in data["patches"] for r in patch["records"] if r["type"] == part))
+    reader = person("reader", orders=orders)
+    reader.use_attachment(json.dumps(data))
+    status = reader.ask("What is the top whack amount?").status
+    assert status == ("unknown" if part == "Node" else "answered")

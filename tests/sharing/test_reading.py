@@ -12,6 +12,7 @@ from evo_jupyter.sharing.cell import MAX_BYTES, body_of, read_file
 SAMPLE = Path(__file__).with_name("format-1.json")
 TEXT = SAMPLE.read_text(encoding="utf-8")
 ROWS = {"question": "q", "rows": [["1"]], "tables": {"orders": ["amount"]}}
+PYTHON = {"question": "q", "sql": "SELECT 1", "python": "1", "tables": {"orders": ["amount"]}}
 
 
 def test_the_sample_of_format_1_opens_whole_and_answers(person, orders):
@@ -38,9 +39,10 @@ def test_the_sample_of_format_1_opens_whole_and_answers(person, orders):
         ('{"format": 1, "model": "openai/theirs"}', "model: Extra inputs"),
         ('{"format": 1, "definitions": [{"name": "x"}]}', "definitions.0.kind"),
         (json.dumps({"format": 1, "key": [ROWS]}), "holds rows"),
+        (json.dumps({"format": 1, "queries": [PYTHON]}), "holds Python"),
         (" " * MAX_BYTES + TEXT, "too large"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_refusal_is_clear_and_changes_nothing(reader, text, message):
     with pytest.raises(EvoError, match=message):

@@ -80,7 +80,9 @@ class Metrics:
                 return self._combined(expression(given.expr, self._graph.dialects), inputs, filters)
         if kind in ("cumulative", "conversion"):
             raise ExchangeError(_OVER_TIME)
-        raise ExchangeError(f"{metric.name} is no complete simple, ratio or derived metric.")
+        raise ExchangeError(
+            f"{metric.name} is no complete simple, ratio or derived metric. Its type is “{kind}”."
+        )
 
     def _combined(self, sql: exp.Expr, inputs: dict[str, Input], filters: Sequence[str]) -> Spelled:
         names = dict.fromkeys(column.name.lower() for column in sql.find_all(exp.Column))

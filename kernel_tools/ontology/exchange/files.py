@@ -73,6 +73,8 @@ def parsed(text: str, path: Path) -> object:
         # The error's own text would quote the line, which may hold a password.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         where = f", line {mark.line + 1}" if mark else ""
+        if mark and any(line[:1] == "\t" for line in text.split("\n")[mark.line : mark.line + 1]):
+            problem = "it is indented with a tab, where YAML takes spaces"
         raise ExchangeError(
             f"{path}{where} is not valid YAML: {problem or 'it holds a value that cannot be read'}."
             " Nothing was changed."

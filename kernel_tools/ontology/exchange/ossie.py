@@ -147,12 +147,17 @@ class _Reader:
                 table.keys.append(self._stored(name, key))
         for field in self._fields[name].values():
             with self._model.attempting(f"the field {dataset.name}.{field.name}"):
-                sql = self._field(name, field)
-                sql = substituted(sql, lambda c: _bare_in(c, self._key(name)))
-                if column := plain_column(sql):
-                    table.describe(column, self._meaning(field, field.name))
-                else:
-                    self._define(field, self._key(name), sql)
+                self._read_field(name, field)
+
+    def _read_field(self, dataset: str, field: _Computed) -> None:
+        if self._read_as_exported(field):
+            return
+        key = self._key(dataset)
+        sql = substituted(self._field(dataset, field), lambda column: _bare_in(column, key))
+        if column := plain_column(sql):
+            self._model.table(key).describe(column, self._meaning(field, field.name))
+        else:
+            self._model.define(Formula(field.name, key, sql, self._meaning(field)))
 
     def _read_relationship(self, given: _Relationship) -> None:
         many, one = given.many.lower(), given.to.lower()
@@ -164,8 +169,7 @@ class _Reader:
             self._model.leave_out(f"the synonyms of {given.name}", "A join has no name here.")
 
     def _read_metric(self, metric: _Computed) -> None:
-        if exact := _exact(metric):
-            self._define(metric, self._key(exact.dataset.lower()), exp.null())
+        if self._read_as_exported(metric):
             return
         sql = self._metric(metric)
         read = [{c.table for c in each.find_all(exp.Column)} for each in sql.find_all(exp.AggFunc)]
@@ -180,21 +184,20 @@ class _Reader:
             )
         for column in [c for c in sql.find_all(exp.Column) if c.name == "*"]:
             column.replace(exp.Star())
-        self._define(metric, common.pop() if len(common) == 1 else None, sql)
+        table = common.pop() if len(common) == 1 else None
+        self._model.define(Formula(metric.name, table, sql, self._meaning(metric)))
 
-    def _define(self, part: _Computed, table: str | None, sql: exp.Expr) -> None:
-        name = part.name
-        if exact := _exact(part):
-            name, sql = exact.name, self._under_keys(one_expression(exact.sql, ONTOLOGY_DIALECT))
-        self._model.define(Formula(name, table, sql, self._meaning(part), is_ours=bool(exact)))
-
-    def _under_keys(self, sql: exp.Expr) -> exp.Expr:
+    def _read_as_exported(self, part: _Computed) -> bool:
         """In our own export, a dataset is named as its table is."""
+        if (exact := _exact(part)) is None:
+            return False
+        sql, table = one_expression(exact.sql, ONTOLOGY_DIALECT), self._key(exact.dataset.lower())
         for node in sql.find_all(exp.Column, exp.Table):
             name = node.args.get("table") if isinstance(node, exp.Column) else node.this
             if isinstance(name, exp.Identifier) and name.name.lower() in self._datasets:
                 name.set("this", self._key(name.name.lower()))
-        return sql
+        self._model.define(Formula(exact.name, table, sql, self._meaning(part), is_ours=True))
+        return True
 
     def _metric(self, metric: _Computed) -> exp.Expr:
         def known(column: exp.Column) -> exp.Expr:
