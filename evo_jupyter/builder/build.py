@@ -14,6 +14,7 @@ from evo_jupyter.builder.join_candidates import Candidate, JoinSuggester
 from evo_jupyter.builder.joins import ProvenJoin, draft_join, prove, strongest
 from evo_jupyter.builder.line_totals import draft_revenue
 from evo_jupyter.builder.relevance import Relevance
+from evo_jupyter.builder.vast_keys import VastKeys
 from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.ontology.documentation import Documentation
 from kernel_tools.ontology.records import Content, Mapping, Relation, Supersession, Term
@@ -57,6 +58,7 @@ class Builder:
         self._failed: dict[Table, str] = {}
         self._in_force: list[tuple[Table, str]] = []
         self._relevance = Relevance([])
+        self._vast_keys = VastKeys()
         self._always: set[Table] = set()
         self._cited: tuple[object, ...] = ()
 
@@ -80,7 +82,7 @@ class Builder:
             self._progress(f"Reading {table.name} ({number} of {len(new)})")
             self._build(table)
         built = [(table, table.name) for table in present if table in self._own]
-        has_changed = built != self._in_force or bool(new)
+        has_changed = self._vast_keys.hear(self._own, text) or built != self._in_force or bool(new)
         if has_changed:
             tables = [table for table, _ in built]
             self._ontology.observe(self._with_joins(tables))
@@ -110,11 +112,13 @@ class Builder:
             self._cited = state
 
     def _needed(self, scope: Sequence[Table], text: str) -> Sequence[Table]:
-        if len(scope) <= BUILD_ALL_UP_TO_TABLES:
+        is_small = len(scope) <= BUILD_ALL_UP_TO_TABLES
+        if len(scope) == 1 or (is_small and not any(table.on_demand for table in scope)):
             return scope
         if self._relevance.tables != scope:
             self._relevance = Relevance(scope)
             self._always = {t for t in scope if isinstance(t, DocumentTable) or link_columns(t)}
+            self._always |= {table for table in scope if is_small and not table.on_demand}
         defined_on = {mapping.table for mapping in self._ontology.authored(Mapping)}
         edges = self._ontology.authored(Supersession)
         defined_on |= {end.table for edge in edges for end in (edge.old, edge.by)}
@@ -153,6 +157,8 @@ class Builder:
             self._progress(f"Probing the joins of {table.name}")
             documented = documented_joins(table, self._documented[table], by_name)
             for candidate in (*documented, *suggester.candidates(table)):
+                if self._vast_keys.must_wait(candidate):
+                    continue
                 if candidate not in self._probed or self._is_renamed(self._probed[candidate]):
                     self._probed[candidate] = prove(candidate)
                 probed[candidate] = self._probed[candidate]

@@ -39,9 +39,7 @@ def draft_table(draft: Draft, note_on: Callable[[Table, str], ColumnNote]) -> No
     names = [spoken(naming.entity_words(table)), *aliases]
     draft.term(entity, "entity", names, table.comment, columns=labels)
     count = f"SELECT COUNT(*) FROM {quoted(table.name)}"
-    draft.evidence(
-        entity, f"{table.name} has {table.profile.rows:,} rows", count, [table.profile.rows]
-    )
+    draft.evidence(entity, f"{table.name} has {table.profile.size}", count, [table.profile.rows])
     if key:
         draft_key(draft, key)
     for column in table.profile.columns.values():
