@@ -331,6 +331,7 @@ class Evo(Sharing, Evolving):
         return sorted(name for name in names if name.lower().startswith(prefix.lower()))
 
     def close(self) -> None:
+        self._catalog.close()
         self._ontology.close()
 
     @contextmanager
