@@ -8,13 +8,14 @@ from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.answer import Answer
 from evo_jupyter.charts.request import chart_request
 from evo_jupyter.dialogue.chain import chained, unchained
-from evo_jupyter.dialogue.cues import Leaning, leaning_of, points_past, without_link
+from evo_jupyter.dialogue.cues import Leaning, leaning_in_chinese, leaning_of, without_link
 from evo_jupyter.dialogue.history import Dialogue, Turn
+from evo_jupyter.dialogue.pointers import points_past
 from evo_jupyter.dialogue.rewriting import rewritten
 from evo_jupyter.dialogue.variables import variable_in
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.chinese.translation import UnplacedError, in_english, leans_in_chinese
+from evo_jupyter.planner.chinese.translation import UnplacedError, in_english
 from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.replay.asked import Asked
@@ -87,7 +88,7 @@ class Following:
         try:
             leaning = leaning_of(in_english(text, Tables(box)), Tables(box))
         except NoPlanError:
-            return Leaning.QUESTION if leans_in_chinese(text) else Leaning.NONE
+            return leaning_in_chinese(text)
         return Leaning.NONE if leaning is Leaning.MAYBE and self._is_taught(said) else leaning
 
     def _alone(self, asked: Asked, box: Toolbox) -> Turn:
@@ -115,14 +116,14 @@ class Following:
             turn = self._followed(earlier, leaning, replace(asked, question=text), box)
         except NoPlanError as error:
             chain = chained(earlier.question, text)
-            turn = Turn(chain, answer=_refused(chain, error))
+            turn = Turn(chain, answer=_refused(chain, error), instead=earlier)
         answer = _answer_of(turn)
         answer.follows = earlier.question
         answer.chart_request = chart or chart_request(earlier.question, box.tables)[1]
-        is_shown_whole = answer.question.startswith(chained(earlier.question, ""))
+        is_shown_whole = earlier.question in (answer.question, unchained(answer.question)[0])
         whole = "" if is_shown_whole else f", and is read as “{answer.question}”"
         answer.notes.insert(0, f"“{said}” follows “{earlier.question}”{whole}.")
-        turn.instead = None if answer.status == "answered" else earlier
+        turn.instead = earlier if answer.status == "unknown" else turn.instead
         return turn
 
     def _followed(self, earlier: Turn, leaning: Leaning, asked: Asked, box: Toolbox) -> Turn:

@@ -15,7 +15,7 @@ from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
 
 _AGGREGATE = r"(?:total|sum of|average|avg|mean|median|maximum|minimum|max|min)"
-_MEASURE = rf"(?:\b{_AGGREGATE} (?:of )?(?:the )?)?ℚ+|\b(?:number of|count of) ℕ+"
+_MEASURE = rf"(?:\b{_AGGREGATE} (?:of )?(?:the )?(?:ℕ+ )?)?ℚ+|\b(?:number of|count of) ℕ+"
 _KEY = rf"(?:ℕ+|{phrases.UNIT}s?\b)"
 _RANKED = rf"\b(?P<end>top|bottom)(?: (?P<count>\d+|[a-z]{{3,6}}(?= {_KEY})))? (?P<key>{_KEY})"
 _ASKED = rf"^\W*(?:in |for )?(?:which|what) (?:(?P<count>\d+) )?(?P<key>{_KEY})"
@@ -25,13 +25,16 @@ _OPENING = (
     r"|what['’]s )*"
 )
 _VALUES = r"𝕍+(?:(?:,| and| or|, and|, or| vs\.?) 𝕍+)*"
-_NEGATION = r"\b(?:not|excluding|exclude|except|without|ignoring|other than|outside|never|no)\b"
+_NEGATION = (
+    r"\b(?:not|excluding|exclude|drop|remove|leave out|skip|ignore|except|without|ignoring"
+    r"|other than|outside|never|no)\b"
+)
 _BOUND = (
     r"(?:\b(?:over|above|under|below|(?:more|less|fewer|greater) than|at least|at most)|[<>]=?)"
     r" ?[$€£]?[\d,.]*\d[kKM]?"
 )
 _SAYS_NOTHING = re.compile(
-    r"^(?:(?:can|could) you |please )?(?:(?:show|give|use|look at|do)(?: me)? )?"
+    r"^(?:(?:can|could) you |please )?(?:(?:show|give|use|look at|do|add|including)(?: me)? )?"
     r"|\b(?:only|just|instead|too|as well|also|again|please|rather)\b|[?.!]+$",
     re.IGNORECASE,
 )
@@ -49,9 +52,15 @@ class _Rewriter:
         self._ending = "?" * earlier.rstrip().endswith("?")
         self._old = Outline(earlier.rstrip("?.! "), tables)
         self._new = Outline(follow_up.rstrip("?.! "), tables)
-        self._adds = bool(re.search(r"\b(?:too|as well|also|down|split|further)\b", self._said))
+        if not self._new.find("^[ℙ𝕍ℚℕ]") and follow_up[1:2].islower():
+            self._new = Outline(follow_up[0].lower() + self._new.text[1:], tables)
+        self._adds = bool(
+            re.search(r"\b(?:too|as well|also|add|including|down|split|further)\b", self._said)
+        )
 
     def whole(self) -> str:
+        if self._old.unplaced and not self._old.of_kind(QUANTITY + NOUN + VALUE):
+            raise NoPlanError("the built-in planner cannot read the earlier question as a query.")
         is_why = self._new.find(phrases.WHY)
         if is_why:
             self._why()
@@ -60,6 +69,7 @@ class _Rewriter:
         old, new = with_period(self._old, self._new, self._tables)
         self._old, self._new = self._outline(old, self._old), self._outline(new, self._new)
         steps: list[Callable[[], None]] = [
+            self._widening,
             self._bound,
             self._values,
             self._groups,
@@ -112,6 +122,23 @@ class _Rewriter:
         when = core.find(rf"(?:\b(?:in|from|between|for) )?ℙ.*|{phrases.STEPS}")
         at = when.start() if when and when.start() else len(core.text)
         self._old = Outline(f"Why did {core.edited([(at, at, verb)])}", self._tables)
+
+    def _widening(self) -> None:
+        """ "For all countries" takes the country away."""
+        new = self._new.find(r"^(?:for |in |across |over |of )?(?:all|every|any) (?:ℕ+|(time))$")
+        if not new:
+            return
+        columns = {c for part in self._new.of_kind(NOUN) for c in part.columns}
+        tables = {part.item.place.table for part in self._new.of_kind(NOUN) if part.item.place}
+        columns |= {c for part in self._old.of_kind(VALUE) for c in part.columns if c[0] in tables}
+        likes = self._old.find_all("ℙ+") if new[1] else self._likes(columns)
+        if len(likes) != 1:
+            raise NoPlanError(f"I cannot tell which filter “{self._new.text}” should lift.")
+        lead = re.search(
+            r"(?:\b(?:for|in|from|at|of|the) )*$", self._old.masked[: likes[0].start()]
+        )
+        self._put((lead.start() if lead else likes[0].start(), likes[0].end()), "")
+        self._drop(new)
 
     def _bound(self) -> None:
         new = self._new.find(
@@ -189,21 +216,23 @@ class _Rewriter:
             raise NoPlanError(f"I cannot tell what “{said}” should take the place of.")
         (like,) = likes
         self._drop(new)
-        parts = old.of_kind(QUANTITY + NOUN, like.span())
+        measured = old.of_kind(QUANTITY + NOUN, like.span())[-1]
         if not re.search("[ℚℕ]", new["said"]):
-            if parts[0].kind == NOUN or said.lower() in ("count", "how many"):
+            if measured.kind == NOUN or said.lower() in ("count", "how many"):
                 raise NoPlanError(f"the question does not say the {said} of what.")
-            return self._put(like.span(), f"{said} {parts[0].text}")
-        if parts[0].kind == NOUN and new["said"].endswith(QUANTITY):
-            return self._put(
-                like.span(), f"{said} of {parts[0].text}" if like[0][:3].lower() == "how" else said
-            )
-        return self._put(
-            parts[0].span
-            if new["said"].startswith(QUANTITY) and parts[0].kind == QUANTITY
-            else like.span(),
-            said,
+            of_what = re.sub(rf"(?i)^{_AGGREGATE} ", "", old.said(like))
+            return self._put(like.span(), f"{said} {of_what}")
+        if (
+            measured.kind == NOUN
+            and new["said"].endswith(QUANTITY)
+            and like[0][:3].lower() == "how"
+        ):
+            said = f"{said} of {measured.text}"
+        keeps_aggregate = new["said"].startswith(QUANTITY) and measured.kind == QUANTITY
+        start = (
+            old.of_kind(QUANTITY + NOUN, like.span())[0].start if keeps_aggregate else like.start()
         )
+        return self._put((start, like.end()), said)
 
     def _noun(self) -> None:
         new = self._new.find(rf"^(?:for |the )*(?P<key>{_KEY})$")
@@ -231,6 +260,9 @@ class _Rewriter:
             self._drop(new)
 
     def _ranking(self) -> None:
+        ranked = self._old.find(_RANKED)
+        if ranked and self._new.find(r"^\d{1,3}$"):
+            self._new = Outline(f"{ranked['end']} {self._new.text}", self._tables)
         new = self._new.find(
             rf"^(?:the |to )*(?:(?P<high>top|best|{_HIGH})|bottom|worst|{_LOW})(?: (?P<count>\w+))?"
             rf"(?: ones?| (?P<key>{_KEY}))?$"
@@ -241,7 +273,7 @@ class _Rewriter:
         count = (new["count"] or "").replace("ones", "").replace("one", "1")
         named = self._new.said(new, "key")
         self._drop(new)
-        if ranked := old.find(_RANKED):
+        if ranked:
             key = named or old.said(ranked, "key")
             return self._put(ranked.span(), f"{end} {count or ranked['count'] or ''} {key}")
         asked, extreme = old.find(_ASKED), old.find(f"{_HIGH}|{_LOW}")

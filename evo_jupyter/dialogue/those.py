@@ -18,7 +18,8 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.builder.build import Builder
 from evo_jupyter.builder.naming import is_id
 from evo_jupyter.dialogue.chain import unchained
-from evo_jupyter.dialogue.cues import THOSE, without_link
+from evo_jupyter.dialogue.cues import without_link
+from evo_jupyter.dialogue.pointers import THOSE
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.backbone import plan_and_answer
 from evo_jupyter.planner.chinese.translation import in_english

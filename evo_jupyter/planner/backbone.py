@@ -41,4 +41,6 @@ def _of_tables(sentence: Sentence, tables: Tables) -> Answer:
     if change and change.status != "unknown":
         return change
     answer = answer_query(sentence, tables)
+    if sentence.word(0) == "why" and answer.status == "unknown":
+        answer.next_steps.insert(0, "Ask why a figure rose, fell or changed in a period.")
     return change if change and answer.status == "unknown" else answer

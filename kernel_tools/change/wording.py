@@ -13,6 +13,7 @@ NO_CAUSE = "This shows where the change is, not what caused it."
 _PAST = {"rise": "rose", "fall": "fell"}
 _MAX_NAMED = 3
 _MOST = 0.7
+_DWARFS = 1.5
 _MAX_RUNNERS_UP = 3
 
 
@@ -68,9 +69,10 @@ class Account:
         if not change.dimensions or not any(each.delta for each in change.contributions):
             return ""
         top = change.dimensions[0]
-        if direction_of(change) is None:
+        if direction_of(change) is None or abs(top.contributions[0].delta / change.delta) > _DWARFS:
             parts = ", ".join(self._part(top, each) for each in top.contributions[:_MAX_NAMED])
-            return f"Moves by {top.dimension} cancel out: {parts}."
+            offset = f"Larger moves by {top.dimension} offset each other: {parts}."
+            return offset + self._mix_and_rate(top)
         if top.score < STANDS_OUT:
             opening = "No value stands out for its size. The largest parts are"
         else:

@@ -29,6 +29,31 @@ def test_only_a_follow_up_is_sent_with_the_earlier_question(script, kernel):
     assert "take in" not in model.told()
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Now takings by store last month",
+        "For each outlet what did we take?",
+        "takings for Germany only",
+        "Can buyers see their spending?",
+        "Do these rules apply to resellers?",
+        "What is this dataset about?",
+        "En 2024, combien avons-nous vendu en tout?",
+    ],
+)
+def test_words_that_only_a_model_can_read_do_not_make_a_follow_up(script, kernel, question):
+    evo = kernel(script(answer(TAKINGS)))
+    evo.ask("What came in over the web?")
+    assert evo.ask(question).follows is None
+
+
+@pytest.mark.parametrize("question", ["und nur Germany?", "leave out the refunds", "那退款呢？"])
+def test_nor_do_they_hide_one(script, kernel, question):
+    evo = kernel(script(answer(TAKINGS)))
+    evo.ask("What came in?")
+    assert evo.ask(question).follows == "What came in?"
+
+
 def test_the_same_words_replay_by_what_they_follow(script, kernel):
     queries = [TAKINGS, TAKINGS + ON_THE_WEB, SPENDING, SPENDING + ON_THE_WEB]
     questions = ["What did we take in?", "and for web?", "What did we pay out?", "and for web?"]

@@ -17,7 +17,6 @@ from evo_jupyter.planner.tables import Tables
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
-_LEANS = re.compile(r"^\W*(?:那|只|仅|换成|改成|改为|其中|这些|它们)")
 _MAX_CHARACTERS = 200
 
 
@@ -34,11 +33,6 @@ def in_english(question: str, tables: Tables) -> str:
     """A question in another language comes back as it is. Raises NoPlanError."""
     words = _chinese_words(question, tables)
     return _translated(words, tables) if words else question
-
-
-def leans_in_chinese(question: str) -> bool:
-    """For one that cannot be translated, but that a model can read."""
-    return bool(_LEANS.match(question))
 
 
 def answer_chinese(question: str, tables: Tables, ask: Callable[[str], Answer]) -> Answer | None:

@@ -7,17 +7,20 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from evo_jupyter.planner.inquiries.change.phrases import TELLTALES
 from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.lexicon import KEYWORDS
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import readings, unplaced
 from evo_jupyter.planner.periods import Period
 from evo_jupyter.planner.plan import Ref, tests_in
 from evo_jupyter.planner.tables import Tables
-from evo_jupyter.planner.tokens import tokenize
+from evo_jupyter.planner.tokens import Sentence, tokenize
+from kernel_tools.words import stem, words
 
 PERIOD, VALUE, QUANTITY, NOUN = "ℙ𝕍ℚℕ"
 """Letters that nobody types, and that have no other case."""
-_SURE = 1.9
+_NAMED, _SURE = 1.5, 1.9
 _QUESTION_WORDS = ("where", "when", "who")
 _IS_A_BOUND = re.compile(r"(\b(than|over|above|below|under|least|most|top|exceed\w*)|[<>=])\s*$")
 
@@ -49,7 +52,8 @@ class Outline:
     def __init__(self, text: str, tables: Tables) -> None:
         self.text = text
         sentence = tokenize(text)
-        tokens, items = sentence.tokens, link(sentence, tables)
+        tokens = sentence.tokens
+        items = [item for item in link(sentence, tables) if not _is_by_chance(item, sentence)]
         gaps = unplaced(items, len(tokens))
         self.unplaced = [sentence.text(gap.start, gap.stop) for gap in gaps]
         skipped = [Item("filler", at, at + 1, 3.0) for gap in gaps for at in gap]
@@ -94,6 +98,24 @@ class Outline:
 def tidy(text: str) -> str:
     text = re.sub(r"\s+(?=[,?!]|\.(\s|$)|['’]s\b)", "", " ".join(text.split()))
     return re.sub(r",+(?=[,?!]|$)", "", text).strip(" ,")
+
+
+def _is_by_chance(item: Item, sentence: Sentence) -> bool:
+    """Among thousands of titles, one is "Go Down" and another "Why Go". Names are guessed too."""
+    said = sentence.text(item.start, item.end)
+    if item.tag in ("entity", "field") and item.cost > _NAMED:
+        return stem(said.lower()) in TELLTALES
+    if (
+        item.tag != "condition"
+        or not said[1:].islower()
+        or sentence.tokens[item.start].kind == "quoted"
+    ):
+        return False
+    parts = words(said)
+    of_change = [stem(word) in TELLTALES for word in parts]
+    others = (word for word, is_told in zip(parts, of_change, strict=True) if not is_told)
+    is_grammar = any(of_change) and all((w,) in KEYWORDS or w in ("go", "went") for w in others)
+    return is_grammar and (len(parts) > 1 or sentence.word(0) == "why")
 
 
 def _kind(item: Item, before: str) -> str | None:
