@@ -8,7 +8,12 @@ from pydantic import BaseModel
 from evo_jupyter.builder.citations import citations
 from evo_jupyter.builder.columns import draft_table
 from evo_jupyter.builder.document_names import name_documents
-from evo_jupyter.builder.documented import documented_joins, draft_documentation, reconciled
+from evo_jupyter.builder.documented import (
+    documented_joins,
+    draft_documentation,
+    reconciled,
+    tables_called,
+)
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, JoinSuggester
 from evo_jupyter.builder.joins import ProvenJoin, draft_join, prove, strongest
@@ -69,7 +74,7 @@ class Builder:
     def ensure(self, scope: Sequence[Table], text: str | None) -> bool:
         """Build the tables of `scope` that `text` may be about; all of them for None.
 
-        True if the ontology changed.
+        A line that is a table's name always builds it. True if the ontology changed.
         """
         self._ontology.sync()
         present = [t for t in self._catalog.tables if not isinstance(t, PassageTable)]
@@ -119,13 +124,16 @@ class Builder:
             self._relevance = Relevance(scope)
             self._always = {t for t in scope if isinstance(t, DocumentTable) or link_columns(t)}
             self._always |= {table for table in scope if is_small and not table.on_demand}
-        defined_on = {mapping.table for mapping in self._ontology.authored(Mapping)}
+        called = {*text.split("\n"), *tables_called(self._ontology, text)}
+        about = self._relevance.about(text) + [table for table in scope if table.name in called]
+        wanted = {mapping.table for mapping in self._ontology.authored(Mapping)}
+        # A loaded project may define something on each of a warehouse's tables.
+        wanted = wanted if len(wanted) <= BUILD_ALL_UP_TO_TABLES else set()
         edges = self._ontology.authored(Supersession)
-        defined_on |= {end.table for edge in edges for end in (edge.old, edge.by)}
-        about = self._relevance.about(text)
+        wanted |= {end.table for edge in edges for end in (edge.old, edge.by)}
         documented = filter(None, map(self._documentation_of, about))
-        defined_on |= {each.to_table for said in documented for each in said.references}
-        return about + [t for t in scope if t.name in defined_on or t in self._always]
+        wanted |= {each.to_table for said in documented for each in said.references}
+        return about + [t for t in scope if t.name in wanted or t in self._always]
 
     def _is_current(self, table: Table) -> bool:
         """The catalog renames a table when another source takes its name."""

@@ -89,11 +89,13 @@ def draft_definition(
 def draft_definitions(box: Toolbox, proposals: Sequence[Proposal]) -> list[Draft | EvoError]:
     """For each its draft, or why it does not run. Those on the same rows share their queries."""
     box = replace(box, build=cache(box.build))
+    if is_built := len(proposals) > 1:
+        box.build("\n".join(sorted({each.table for each in proposals if each.table})))
     outcomes: dict[int, Draft | EvoError] = {}
     alike: dict[object, list[tuple[int, _Located]]] = defaultdict(list)
     for at, proposal in enumerate(proposals):
         try:
-            each = _located(box, proposal)
+            each = _located(box, proposal, is_built and bool(proposal.table))
         except EvoError as error:
             outcomes[at] = error
         else:
@@ -109,11 +111,14 @@ def draft_definitions(box: Toolbox, proposals: Sequence[Proposal]) -> list[Draft
     return [outcomes[at] for at in range(len(proposals))]
 
 
-def _located(box: Toolbox, proposal: Proposal) -> _Located:
+def _located(box: Toolbox, proposal: Proposal, is_built: bool) -> _Located:
     if not name_words(proposal.name):
         raise OntologyError("A definition needs a name with a letter or digit in it.")
     home, expression = locate(box, proposal.sql, proposal.table)
-    box.build(" ".join(sorted({home.name, *(table.name for table in _named(box, expression))})))
+    names = sorted({home.name, *(table.name for table in _named(box, expression))})
+    # With many tables a build is slow even when there is nothing to do, but a join may need one.
+    if len(names) > 1 or not is_built:
+        box.build("\n".join(names))
     written = qualified(expression, home).sql(ONTOLOGY_DIALECT, copy=False)
     is_metric = any(is_outermost(node) for node in expression.find_all(exp.AggFunc))
     source = from_clause(box, home, expression)

@@ -13,11 +13,13 @@ from evo_jupyter.builder.naming import distinct_names
 from kernel_tools.ontology import records
 from kernel_tools.ontology.documentation import Documentation, Meaning
 from kernel_tools.ontology.records import Constraint, Content, Join, Term
-from kernel_tools.ontology.store import column_id, entity_id
+from kernel_tools.ontology.search import forms, normal
+from kernel_tools.ontology.store import Ontology, column_id, entity_id
 from kernel_tools.sources.base import Table
-from kernel_tools.sql.uniqueness import uniqueness
-from kernel_tools.words import words
+from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
+from kernel_tools.words import name_words, words
 
+_MAX_CALLED = 12
 _MAX_PHRASE_WORDS = 10
 _REMARK = re.compile(r" ?\([^()]*\)")
 _BREAK = re.compile(r"[.,;:=]")
@@ -45,6 +47,26 @@ def documented_joins(
             yield Candidate(table, own, other, theirs, Grounds.DECLARED)
 
 
+def tables_called(ontology: Ontology, text: str) -> list[str]:
+    """Those that `text` most fully names by a documented name or a definition on them."""
+    said = set(normal(name_words(text)))
+    terms = {term.id: term for term in ontology.authored(Term)}
+    names = [
+        (mapping.table, form)
+        for mapping in ontology.authored(records.Mapping)
+        if mapping.term in terms
+        for form in forms(terms[mapping.term])
+    ]
+    for each in ontology.documentation.values():
+        aliases = (a for meaning in (each.table, *each.columns.values()) for a in meaning.aliases)
+        names += ((each.name, normal(name_words(alias))) for alias in aliases)
+    found = ((len(said.intersection(form)), len(form), table) for table, form in names)
+    fits = sorted(
+        (-shared / size, -shared, t) for shared, size, t in found if 0 < size <= 2 * shared
+    )
+    return list(dict.fromkeys(table for *_, table in fits))[:_MAX_CALLED]
+
+
 def reconciled(
     proven: Sequence[ProvenJoin], documented: Mapping[Table, Documentation | None]
 ) -> Iterator[ProvenJoin]:
@@ -55,7 +77,10 @@ def reconciled(
             yield each
         elif not any(_restates(join, other.join, said) for other in proven):
             # One child each so far makes a join one-to-one only if that is declared to hold.
-            is_keyed = join.columns in said.keys and uniqueness(each.candidate.table, join.columns)
+            table, key = each.candidate.table, join.columns
+            is_keyed = (
+                key in said.keys and not needs_a_vast_scan(table, key) and uniqueness(table, key)
+            )
             single = join.model_copy(update={"cardinality": "one_to_one"})
             yield replace(each, join=single) if is_keyed else each
 
@@ -93,7 +118,7 @@ def _as_a_name(description: str) -> str:
 
 def _draft_first_key(draft: Draft, said: Documentation) -> None:
     table = draft.table
-    for key in (key for key in said.keys if _has(table, key)):
+    for key in (key for key in said.keys if _has(table, key) and not needs_a_vast_scan(table, key)):
         proof = uniqueness(table, key)
         if proof and proof.filled == table.profile.rows:
             draft_key(draft, key)

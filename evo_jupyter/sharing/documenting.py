@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterator
 
+from evo_jupyter.builder.documented import documented_joins
+from evo_jupyter.builder.joins import prove
 from evo_jupyter.sharing.conflicts import form
 from evo_jupyter.sharing.matching import Matching, column_in
 from evo_jupyter.sharing.screening import holds_secret
 from kernel_tools.ontology.documentation import Documentation, Meaning, Reference, by_binding
 from kernel_tools.ontology.exchange.model import Described, ExchangeError, Model
-from kernel_tools.ontology.records import Join
 from kernel_tools.sources.base import Table
-from kernel_tools.sql.uniqueness import uniqueness
+from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words
 
@@ -21,20 +22,21 @@ class Documenter:
         self, box: Toolbox, model: Model, matching: Matching, taken: Collection[Words]
     ) -> None:
         self._box, self._model, self._matching, self._taken = box, model, matching, taken
+        self._table_names = {form(table.stored_name) for table in box.tables}
         self.joins: list[str] = []
 
     def records(self, place: str) -> list[Documentation]:
+        """Without the keys and joins that the data refutes.
+
+        Those that take a scan of a vast table are left to the builder, for when they are needed.
+        """
         for key, reason in self._matching.unmatched.items():
             self._model.leave_out(f"the table {key}", reason)
         tables = self._matching.tables.items()
         made = (self._record(self._model.tables[key], table, place) for key, table in tables)
-        return list(by_binding(made).values())
-
-    def proven(self, records: list[Documentation]) -> list[Documentation]:
-        """Without the keys and joins that the data refutes. The builder has had `records`."""
         kept = (
             each.but(keys=tuple(self._keys(each)), references=tuple(self._references(each)))
-            for each in records
+            for each in by_binding(made).values()
         )
         return [e for e in kept if e.columns or e.keys or e.references or e.table != Meaning()]
 
@@ -57,8 +59,7 @@ class Documenter:
                 own = tuple(_stored(table, name) for name in given.columns)
                 theirs = tuple(_stored(other, name) for name in given.to_columns)
                 references.append(Reference(columns=own, to_table=other.name, to_columns=theirs))
-        tables = {form(each.stored_name) for each in self._box.tables}
-        whole = self._screened(described.meaning, table.name, table.stored_name, tables)
+        whole = self._screened(described.meaning, table.name, table.stored_name, self._table_names)
         return Documentation(
             id=f"{binding}/documentation/{place}",
             binding=binding,
@@ -83,22 +84,27 @@ class Documenter:
         return Meaning(description=description, aliases=tuple(aliases), private=said.private)
 
     def _keys(self, said: Documentation) -> Iterator[tuple[str, ...]]:
+        table = self._box.by_name[said.name]
         for key in said.keys:
             with self._model.attempting(f"the key {', '.join(key)} of {said.name}"):
-                if not uniqueness(self._box.by_name[said.name], key):
+                if not key or not (needs_a_vast_scan(table, key) or uniqueness(table, key)):
                     raise ExchangeError("Its values repeat in your data.")
                 yield key
 
     def _references(self, said: Documentation) -> Iterator[Reference]:
-        joins = {_ends(r.join): r.join for r in self._box.ontology.joins_of(said.name) if r.join}
+        table = self._box.by_name[said.name]
         for each in said.references:
-            ends = frozenset({(said.name, each.columns), (each.to_table, each.to_columns)})
-            if ends in joins:
-                self.joins += [str(joins[ends])] * (str(joins[ends]) not in self.joins)
+            with self._model.attempting(_join_label(said.name, each)):
+                self._box.progress(f"Probing the joins of {said.name}")
+                alone = said.but(references=(each,))
+                candidate = next(documented_joins(table, alone, self._box.by_name), None)
+                if candidate is None:
+                    raise ExchangeError("Its two sides do not pair up.")
+                if not (table.profile.is_vast or candidate.to_table.profile.is_vast):
+                    if (proven := prove(candidate)) is None:
+                        raise ExchangeError("In your data its target repeats, or no row matches.")
+                    self.joins.append(str(proven.join))
                 yield each
-            else:
-                reason = "In your data its target repeats, or no row matches."
-                self._model.leave_out(_join_label(said.name, each), reason)
 
 
 def _stored(table: Table, name: str) -> str:
@@ -106,10 +112,6 @@ def _stored(table: Table, name: str) -> str:
         return column_in(table, name)
     except ExchangeError:
         raise ExchangeError("The connected table has no such column.") from None
-
-
-def _ends(join: Join) -> frozenset[tuple[str, tuple[str, ...]]]:
-    return frozenset({(join.table, join.columns), (join.to_table, join.to_columns)})
 
 
 def _join_label(table: str, reference: Reference) -> str:

@@ -20,7 +20,7 @@ from kernel_tools.tools.toolbox import Toolbox
 def ossie_text(box: Toolbox, contents: Contents, path: Path) -> str:
     """What Ossie has no place for goes into an extension, so that `load` loses nothing."""
     ontology = box.ontology
-    box.build(" ".join(contents.tables))
+    box.build("\n".join(contents.tables))
     if not box.built:
         raise AttachmentError("Connect the data first: an Ossie file describes its tables.")
     going = {(each.table, each.name) for each in contents.definitions}

@@ -105,8 +105,8 @@ class Importer:
         try:
             # Definitions may need its joins, and must know which columns it calls private.
             ontology.borrow(each.but(id=f"{each.id}/trial") for each in documentation)
-            box.build(" ".join({table.name: None for table in self._matching.tables.values()}))
-            documentation = documenter.proven(documentation)
+            # The builder's version goes first, so that there is one to roll back to.
+            box.build("".join(each.name for each in documentation[:1]))
             drafts = self._drafts(proposals, report)
             changed = {k: with_codes(box, d) for k, d in drafts.items() if self._is_changed(d)}
         finally:

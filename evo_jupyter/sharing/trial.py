@@ -78,9 +78,10 @@ class Trial:
         for documentation in contents.documentation:
             self._try(documentation)
         ontology.borrow(self._outcome.records)
-        self._box.build(" ".join(contents.tables))
-        self._known |= {record.id: record for record in ontology.all(Content)}
         rest = [*contents.statements, *sorted(contents.patches, key=lambda p: p.at.timestamp())]
+        named = {each.table for each in contents.definitions}.union(*map(tables_in, rest))
+        self._box.build("\n".join(sorted(named)))
+        self._known |= {record.id: record for record in ontology.all(Content)}
         # A definition may need a join to be there, or a wrong one to be out of the way.
         for item in filter(_settles_joins, rest):
             self._try(item)

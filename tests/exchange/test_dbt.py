@@ -138,3 +138,26 @@ def test_a_source_does_not_describe_the_model_of_its_name(evo, project, reasons)
     )
     assert "taken to be sales" in reasons(evo.load(project))["the table raw.sales"]
     assert evo.resolve("price")[0].description == ""
+
+
+def test_in_a_large_catalog_a_loaded_name_leads_to_its_table(make_evo, make_sqlite, tmp_path):
+    script = "CREATE TABLE t{0} (a{0} INT, b{0} INT); INSERT INTO t{0} VALUES (1, {0});"
+    database = make_sqlite("".join(map(script.format, range(45))), "many.sqlite")
+    words = [f"{a}{b}x" for a in ("zorb", "quil", "vump", "drax", "plen") for b in "aeiouybcd"]
+    semantic_models = [
+        {
+            "name": f"t{n}",
+            "model": f"t{n}",
+            "measures": [{"name": word, "agg": "max", "expr": f"b{n}"}],
+        }
+        for n, word in enumerate(words)
+    ]
+    models = [{"name": "t7", "meta": {"synonyms": ["gizmos"]}}]
+    (tmp_path / "a.yml").write_text(
+        yaml.dump({"semantic_models": semantic_models, "models": models})
+    )
+    assert len(make_evo(database).load("a.yml").definitions) == 45
+    later = make_evo(database)
+    assert later.ask(f"What is the {words[44]}?").df.iat[0, 0] == 44
+    assert later.ask("How many gizmos are there?").df.iat[0, 0] == 1
+    assert later._ontology.entity_of("t20") is None

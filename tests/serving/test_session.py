@@ -2,6 +2,7 @@
 
 import pytest
 
+from evo_jupyter.evolution.edits.tool import AddQueryTool
 from evo_jupyter.serving import runs as grouping
 from evo_jupyter.serving.session import Session
 
@@ -87,3 +88,27 @@ def test_each_question_is_one_trajectory(call, runs, monkeypatch):
     first = runs()[0]
     assert [step.tool for step in first.steps] == ["browse", "execute_sql", "execute_sql"]
     assert first.model == "mcp:tester" and "SUM(amount)" in first.sql
+
+
+def test_an_evolved_query_tool_appears_and_ends_its_question(make_evo, shop, notebook, runs):
+    session = Session(make_evo(shop))
+    assert "total_of" not in str(session.declarations())
+    edit = AddQueryTool(
+        name="total_of",
+        question="What is the total of {state} orders?",
+        sql=f"{TOTAL} WHERE status = 'paid'",
+        blanks=[{"name": "state", "example": "paid"}],
+    )
+    with notebook._toolbox() as box:
+        box.build(None)
+        patch = edit.patch(box).but(trunk=True)
+        box.ontology.commit({patch.id: patch}, "evolution", patch.summary)
+    assert session.declarations()[-1]["parameters"]["required"] == ["state"]
+    assert "total\n1000" in session.call("total_of", {"state": "open"}, "tester").text
+    assert runs()[-1].status == "answered"
+
+
+def test_python_is_never_run(call, monkeypatch):
+    monkeypatch.setenv("EVO_PYTHON", "1")
+    assert "There is no tool" in call("execute_python", sql=TOTAL, python="print(1)").text
+    assert "Python was not run" in call("answer", sql=TOTAL, python="print(df.total)").text
