@@ -94,6 +94,10 @@ class Queries:
         forms = [f"{column} {operator} {a}", f"{a} {operator} {column}", f"{column} IN ({a}, {b})"]
         forms += [f"{column} BETWEEN {a} AND {b}", f"{column} NOT IN ({a})"]
         forms += [f"{column} IS NULL", f"{column} IS NOT NULL"]
+        forms += [f"NOT ({column} {operator} {a})"]
+        forms += [f"NULLIF({column}, {a}) IS {self._pick(['', 'NOT'])} NULL"]
+        if name == "k":
+            forms += [column, f"NOT {column}"]
         if name == "s":
             pattern = self._pick(["'a%'", "'Z_rich'", "'%ü%'", "'%\\%'", "'KISS'", "'北%'"])
             forms += [f"{column} {self._pick(['LIKE', 'ILIKE', 'NOT LIKE'])} {pattern}"] * 2

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
+from itertools import islice
 
 import duckdb
 import pytest
@@ -15,7 +16,7 @@ from kernel_tools.sql.run import run
 from tests.across.random_queries import Queries, literal, table
 
 QUERIES = int(os.environ.get("TEST_ACROSS_QUERIES", "30"))
-TABLES = {"here": table(1, rows=5), "one": table(2), "two": table(3)}
+TABLES = {"here": table(1, rows=5), "one": table(2), "two": table(3, rows=30)}
 # Each ignores case, and some also accents, trailing spaces or digits.
 TYPES = {
     "sqlite": ("TEXT COLLATE NOCASE", "REAL", "TEXT"),
@@ -23,6 +24,13 @@ TYPES = {
     "postgres": ('TEXT COLLATE "und-x-icu"', "REAL", "TIMESTAMP"),
     "mariadb": ("VARCHAR(9) CHARACTER SET utf8mb4", "FLOAT", "DATETIME"),
 }
+# Mistakes that few random queries would show.
+TRAPS = [
+    "SELECT here.k, one.d FROM here LEFT JOIN one ON one.k = here.k WHERE one.s IS NULL",
+    "SELECT two.k FROM here, two WHERE two.s = 'Zürich' OR two.s IN ('Zürich', 'none')",
+    "SELECT k FROM here WHERE NOT k IN (SELECT k FROM one WHERE k IS NULL OR k > 9)",
+    "SELECT one.k FROM here, one WHERE one.s <> 'a' AND one.f = 1.1",
+]
 
 
 def script(kind):
@@ -52,14 +60,13 @@ def test_random_queries(database, monkeypatch):
     catalog.connect(database, None, Conventions())
     for name, rows in TABLES.items():
         reference.register(name, rows)
-    queries, checked, narrowed = Queries(7, list(TABLES)), 0, 0
-    while checked < QUERIES:
-        sql = queries.query()
-        if " here " in sql and (" one " in sql or " two " in sql):
-            query = prepare(sql, catalog.tables, "duckdb")
-            assert _counted(run(query)) == _counted(reference.sql(sql).to_arrow_table()), sql
-            checked += 1
-            narrowed += "filtered" in "".join(query.engine.transfers)
+    generated = iter(Queries(QUERIES, list(TABLES)).query, None)
+    across = (sql for sql in generated if " here " in sql and (" one " in sql or " two " in sql))
+    narrowed = 0
+    for sql in [*TRAPS, *islice(across, QUERIES)]:
+        query = prepare(sql, catalog.tables, "duckdb")
+        assert _counted(run(query)) == _counted(reference.sql(sql).to_arrow_table()), sql
+        narrowed += "filtered" in "".join(query.engine.transfers)
     catalog.release()
     assert narrowed > QUERIES / 2
 

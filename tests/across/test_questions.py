@@ -155,3 +155,15 @@ def test_a_model_writes_duckdb_is_checked_and_is_replayed(shop, make_sqlite):
             assert told in str(model.received)
         again = evo.ask(question)
         assert (rows(again), again.usage.model_calls) == ([(11,)], 0)
+
+
+def test_a_flag_and_its_negation_are_pushed_down(make_evo):
+    with duckdb.connect("shop.duckdb") as connection:
+        connection.sql(
+            SCRIPT + "ALTER TABLE orders ADD paid BOOL; UPDATE orders SET paid = amount < 99"
+        )
+    evo = make_evo("shop.duckdb", customers=CUSTOMERS)
+
+    unpaid = evo.ask("total amount of orders that are not paid by segment")
+
+    assert rows(unpaid) == [("Trade", 1100)] and "Fetched 2 ×" in fetched(unpaid)

@@ -31,6 +31,14 @@ _MIRRORED: dict[type[exp.Expr], type[exp.Expr]] = {
     exp.LT: exp.GT,
     exp.LTE: exp.GTE,
 }
+_OPPOSITE: dict[type[exp.Expr], type[exp.Expr]] = {
+    exp.EQ: exp.NEQ,
+    exp.NEQ: exp.EQ,
+    exp.GT: exp.LTE,
+    exp.GTE: exp.LT,
+    exp.LT: exp.GTE,
+    exp.LTE: exp.GT,
+}
 _DAYS_IN = {"DAY": 1, "WEEK": 7, "MONTH": 31, "QUARTER": 92, "YEAR": 366}
 # Backslashes mean different things to different servers, and some refuse NUL.
 _UNSAFE = re.compile(r"[\\\x00-\x1f\ufffd]")
@@ -68,6 +76,8 @@ class Loosener:
             return self._compared(demand, kind, left, right) or self._compared(
                 demand, _MIRRORED[kind], right, left
             )
+        if isinstance(test, exp.Not) and type(denied := test.this.unnest()) in _OPPOSITE:
+            return self._compared(demand, _OPPOSITE[type(denied)], denied.this, denied.expression)
         if isinstance(test, exp.Between) and not test.args.get("symmetric"):
             ends = ((exp.GTE, test.args["low"]), (exp.LTE, test.args["high"]))
             return all_of([self._compared(demand, kind, test.this, end) for kind, end in ends])
@@ -82,20 +92,23 @@ class Loosener:
         return self._of_one_column(demand, test)
 
     def _of_one_column(self, demand: Demand, test: exp.Expr) -> Condition:
-        """`paid`, `NOT paid`, `x IS NULL` and `x IS NOT NULL`."""
+        """`paid`, `NOT paid`, and whether `x` or `NULLIF(x, '')` is NULL."""
         is_negated = isinstance(test, exp.Not)
         test = test.this.unnest() if is_negated else test
-        is_null_test = isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)
-        column = demand.stored(test.this if is_null_test else test)
+        if not (isinstance(test, exp.Is) and isinstance(test.expression, exp.Null)):
+            return self._compared(demand, exp.EQ, test, exp.convert(not is_negated))
+        subject = test.this.this if isinstance(test.this, exp.Nullif) else test.this
+        column = demand.stored(subject)
         if not column or not (operand := self._operand_of(column)):
             return None
-        if not is_null_test:
-            return among(operand, [not is_negated]) if operand.type == "boolean" else None
         is_null = operand.sql.copy().is_(exp.null())
         if is_negated != bool(test.args.get("negate")):
             return exp.not_(is_null)
-        # NaN arrives as NULL.
-        return None if demand.may_be_padded or operand.type == "number" else is_null
+        if demand.may_be_padded or operand.type == "number":  # NaN arrives as NULL.
+            return None
+        if subject is test.this:
+            return is_null
+        return _any_of([is_null, self._compared(demand, exp.EQ, subject, test.this.expression)])
 
     def _compared(
         self, demand: Demand, kind: type[exp.Expr], subject: exp.Expr, other: exp.Expr
@@ -106,6 +119,8 @@ class Loosener:
             return None
         if kind is exp.EQ:
             return among(operand, [value])
+        if kind is exp.NEQ and operand.type == "boolean" and type(value) is bool:
+            return among(operand, [not value])
         if operand.type == "integer" and type(value) is int:
             return kind(this=operand.sql.copy(), expression=exp.convert(value))
         if operand.is_year and type(value) is int:
