@@ -59,7 +59,8 @@ class Goal:
         """It seems to be about something in particular, and that is not in the data."""
         steering = {word for phrase in self.steering_words for word in words(phrase)}
         particular = set(words(self.text)) - steering - _GENERAL
-        return not (self.mentions or self.period) and any(len(word) > 3 for word in particular)
+        is_steered = self.mentions or self.period or self.duration_words
+        return not is_steered and any(len(word) > 3 for word in particular)
 
     def names(self, table: str, columns: tuple[str, ...]) -> bool:
         """It names these columns, or a value of them."""

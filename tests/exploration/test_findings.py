@@ -28,6 +28,7 @@ PLANTED = [
     (plant.one_large_queue, "imbalance", "Queue Devices has"),
     (plant.one_slow_site, "difference", "for site Oslo"),
     (plant.one_queue_at_one_site, "concentration", "with queue Login"),
+    (plant.dear_tickets_take_long, "correlation", "is higher where"),
     (plant.cost_follows_parts, "correlation", "is higher where"),
 ]
 

@@ -72,5 +72,9 @@ def one_queue_at_one_site(frame):
     return frame.assign(site=frame["site"].mask(is_moved, "Lima"))
 
 
+def dear_tickets_take_long(frame):
+    return frame.assign(closed_at=frame["opened_at"] + pd.to_timedelta(frame["cost"].round(), "h"))
+
+
 def cost_follows_parts(frame):
     return frame.assign(cost=frame["cost"] + 5 * frame["parts"])

@@ -16,7 +16,7 @@ from evo_jupyter.exploration.subject import Facet, Subject, heading
 from kernel_tools.sql.names import quoted
 
 _WEAKEST = 0.3
-# Beyond this, one is most likely computed from the other.
+# Beyond this, one is most likely computed from the other, which is little news.
 _STRONGEST = 0.98
 _BANDS = 5
 
@@ -30,7 +30,8 @@ def correlations(sample: Sample) -> Iterator[Lead]:
             continue
         sample.tests["correlation"] += 1
         strength = float(np.corrcoef(a.scores[both], b.scores[both])[0, 1])
-        if _WEAKEST <= abs(strength) <= _STRONGEST:
+        if abs(strength) >= _WEAKEST:
+            is_computed = abs(strength) > _STRONGEST and a.facet.is_duration == b.facet.is_duration
             # Bands are cut from the measure that has the fewer ties.
             x, y = (each.facet for each in sorted((a, b), key=lambda each: round(each.fewest)))
             yield Lead(
@@ -38,7 +39,7 @@ def correlations(sample: Sample) -> Iterator[Lead]:
                 sample.subject,
                 (x, y),
                 chance_of(strength * math.sqrt(both.sum() - 1)),
-                0.6 * abs(strength),
+                0.1 if is_computed else 0.6 * abs(strength),
                 partial(_sql, sample.subject, x, y),
                 partial(_tell, sample.subject, x, y, strength),
                 ChartRequest(kind="scatter"),
