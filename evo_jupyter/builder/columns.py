@@ -23,7 +23,7 @@ from kernel_tools.words import spoken, word_set
 MAX_CATEGORY_VALUES = 50
 _MAX_LABEL_CHARACTERS = 60
 _NOT_QUANTITIES = word_set("zip postal postcode phone fax ssn isbn code no month quarter")
-_FLAG_WORDS = frozenset({"is", "has", "was", "flag", "yn", "ind", "indicator"})
+_FLAG_WORDS = frozenset({"is", "has", "was", "flag", "y", "n", "yn", "ind", "indicator"})
 _YES, _NO = frozenset({"y", "yes", "t", "true"}), frozenset({"n", "no", "f", "false"})
 _ROLL_UPS = (
     ("city", "state", "country", "region", "continent"),
