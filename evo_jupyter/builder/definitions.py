@@ -17,7 +17,7 @@ from evo_jupyter.builder.definition_sql import (
     qualified,
 )
 from evo_jupyter.builder.drafts import Draft
-from kernel_tools.errors import EvoError, OntologyError, QueryError, SourceError
+from kernel_tools.errors import EvoError, OntologyError, QueryError, QueryTimeoutError, SourceError
 from kernel_tools.ontology.records import Origin, TermKind, ValueType
 from kernel_tools.ontology.search import normal
 from kernel_tools.ontology.store import column_id
@@ -137,6 +137,10 @@ def _probed(box: Toolbox, batch: Sequence[_Located]) -> list[Draft | EvoError]:
     except (QueryError, SourceError) as error:
         if len(batch) == 1:
             return [error]
+        # Where one alone is too slow, the table is, and trying each would take an hour.
+        is_slow = isinstance(error, QueryTimeoutError)
+        if is_slow and isinstance(_probed(box, batch[-1:])[0], QueryTimeoutError):
+            return [error] * len(batch)
     half = len(batch) // 2
     return [*_probed(box, batch[:half]), *_probed(box, batch[half:])]
 

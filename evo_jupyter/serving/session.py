@@ -1,6 +1,7 @@
 """One client's calls. Each goes the way that a call from our own model loop goes."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,15 +14,16 @@ from evo_jupyter.evo import Evo
 from evo_jupyter.inputs import as_question
 from evo_jupyter.serving.report import report, signals
 from evo_jupyter.serving.runs import Runs
-from kernel_tools.errors import EvoError
+from kernel_tools.errors import EvoError, QueryError, SourceError
 from kernel_tools.tools.declarations import tools_for
 from kernel_tools.tools.manifest import manifest
-from kernel_tools.tools.preview import without_values
+from kernel_tools.tools.preview import PRIVATE, without_values
 from kernel_tools.tools.results import Step
 from kernel_tools.tools.tool import Lookup, Tool
 from kernel_tools.tools.toolbox import Result, Toolbox
 
 MANIFEST = "manifest"
+_FROM_A_QUOTE_ON = re.compile(r"(?<!\w)['\"“\[].*", re.DOTALL)
 _QUESTION = {
     "question": {
         "type": "string",
@@ -74,7 +76,7 @@ class Session:
                 question = self._runs.begin_call(f"mcp:{client}", asked)
                 return self._recorded(box, Call(name, json.dumps(arguments)), question)
         except EvoError as error:
-            return Reply(without_values(error), failed=True)
+            return Reply(_for_a_model(error), failed=True)
 
     def _recorded(self, box: Toolbox, call: Call, question: str) -> Reply:
         outcome: Answer | str | None = "The call failed, or was cancelled."
@@ -87,7 +89,7 @@ class Session:
                 reply = replace(reply, text=f"{reply.text}\n{unread}")
             return reply
         except EvoError as error:
-            outcome = without_values(error)
+            outcome = _for_a_model(error)
             raise
         finally:
             self._runs.end_call(box.trace, outcome)
@@ -132,6 +134,15 @@ class _Exchange:
                 outcome.df = self._previewed.frame
         outcome.usage = Usage(model_calls=1)
         return outcome
+
+
+def _for_a_model(error: EvoError) -> str:
+    """In a notebook only the user reads a source's errors, so they quote what could not be read."""
+    if isinstance(error, QueryError):
+        return without_values(error)
+    if isinstance(error, SourceError):
+        return _FROM_A_QUOTE_ON.sub(f"{PRIVATE}. A notebook shows the whole error.", str(error))
+    return str(error)
 
 
 def _served(box: Toolbox) -> list[type[Tool]]:

@@ -19,6 +19,7 @@ from evo_jupyter.sharing.matching import Matching
 from evo_jupyter.sharing.portable import subjects
 from evo_jupyter.sharing.screening import holds_secret
 from evo_jupyter.sharing.wording import counted, listed
+from kernel_tools.errors import QueryTimeoutError, SourceError
 from kernel_tools.ontology.documentation import Documentation, Import
 from kernel_tools.ontology.exchange.expressions import plain_column
 from kernel_tools.ontology.exchange.model import ExchangeError, Formula, LeftOut, Model
@@ -29,7 +30,7 @@ from kernel_tools.sources.base import Table
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.tools.bounds import clipped
 from kernel_tools.tools.toolbox import Toolbox
-from kernel_tools.words import spoken, word_set
+from kernel_tools.words import Words, spoken, word_set
 
 _MAX_SHOWN = 30
 _COUNTING = word_set("number count total")
@@ -45,7 +46,7 @@ class Imported:
     """Tables that gained descriptions, names, keys or joins."""
     joins: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    """Definitions from an earlier load that are no longer there."""
+    """Definitions from an earlier load that are gone or no longer hold."""
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -68,7 +69,7 @@ class Imported:
                 first,
                 *self.notes,
                 *listed("Definitions", shown + [f"… and {more:,} more"] * (more > 0)),
-                *listed("Removed, since they are no longer there", self.removed),
+                *listed("Removed, since they are gone or no longer hold", self.removed),
                 *listed(
                     "Left out", [f"{', '.join(all_)}. {why}" for why, all_ in by_reason.items()]
                 ),
@@ -93,6 +94,8 @@ class Importer:
         """A definition that the user has changed since it was loaded is the user's."""
         here = {box.ontology.binding_of(table).id for table in box.tables}
         self._terms = [term for term in box.ontology.written(Term) if term.binding in here]
+        self._untried: set[Words] = set()
+        """A source that is slow or away today does not refute what was loaded before."""
         self._here, self._tables = here, {form(spoken(entity_words(t))) for t in box.tables}
         self._own = {n: t for t in self._terms if t.id not in self._loaded for n in forms(t)}
 
@@ -164,6 +167,8 @@ class Importer:
         drafts: dict[str, Draft] = {}
         for proposal, draft in zip(proposals, draft_definitions(self._box, proposals), strict=True):
             with self._model.attempting(f"the definition of {proposal.name}"):
+                if isinstance(draft, QueryTimeoutError | SourceError):
+                    self._untried.add(form(proposal.name))
                 if not isinstance(draft, Draft):
                     raise draft
                 term, mapping, *_, proof = draft.records
@@ -196,7 +201,8 @@ class Importer:
         key = f"import/{self._place}"
         earlier = self._written.get(key)
         before = earlier.definitions if isinstance(earlier, Import) else {}
-        removed = (before.keys() & self._loaded & {term.id for term in self._terms}) - drafts.keys()
+        tried = {term.id for term in self._terms if form(term.name) not in self._untried}
+        removed = (before.keys() & self._loaded & tried) - drafts.keys()
         report.removed = [term.name for term in self._terms if term.id in removed]
         replaced = {*changed, *removed}
         writes: dict[str, Record | None] = {

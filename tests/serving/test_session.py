@@ -112,3 +112,11 @@ def test_python_is_never_run(call, monkeypatch):
     monkeypatch.setenv("EVO_PYTHON", "1")
     assert "There is no tool" in call("execute_python", sql=TOTAL, python="print(1)").text
     assert "Python was not run" in call("answer", sql=TOTAL, python="print(df.total)").text
+
+
+def test_a_sources_error_quotes_no_value(make_evo, make_sqlite):
+    rows = ", ".join(f"({n})" for n in range(200))
+    script = f"CREATE TABLE staff (salary INT); INSERT INTO staff VALUES {rows}, ('12 Marker');"
+    session = Session(make_evo(make_sqlite(script, "odd.sqlite")))
+    reply = session.call("execute_sql", {"sql": "SELECT AVG(salary) FROM staff"}, "tester")
+    assert reply.failed and "salary" in reply.text and "Marker" not in reply.text
