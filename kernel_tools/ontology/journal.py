@@ -1,65 +1,87 @@
 """What lasts: versions, their records, trajectories and saved queries, in one SQLite file.
 
-Several kernels may share it. Each write is one transaction.
+Several kernels may share it. Each write is one transaction. Each body is read against its
+checksum, since a flipped bit in a definition would still be valid JSON.
 """
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from zlib import crc32
+
+from pydantic import ValidationError
 
 from kernel_tools.errors import OntologyError
+from kernel_tools.ontology.journal_file import JournalFile, UnwritableError
 from kernel_tools.ontology.patches import RECORD, AnyRecord, Change, Diff, Version, version_id
 from kernel_tools.ontology.records import Origin, Record
 
 Kind = TypeVar("Kind", bound=Record)
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
+Writes = Mapping[str, AnyRecord | None]
 
-# The format version is the number of migrations applied. A released one is never edited.
-_MIGRATIONS = (
-    (
-        """CREATE TABLE versions (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, parent TEXT, at TEXT NOT NULL,
-            author TEXT NOT NULL, summary TEXT NOT NULL, patch TEXT NOT NULL)""",
-        """CREATE TABLE records (
-            id TEXT PRIMARY KEY, type TEXT NOT NULL, origin TEXT NOT NULL, binding TEXT,
-            body TEXT NOT NULL)""",
-        "CREATE INDEX records_by_binding ON records (binding)",
-        "CREATE TABLE trajectories (seq INTEGER PRIMARY KEY, at TEXT NOT NULL, body TEXT NOT NULL)",
-    ),
-    (
-        """CREATE TABLE fingerprints (
-            question TEXT NOT NULL, binding TEXT NOT NULL, body TEXT NOT NULL,
-            PRIMARY KEY (question, binding))""",
-    ),
-    (
-        """CREATE TABLE saved_queries (
-            seq INTEGER PRIMARY KEY, question TEXT NOT NULL, body TEXT NOT NULL)""",
-        "CREATE INDEX saved_queries_by_question ON saved_queries (question)",
-    ),
-    (
-        """CREATE TABLE ledger (
-            kind TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, key))""",
-    ),
-)
 _VERSION_FIELDS = ("id", "parent", "at", "author", "summary")
-_LOCK_WAIT_SECONDS = 30
+
+
+def _atomic(
+    method: Callable[Concatenate["Journal", Given], Result],
+) -> Callable[Concatenate["Journal", Given], Result]:
+    @wraps(method)
+    def whole(journal: "Journal", /, *given: Given.args, **named: Given.kwargs) -> Result:
+        return journal.atomically(lambda: method(journal, *given, **named))
+
+    return whole
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "journal.sqlite"
-        self._open: sqlite3.Connection | None = None
+        self.problem: str | None = None
+        """Why a write was left out. None once one has worked again."""
+        self._file = JournalFile(self.path)
+        self._run = self._file.run
+        self._findings: list[tuple[Writes, str]] = []
+        """The builder's versions that could not be written yet. Definitions rest on them."""
+
+    def atomically(self, work: Callable[[], Result]) -> Result:
+        """All of its writes last, or none."""
+        if self._file.in_transaction:
+            return work()
+
+        def after_findings() -> Result:
+            for writes, summary in self._findings:
+                self.commit(writes, "builder", summary)
+            return work()
+
+        result = self._file.atomically(after_findings)
+        self._findings, self.problem = [], None
+        return result
+
+    @contextmanager
+    def if_possible(self) -> Iterator[None]:
+        """For what is written by the way: a full disk is no reason to withhold an answer."""
+        try:
+            yield
+        except UnwritableError as error:
+            if self._file.in_transaction:
+                raise
+            self.problem = f"Nothing of this is remembered. {error}"
 
     def head(self) -> str | None:
-        rows = self._read("SELECT id FROM versions ORDER BY seq DESC LIMIT 1")
+        rows = self._run("SELECT id FROM versions ORDER BY seq DESC LIMIT 1")
         return rows[0][0] if rows else None
 
     def history(self) -> list[Version]:
-        rows = self._read(f"SELECT {', '.join(_VERSION_FIELDS)} FROM versions ORDER BY seq")
-        return [Version(**dict(zip(_VERSION_FIELDS, row, strict=True))) for row in rows]
+        rows = self._run(f"SELECT {', '.join(_VERSION_FIELDS)} FROM versions ORDER BY seq")
+        try:
+            return [Version(**dict(zip(_VERSION_FIELDS, row, strict=True))) for row in rows]
+        except ValidationError as error:
+            raise self._file.damaged("a version cannot be read") from error
 
     def version(self, prefix: str) -> Version:
         matches = [version for version in self.history() if version.id.startswith(prefix)]
@@ -70,19 +92,16 @@ class Journal:
 
     def diff(self, start: str | None, end: str | None) -> Diff:
         """The net change from one version to another. None is the empty ontology."""
-        places = dict(self._read("SELECT id, seq FROM versions WHERE id IN (?, ?)", start, end))
+        places = dict(self._run("SELECT id, seq FROM versions WHERE id IN (?, ?)", start, end))
         first, last = places.get(start, 0), places.get(end, 0)
-        between = "SELECT patch FROM versions WHERE seq > ? AND seq <= ? ORDER BY seq"
-        patches = self._read(between, *sorted((first, last)))
-        net = Diff.of(c for (patch,) in patches for c in Diff.model_validate_json(patch).changes)
+        net = Diff.of(self._changes("seq > ? AND seq <= ? ORDER BY seq", *sorted((first, last))))
         return net if first <= last else net.inverse()
 
     def earlier(self, key: str, kind: type[Kind]) -> Iterator[Kind]:
         """What a record was before each change to it, the latest first."""
-        holding = "SELECT patch FROM versions WHERE instr(patch, ?) ORDER BY seq DESC"
-        for (patch,) in self._read(holding, json.dumps(key, ensure_ascii=False)):
-            changes = Diff.model_validate_json(patch).changes
-            yield from (c.before for c in changes if c.id == key and isinstance(c.before, kind))
+        quoted = json.dumps(key, ensure_ascii=False)
+        changes = self._changes("instr(patch, ?) ORDER BY seq DESC", quoted)
+        return (c.before for c in changes if c.id == key and isinstance(c.before, kind))
 
     def standing(self) -> dict[str, AnyRecord]:
         """Every record but those that the builder proves afresh in each kernel."""
@@ -91,154 +110,128 @@ class Journal:
     def built_for(self, binding: str) -> dict[str, AnyRecord]:
         return self._records("binding = ? AND origin = 'builder'", binding)
 
-    def commit(
-        self, writes: Mapping[str, AnyRecord | None], author: Origin, summary: str
-    ) -> Version | None:
+    @_atomic
+    def commit(self, writes: Writes, author: Origin, summary: str) -> Version | None:
         """Put records, or remove those given as None. None when that changes nothing."""
-        with self._transaction() as connection:
-            changes = [
-                Change(id=key, before=before, after=after)
-                for key, after in writes.items()
-                if (before := self._records("id = ?", key).get(key)) != after
-            ]
-            if not changes:
-                return None
-            patch, parent = Diff(changes=changes).model_dump_json(), self.head()
-            now = datetime.now(UTC)
-            version = Version(
-                id=version_id(parent, patch), parent=parent, at=now, author=author, summary=summary
-            )
-            connection.execute(
-                "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                (version.id, parent, now.isoformat(), author, summary, patch),
-            )
-            connection.executemany("DELETE FROM records WHERE id = ?", [(c.id,) for c in changes])
-            connection.executemany(
-                "INSERT INTO records VALUES (?, ?, ?, ?, ?)",
-                _record_rows(change.after for change in changes if change.after),
-            )
-            return version
+        changes = [
+            Change(id=key, before=before, after=after)
+            for key, after in writes.items()
+            if (before := self._records("id = ?", key).get(key)) != after
+        ]
+        if not changes:
+            return None
+        patch, parent = Diff(changes=changes).model_dump_json(), self.head()
+        now = datetime.now(UTC)
+        version = Version(
+            id=version_id(parent, patch), parent=parent, at=now, author=author, summary=summary
+        )
+        row = (version.id, parent, now.isoformat(), author, summary, patch)
+        self._run("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
+        self._file.run_many("DELETE FROM records WHERE id = ?", [(c.id,) for c in changes])
+        rows = [_record_row(change.after) for change in changes if change.after]
+        self._file.run_many("INSERT INTO records VALUES (?, ?, ?, ?, ?)", rows)
+        return version
 
+    def commit_findings(self, writes: Writes, summary: str) -> None:
+        """What the builder found is written now, or else ahead of the next write that works."""
+        with self.if_possible():
+            self.commit(writes, "builder", summary)
+            return
+        self._findings.append((writes, summary))
+
+    @_atomic
     def add_trajectory(self, body: str) -> int:
         """Returns its number."""
-        with self._transaction() as connection:
-            now = datetime.now(UTC).isoformat()
-            insert = "INSERT INTO trajectories VALUES (NULL, ?, ?)"
-            return connection.execute(insert, (now, body)).lastrowid or 0
+        now = datetime.now(UTC).isoformat()
+        self._run("INSERT INTO trajectories VALUES (NULL, ?, ?, ?)", now, *_sealed(body))
+        return int(self._run("SELECT last_insert_rowid()")[0][0])
 
     def trajectories(self, latest: int = -1) -> list[str]:
         """Oldest first: all of them, or the `latest` so many."""
-        newest_first = self._read("SELECT body FROM trajectories ORDER BY seq DESC LIMIT ?", latest)
-        return [body for (body,) in reversed(newest_first)]
+        newest_first = self._bodies("seq", "trajectories ORDER BY seq DESC LIMIT ?", latest)
+        return [*reversed(newest_first.values())]
 
     def trajectories_of(self, is_asked: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
         """Those whose question passes the test, newest first, each with its number."""
         questions = "SELECT seq, json_extract(body, '$.question') FROM trajectories"
-        for seq, question in self._read(f"{questions} ORDER BY seq DESC"):
-            if is_asked(question):
-                yield from self._read("SELECT seq, body FROM trajectories WHERE seq = ?", seq)
+        for seq, question in self._run(f"{questions} ORDER BY seq DESC"):
+            if not isinstance(question, str) or is_asked(question):
+                yield from self._bodies("seq", "trajectories WHERE seq = ?", seq).items()
 
+    @_atomic
     def amend_trajectory(self, seq: int, body: str) -> None:
-        with self._transaction() as connection:
-            connection.execute("UPDATE trajectories SET body = ? WHERE seq = ?", (body, seq))
+        self._run("UPDATE trajectories SET body = ?, crc = ? WHERE seq = ?", *_sealed(body), seq)
 
     def saved_queries(self, question: str | None = None) -> dict[int, str]:
         """Those of one question, or all. Newest first, by number."""
         where, given = ("", ()) if question is None else ("WHERE question = ?", (question,))
-        return dict(
-            self._read(f"SELECT seq, body FROM saved_queries {where} ORDER BY seq DESC", *given)
-        )
+        return self._bodies("seq", f"saved_queries {where} ORDER BY seq DESC", *given)
 
+    @_atomic
     def save_query(self, question: str, body: str | None, replacing: Iterable[int]) -> None:
         """With no `body`, it only removes."""
-        with self._transaction() as connection:
-            old = [(seq, question) for seq in replacing]
-            connection.executemany("DELETE FROM saved_queries WHERE seq = ? AND question = ?", old)
-            if body is not None:
-                insert = "INSERT INTO saved_queries VALUES (NULL, ?, ?)"
-                connection.execute(insert, (question, body))
+        for seq in replacing:
+            self._run("DELETE FROM saved_queries WHERE seq = ? AND question = ?", seq, question)
+        if body is not None:
+            self._run("INSERT INTO saved_queries VALUES (NULL, ?, ?, ?)", question, *_sealed(body))
 
     def fingerprints(self, question: str) -> dict[str, str]:
         """Of the data that the question was last answered from, by binding."""
-        kept = "SELECT binding, body FROM fingerprints WHERE question = ?"
-        return dict(self._read(kept, question))
+        return self._bodies("binding", "fingerprints WHERE question = ?", question)
 
     def keep_fingerprints(self, question: str, by_binding: Mapping[str, str]) -> None:
-        with self._transaction() as connection:
-            rows = [(question, *pair) for pair in by_binding.items()]
-            connection.executemany("INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?)", rows)
+        insert = "INSERT OR REPLACE INTO fingerprints VALUES (?, ?, ?, ?)"
+        rows = [(question, binding, *_sealed(body)) for binding, body in by_binding.items()]
+        with self.if_possible():
+            self.atomically(lambda: self._file.run_many(insert, rows))
 
     def ledger(self, kind: str) -> dict[str, str]:
         """What evolution has noted down, by key and oldest first."""
-        return dict(self._read("SELECT key, body FROM ledger WHERE kind = ? ORDER BY rowid", kind))
+        return self._bodies("key", "ledger WHERE kind = ? ORDER BY rowid", kind)
 
+    @_atomic
     def note_down(self, kind: str, entries: Mapping[str, str | None]) -> None:
         """An entry given as None is removed."""
-        with self._transaction() as connection:
-            keys = [(kind, key) for key in entries]
-            connection.executemany("DELETE FROM ledger WHERE kind = ? AND key = ?", keys)
-            rows = [(kind, key, body) for key, body in entries.items() if body is not None]
-            connection.executemany("INSERT INTO ledger VALUES (?, ?, ?)", rows)
+        for key, body in entries.items():
+            self._run("DELETE FROM ledger WHERE kind = ? AND key = ?", kind, key)
+            if body is not None:
+                self._run("INSERT INTO ledger VALUES (?, ?, ?, ?)", kind, key, *_sealed(body))
 
     def close(self) -> None:
-        if self._open is not None:
-            self._open.close()
-            self._open = None
+        self._file.close()
 
     def _records(self, condition: str, *parameters: object) -> dict[str, AnyRecord]:
-        rows = self._read(f"SELECT id, body FROM records WHERE {condition}", *parameters)
-        return {key: RECORD.validate_json(body) for key, body in rows}
+        bodies = self._bodies("id", f"records WHERE {condition}", *parameters).values()
+        records = (self._parsed(RECORD.validate_json, body) for body in bodies)
+        return {record.id: record for record in records}
 
-    def _read(self, sql: str, *parameters: object) -> list[Any]:
-        with self._explained():
-            return self._connection().execute(sql, parameters).fetchall()
+    def _changes(self, condition: str, *parameters: object) -> Iterator[Change]:
+        versions = f"SELECT id, parent, patch FROM versions WHERE {condition}"
+        for version, parent, patch in self._run(versions, *parameters):
+            if version != version_id(parent, patch):
+                raise self._file.damaged(f"version {version} is not as it was written")
+            yield from self._parsed(Diff.model_validate_json, patch).changes
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._explained(), self._connection() as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+    def _bodies(self, key: str, rows: str, *parameters: object) -> dict[Any, str]:
+        found = self._run(f"SELECT {key}, body, crc FROM {rows}", *parameters)
+        if not all(isinstance(body, str) and _sealed(body)[1] == crc for _, body, crc in found):
+            raise self._file.damaged(f"a row of {rows.split()[0]} is not as it was written")
+        return {name: body for name, body, _ in found}
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _parsed(self, parse: Callable[[str], Result], body: str) -> Result:
+        """The body is whole, so a newer kernel must have upgraded the file since it was opened."""
         try:
-            yield
-        except (sqlite3.Error, OSError) as error:
+            return parse(body)
+        except ValidationError as error:
             raise OntologyError(
-                f"The journal {self.path} cannot be used ({error}). It was left as it is. "
-                "Free it or restore it, or choose another folder with Evo(workspace=...)."
+                f"The journal {self.path} holds a record from a newer evo-jupyter. Upgrade it."
             ) from error
 
-    def _connection(self) -> sqlite3.Connection:
-        if self._open is None:
-            if not self.path.exists():
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                # Trajectories hold what was asked, which nobody means to commit.
-                with suppress(FileExistsError), (self.path.parent / ".gitignore").open("x") as file:
-                    file.write(f"{self.path.name}*\n")
-            connection = sqlite3.connect(
-                self.path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-            )
-            self._migrate(connection)
-            self._open = connection
-        return self._open
 
-    def _migrate(self, connection: sqlite3.Connection) -> None:
-        with connection:
-            connection.execute("BEGIN IMMEDIATE")
-            (applied,) = connection.execute("PRAGMA user_version").fetchone()
-            if applied > len(_MIGRATIONS):
-                raise OntologyError(f"{self.path} was written by a newer evo-jupyter. Upgrade it.")
-            for number, statements in enumerate(_MIGRATIONS[applied:], applied + 1):
-                for statement in (*statements, f"PRAGMA user_version = {number}"):
-                    connection.execute(statement)
-        # The switch does not wait for locks. If another kernel holds one, that kernel makes it.
-        with suppress(sqlite3.OperationalError):
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = NORMAL")
+def _sealed(body: str) -> tuple[str, int]:
+    return body, crc32(body.encode())
 
 
-def _record_rows(records: Iterable[AnyRecord]) -> Iterator[tuple[str | None, ...]]:
-    for record in records:
-        binding = getattr(record, "binding", None)
-        yield record.id, record.type, record.origin, binding, record.model_dump_json()
+def _record_row(record: AnyRecord) -> tuple[object, ...]:
+    binding = getattr(record, "binding", None)
+    return record.id, record.origin, binding, *_sealed(record.model_dump_json())
