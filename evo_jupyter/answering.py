@@ -10,7 +10,6 @@ from evo_jupyter.charts.request import chart_request
 from evo_jupyter.dialogue.cues import without_link
 from evo_jupyter.dialogue.following import Following
 from evo_jupyter.dialogue.history import Dialogue
-from evo_jupyter.dialogue.those import answer_about
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.lessons import with_lessons
 from evo_jupyter.evolution.taught import taught_answer
@@ -100,6 +99,8 @@ def _unadorned(asked: Asked, box: Toolbox) -> Answer:
 def _planned(asked: Asked, box: Toolbox) -> Answer:
     earlier, choices = asked.earlier, asked.choices
     if earlier and earlier.answer:
+        from evo_jupyter.dialogue.those import answer_about
+
         return answer_about(asked.question, earlier.answer, box, choices)
     if earlier:
         reason = "A model answered this follow-up before, and its query no longer holds."

@@ -11,16 +11,16 @@ from evo_jupyter.dialogue.chain import chained, unchained
 from evo_jupyter.dialogue.cues import Leaning, leaning_in_chinese, leaning_of, without_link
 from evo_jupyter.dialogue.history import Dialogue, Turn
 from evo_jupyter.dialogue.pointers import points_past
-from evo_jupyter.dialogue.rewriting import rewritten
 from evo_jupyter.dialogue.variables import variable_in
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.chinese.translation import UnplacedError, in_english
+from evo_jupyter.planner.chinese import UnplacedError, in_english
 from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.replay.asked import Asked
 from evo_jupyter.replay.standing import standing_for
 from kernel_tools.sql.as_written import in_source_dialect
+from kernel_tools.sql.lineage import Lineage
 from kernel_tools.tools.toolbox import Toolbox
 
 _ASK_WHOLE = "Ask it as a whole question."
@@ -102,7 +102,7 @@ class Following:
         turn = _turn(asked, box)
         turn.answer = answer = self.respond(asked, box)
         if result := box.result_of(answer.df):
-            turn.sql = in_source_dialect(result.query)
+            turn.query = replace(result.query, lineage=Lineage([]), reads={})
         return turn
 
     def _after(self, earlier: Turn, leaning: Leaning, asked: Asked, box: Toolbox) -> Turn:
@@ -116,7 +116,7 @@ class Following:
             turn = self._followed(earlier, leaning, replace(asked, question=text), box)
         except NoPlanError as error:
             chain = chained(earlier.question, text)
-            turn = Turn(chain, answer=_refused(chain, error), instead=earlier)
+            turn = Turn(chain, answer=_refused(chain, error, box), instead=earlier)
         answer = _answer_of(turn)
         answer.follows = earlier.question
         answer.chart_request = chart or chart_request(earlier.question, box.tables)[1]
@@ -157,6 +157,8 @@ class Following:
 
     def _folded(self, question: str, tables: Tables) -> str:
         """A link about a result stays a link, and later ones are written into it."""
+        from evo_jupyter.dialogue.rewriting import rewritten
+
         head, last = unchained(question)
         last = in_english(chart_request(last, tables.box.tables)[0], tables)
         if not head:
@@ -185,15 +187,15 @@ def _turn(asked: Asked, box: Toolbox) -> Turn:
 
 
 def _context(earlier: Turn, is_about_result: bool) -> Earlier:
-    change = earlier.answer.change if earlier.answer and not is_about_result else None
-    return Earlier(
-        change.sql if change else earlier.sql, earlier.answer if is_about_result else None
-    )
+    if not is_about_result and earlier.answer and earlier.answer.change:
+        return Earlier(earlier.answer.change.sql)
+    sql = in_source_dialect(earlier.query) if earlier.query else None
+    return Earlier(sql, earlier.answer if is_about_result else None)
 
 
-def _refused(question: str, error: NoPlanError) -> Answer:
+def _refused(question: str, error: NoPlanError, box: Toolbox) -> Answer:
     if isinstance(error, UnplacedError):
-        return error.refusal(question)
+        return refusal.not_understood(question, error.phrases, [], Tables(box))
     if error.options:
         return refusal.ambiguous(question, str(error), error.options, "Ask the one you mean.")
     return refusal.unknown(question, str(error), [_ASK_WHOLE, refusal.NAME_A_MODEL])

@@ -7,12 +7,14 @@ the cell that it followed first, also after a restart.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
+from weakref import finalize
 
 from pydantic import BaseModel
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.evolution.key.entries import same_words
 from kernel_tools.ontology.journal import Journal
+from kernel_tools.sql.query import Query
 
 _LEDGER = "followed"
 
@@ -34,8 +36,8 @@ class Turn:
     cell: str | None = None
     answer: Answer | None = None
     """None if this kernel has not given it."""
-    sql: str | None = None
-    """As it was written, in its source's dialect."""
+    query: Query | None = None
+    """Without its tables, whose data it must not keep alive."""
     basis: "Turn | None" = None
     """The turn whose result it is about."""
     instead: "Turn | None" = None
@@ -63,7 +65,7 @@ class Dialogue:
         self._last_run: CellRun | None = None
         self._by_cell: dict[str, Turn] = {}
         self._followed: dict[str, _Followed] = {}
-        self._written: dict[str, str] = {}
+        self._queries: dict[int, Query] = {}
         self._meant: dict[str, str] = {}
 
     def answer_named(self, name: str) -> Turn | None:
@@ -72,7 +74,7 @@ class Dialogue:
         # `type`, because `isinstance` would wake lazy proxies.
         if not (issubclass(type(value), Answer) and isinstance(value, Answer)):
             return None
-        return Turn(value.question, answer=value, sql=self._written.get(value.sql or ""))
+        return Turn(value.question, answer=value, query=self._queries.get(id(value)))
 
     def sources_in(self, on: Sequence[str]) -> list[str]:
         return [name for name in on if self.answer_named(name) is None]
@@ -122,8 +124,9 @@ class Dialogue:
         if turn.question:
             self._latest = replace(turn.instead or turn, cell=self._cell)
             self._by_cell |= {self._cell: self._latest} if self._cell else {}
-        if turn.answer and turn.answer.sql and turn.sql:
-            self._written[turn.answer.sql] = turn.sql
+        if turn.answer and turn.query:
+            self._queries[id(turn.answer)] = turn.query
+            finalize(turn.answer, self._queries.pop, id(turn.answer), None)
         self._meant.pop(same_words(said), None)
         if turn.answer and turn.answer.question != said:
             self._meant[same_words(said)] = turn.answer.question

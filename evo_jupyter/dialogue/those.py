@@ -22,7 +22,7 @@ from evo_jupyter.dialogue.cues import without_link
 from evo_jupyter.dialogue.pointers import THOSE
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.backbone import plan_and_answer
-from evo_jupyter.planner.chinese.translation import in_english
+from evo_jupyter.planner.chinese import in_english
 from evo_jupyter.planner.inquiries.outline import tidy
 from evo_jupyter.planner.inquiries.query import Planned, plan_query
 from evo_jupyter.planner.plan import (

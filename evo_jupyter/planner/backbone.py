@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.chinese.translation import answer_chinese
-from evo_jupyter.planner.inquiries.change.inquiry import answer_change
+from evo_jupyter.planner.chinese import has_chinese
+from evo_jupyter.planner.inquiries.change.phrases import may_be_about_change
 from evo_jupyter.planner.inquiries.documents import answer_documents
 from evo_jupyter.planner.inquiries.expertise import answer_expertise
 from evo_jupyter.planner.inquiries.query import answer_query
@@ -28,19 +28,32 @@ def plan_and_answer(question: str, box: Toolbox, choices: Sequence[str] = ()) ->
     for inquiry in _INQUIRIES:
         if answer := inquiry(sentence, tables):
             return answer
-    answer = answer_chinese(
-        question, tables, lambda text: _of_tables(tokenize(text), Tables(box, choices))
-    )
-    answer = answer or _of_tables(sentence, tables)
+    answer = _in_chinese(question, tables) or _of_tables(sentence, tables)
     return (answer.status == "unknown" and answer_documents(sentence, Tables(box))) or answer
 
 
 def _of_tables(sentence: Sentence, tables: Tables) -> Answer:
     """A word of change may yet be part of a name, or of a figure that the planner can compute."""
-    change = answer_change(sentence, tables)
+    change = _of_change(sentence, tables)
     if change and change.status != "unknown":
         return change
     answer = answer_query(sentence, tables)
     if sentence.word(0) == "why" and answer.status == "unknown":
         answer.next_steps.insert(0, "Ask why a figure rose, fell or changed in a period.")
     return change if change and answer.status == "unknown" else answer
+
+
+def _of_change(sentence: Sentence, tables: Tables) -> Answer | None:
+    if not may_be_about_change(sentence.question):
+        return None
+    from evo_jupyter.planner.inquiries.change.inquiry import answer_change
+
+    return answer_change(sentence, tables)
+
+
+def _in_chinese(question: str, tables: Tables) -> Answer | None:
+    if not has_chinese(question):
+        return None
+    from evo_jupyter.planner.chinese.translation import answer_chinese
+
+    return answer_chinese(question, tables, lambda text, read: _of_tables(tokenize(text), read))

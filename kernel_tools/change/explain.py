@@ -104,7 +104,7 @@ def _locate(
     most = box.ontology.tool("explain_change").limits["dimensions"]
     dimensions.sort(key=lambda dimension: (len(dimension.stop.joins), dimension.size))
     left_out = {f"Only {most} dimensions are tried. Left out": [d.name for d in dimensions[most:]]}
-    splits: list[tuple[Breakdown, Result]] = []
+    splits: list[tuple[Dimension, Result]] = []
     for dimension in dimensions[:most]:
         try:
             result = window.run(split_query(sides, measure, dimension))
@@ -115,17 +115,19 @@ def _locate(
             box.trace[-1].output = "failed"
             left_out.setdefault("Left out, as they cannot be read", []).append(dimension.name)
             continue
-        parts = result.frame.iloc[:, 1:].astype(float)
+        parts = _parts(result)
+        is_telling = 1 < len(parts) <= MAX_VALUES and not ranking.only_tells_the_periods_apart(
+            parts
+        )
         if not _adds_up(parts, change):
             left_out.setdefault("Left out, as their values overlap", []).append(dimension.name)
-        elif by or (
-            1 < len(parts) <= MAX_VALUES and not ranking.only_tells_the_periods_apart(parts)
-        ):
-            splits.append((_breakdown(dimension, result.frame.iloc[:, 0], parts), result))
-    splits.sort(key=lambda split: -round(split[0].score, 9))
-    if splits:
-        change.dimensions = [breakdown for breakdown, _ in splits]
-        change.contributions, found.result = splits[0][0].contributions, splits[0][1]
+        elif is_telling or (by and len(parts)):
+            splits.append((dimension, result))
+    scores = ranking.scores_of([_parts(result) for _, result in splits])
+    ranked = sorted(zip(scores, splits, strict=True), key=lambda each: -round(each[0], 9))
+    change.dimensions = [_breakdown(*split, score) for score, split in ranked]
+    if ranked:
+        change.contributions, found.result = change.dimensions[0].contributions, ranked[0][1][1]
     for why, names in left_out.items():
         more = f" and {len(names) - _MAX_LISTED} more" * (len(names) > _MAX_LISTED)
         found.notes += [f"{why}: {', '.join(names[:_MAX_LISTED])}{more}."] if names else []
@@ -151,8 +153,12 @@ def _adds_up(parts: pd.DataFrame, change: Change) -> bool:
     )
 
 
-def _breakdown(dimension: Dimension, values: "pd.Series[str]", parts: pd.DataFrame) -> Breakdown:
-    shown = parts.filter(list(Contribution.model_fields))
+def _parts(split: Result) -> pd.DataFrame:
+    return split.frame.iloc[:, 1:].astype(float)
+
+
+def _breakdown(dimension: Dimension, split: Result, score: float) -> Breakdown:
+    values, shown = split.frame.iloc[:, 0], _parts(split).filter(list(Contribution.model_fields))
     head, rest = shown.iloc[:_MAX_CONTRIBUTIONS], shown.iloc[_MAX_CONTRIBUTIONS:]
     rows = head.astype(object).where(head.notna(), None).to_dict("records")
     contributions = [
@@ -166,7 +172,7 @@ def _breakdown(dimension: Dimension, values: "pd.Series[str]", parts: pd.DataFra
     return Breakdown(
         dimension=dimension.name,
         table=dimension.stop.table.name,
-        score=ranking.score_of(parts) if len(parts) else 0,
+        score=score,
         contributions=contributions,
         private=dimension.private,
     )

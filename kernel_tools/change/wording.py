@@ -6,6 +6,7 @@ from collections.abc import Callable
 from kernel_tools.change.explain import Explanation
 from kernel_tools.change.ranking import STANDS_OUT
 from kernel_tools.change.results import Breakdown, Change, Contribution, Direction
+from kernel_tools.signals.days import Period
 
 Spell = Callable[[object], str]
 
@@ -62,7 +63,7 @@ class Account:
         if self._found.like_for_like is None:
             return ""
         stretch, value = self._found.like_for_like
-        return f"Over the same days of the earlier period ({stretch}) it was {self._spell(value)}."
+        return like_for_like(stretch, self._spell(value))
 
     def _place(self) -> str:
         change = self._change
@@ -111,6 +112,10 @@ class Account:
         scale = max(abs(self._change.before), abs(self._change.after))
         size = float(f"{abs(number):.12g}") if abs(number) > 1e-10 * scale else 0
         return f"{'-' if number < 0 and size else '+'}{self._spell(size)}"
+
+
+def like_for_like(stretch: Period, value: str) -> str:
+    return f"Over the same days of the earlier period ({stretch}) it was {value}."
 
 
 def direction_of(change: Change) -> Direction | None:

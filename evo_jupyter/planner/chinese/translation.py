@@ -8,34 +8,24 @@ from itertools import groupby
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import lexicon as english
 from evo_jupyter.planner import refusal
-from evo_jupyter.planner.chinese import lexicon
+from evo_jupyter.planner.chinese import UnplacedError, has_chinese, lexicon
 from evo_jupyter.planner.chinese.clauses import Clauses
 from evo_jupyter.planner.chinese.english import english_of
 from evo_jupyter.planner.chinese.segments import Word, segmented
 from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
 
-_HAN = re.compile("[\u3400-\u9fff]")
-_KANA = re.compile("[\u3040-\u30ff]")
 _MAX_CHARACTERS = 200
 
 
-class UnplacedError(NoPlanError):
-    def __init__(self, phrases: list[str], tables: Tables) -> None:
-        super().__init__(", ".join(phrases))
-        self._phrases, self._tables = phrases, tables
-
-    def refusal(self, question: str) -> Answer:
-        return refusal.not_understood(question, self._phrases, [], self._tables)
-
-
-def in_english(question: str, tables: Tables) -> str:
-    """A question in another language comes back as it is. Raises NoPlanError."""
+def translated(question: str, tables: Tables) -> str:
     words = _chinese_words(question, tables)
-    return _translated(words, tables) if words else question
+    return _translated(words) if words else question
 
 
-def answer_chinese(question: str, tables: Tables, ask: Callable[[str], Answer]) -> Answer | None:
+def answer_chinese(
+    question: str, tables: Tables, ask: Callable[[str, Tables], Answer]
+) -> Answer | None:
     """None for a question in another language. `ask` answers one in English."""
     words = _chinese_words(question, tables)
     if any(word.tag == lexicon.UNPLACED for word in words) and tables.box.build(None):
@@ -44,14 +34,14 @@ def answer_chinese(question: str, tables: Tables, ask: Callable[[str], Answer]) 
     if not words:
         return None
     try:
-        text = _translated(words, tables)
+        text = _translated(words)
     except UnplacedError as error:
-        return error.refusal(question)
+        return refusal.not_understood(question, error.phrases, [], tables)
     except NoPlanError as error:
         return refusal.unknown(question, str(error), ["Reword it.", refusal.NAME_A_MODEL])
     with tables.box.step("translate", question) as step:
         step.output = text
-    answer = ask(text)
+    answer = ask(text, tables)
     said = {word.english: word.said for word in words if word.english}
     if answer.unplaced:
         # These are words of ours, which the user has never seen.
@@ -67,12 +57,12 @@ def answer_chinese(question: str, tables: Tables, ask: Callable[[str], Answer]) 
 
 
 def _chinese_words(question: str, tables: Tables) -> list[Word]:
-    """None for English that holds Chinese names, or for Japanese."""
-    if not _HAN.search(question) or _KANA.search(question) or len(question) > _MAX_CHARACTERS:
+    """None for English that holds Chinese names."""
+    if len(question) > _MAX_CHARACTERS:
         return []
     words = segmented(unicodedata.normalize("NFKC", question), tables)
     has_grammar = any(
-        word.said in lexicon.GRAMMAR and _HAN.match(word.said) and not word.part for word in words
+        word.said in lexicon.GRAMMAR and has_chinese(word.said) and not word.part for word in words
     )
     latin = re.findall(r"[a-z]+", " ".join(w.said.lower() for w in _runs(words) if not w.part))
     is_english = sum((word,) in english.KEYWORDS for word in latin) > has_grammar
@@ -88,7 +78,7 @@ def _runs(words: list[Word]) -> list[Word]:
     return joined
 
 
-def _translated(words: list[Word], tables: Tables) -> str:
+def _translated(words: list[Word]) -> str:
     if phrases := [word.said for word in _runs(words) if word.tag == lexicon.UNPLACED]:
-        raise UnplacedError(phrases, tables)
+        raise UnplacedError(phrases)
     return english_of(Clauses(words))

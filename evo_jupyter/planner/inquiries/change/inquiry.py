@@ -15,9 +15,11 @@ from evo_jupyter.planner.sql.compile import Statement
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 from evo_jupyter.planner.wording import Wording
+from evo_jupyter.sentences import spell
 from kernel_tools.change.errors import NoDataError, NotComparableError
 from kernel_tools.change.periods import MONTHS_IN, earlier_by, name_of, written
 from kernel_tools.change.window import Window
+from kernel_tools.change.wording import like_for_like
 from kernel_tools.signals.days import DAY, Period, Unit, period_around
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.sql.rules import with_required_filters
@@ -133,6 +135,10 @@ class _Inquiry:
         groups = Statement(plan, self._tables).names[:-1]
         names = [name_of(period) for period in periods]
         key = self._key() if leading else "later" if top else f"ABS({comparison.CHANGE}) DESC"
+        if gaps and not groups and (stretch := window.same_stretch(periods[0])):
+            gaps.append(
+                like_for_like(stretch, spell(window.run(window.over(stretch)).frame.iloc[0, 0]))
+            )
         sides = [window.over(period) for period in periods]
         result = window.run(comparison.comparison_query(sides, groups, names, leading or top, key))
         wording = Wording(plan, self._tables)

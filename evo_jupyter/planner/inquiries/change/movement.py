@@ -10,7 +10,6 @@ from evo_jupyter.planner.periods import Period
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.change.results import Direction
 from kernel_tools.signals.days import Unit
-from kernel_tools.words import Words, stem, words
 
 _LEAD = (
     rf"(?:\b(?:{phrases.VERSUS}|from|between|since|to|and|with|in|on|for|of|during|over|the"
@@ -55,14 +54,7 @@ class Movement:
 
 def read_movement(question: str, tables: Tables) -> Movement | None:
     """None for a question that is not about a change over time."""
-    said = words(question)
-    if phrases.TELLTALES.isdisjoint(map(stem, said)) and not _repeats_a_unit(said):
-        return None
     return _Reader(Outline(question, tables)).read()
-
-
-def _repeats_a_unit(said: Words) -> bool:
-    return any(said.count(unit) > 1 for unit in phrases.SHORT_STEPS.values())
 
 
 class _Reader:

@@ -1,6 +1,6 @@
 """The English of change, as patterns over an outline."""
 
-from kernel_tools.words import stem
+from kernel_tools.words import stem, words
 
 _TELLTALES = """why come explain up down rise risen rose increase grow grown grew growth jump spike
     surge climb soar fall fallen fell drop decrease decline dip shrink shrank shrunk plunge slump
@@ -74,3 +74,9 @@ GRAIN = (
     r"|quarterly|yearly|annual(?:ly)?)|over time)\b"
 )
 ADVERBS = {"d": "day", "w": "week", "m": "month", "q": "quarter", "y": "year", "a": "year"}
+
+
+def may_be_about_change(question: str) -> bool:
+    said = words(question)
+    repeats_a_unit = any(said.count(unit) > 1 for unit in SHORT_STEPS.values())
+    return repeats_a_unit or not TELLTALES.isdisjoint(map(stem, said))
