@@ -12,17 +12,19 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from datetime import date, datetime
 from itertools import groupby
 from pathlib import Path
 
+import ablation
+import pandas as pd
 from pydantic import BaseModel
 
 from evo_jupyter import Evo, EvoError
 from evo_jupyter.answer import Usage
 from evo_jupyter.evolution.grading.expected import Expected, expected_of
-from evo_jupyter.evolution.grading.matching import difference
+from evo_jupyter.evolution.grading.matching import Allowed, difference
 from evo_jupyter.evolution.grading.verdict import Outcome, Verdict, grade
 from kernel_tools.sql.run import MAX_RESULT_ROWS, to_frame
 
@@ -41,6 +43,8 @@ class Graded(BaseModel):
     question: Question
     left_out: str | None = None
     verdict: Verdict | None = None
+    only_repeats: bool = False
+    """It is wrong, but has the gold's rows if each is taken once."""
     usage: Usage = Usage()
 
 
@@ -51,7 +55,9 @@ def read_questions(path: Path, part: str | None) -> list[Question]:
     return [q for q in questions if part is None or (q.db in held_out) == (part == "held-out")]
 
 
-def run(questions: list[Question], options: argparse.Namespace) -> Iterator[Graded]:
+def run(questions: list[Question], options: argparse.Namespace, bare: bool) -> Iterator[Graded]:
+    """`bare`: with only what a catalog gives, and none of what the ontology adds."""
+
     def setting(question: Question) -> tuple[str, date]:
         return question.db, question.as_of.date() if question.as_of else date.today()
 
@@ -62,7 +68,8 @@ def run(questions: list[Question], options: argparse.Namespace) -> Iterator[Grad
             closing(Evo(workspace, options.model, options.api_base, today)) as evo,
         ):
             evo.connect(options.questions.parent / database)
-            yield from (graded(evo, question, options.evidence) for question in asked)
+            with ablation.masked(evo, ablation.no_ontology) if bare else nullcontext():
+                yield from (graded(evo, question, options.evidence) for question in asked)
 
 
 def graded(evo: Evo, question: Question, with_evidence: bool) -> Graded:
@@ -75,7 +82,15 @@ def graded(evo: Evo, question: Question, with_evidence: bool) -> Graded:
     except Exception as error:  # One crash must not cost a long, paid run.
         return Graded(question=question, verdict=Verdict(outcome=Outcome.ERROR, why=repr(error)))
     best = max((grade(answer, gold) for gold in golds), key=lambda each: each.outcome.passes)
-    return Graded(question=question, verdict=best, usage=answer.usage)
+    repeats = best.outcome == Outcome.WRONG and any(same_rows(answer.df, gold) for gold in golds)
+    return Graded(question=question, verdict=best, only_repeats=repeats, usage=answer.usage)
+
+
+def same_rows(got: pd.DataFrame | None, gold: Expected | None) -> bool:
+    """As sets. A result with extra columns may still repeat the gold's, and then does not count."""
+    if got is None or gold is None or len(got) == len(gold.frame):
+        return False
+    return not difference(Allowed.in_any_order(gold.frame.drop_duplicates()), got.drop_duplicates())
 
 
 def expected_results(evo: Evo, question: Question) -> list[Expected | None]:
@@ -123,6 +138,7 @@ def figures(results: list[Graded]) -> dict[str, object]:
         **{f"left out, {reason}": count for reason, count in sorted(left_out.items())},
         "right": share(real[Outcome.RIGHT], real.total()),
         "wrong": share(real[Outcome.WRONG], real.total()),
+        "wrong only in repeated rows": sum(each.only_repeats for each in results),
         "declined": share(real[Outcome.WRONGLY_DECLINED], real.total()),
         "unanswerable declined": share(
             unanswerable[Outcome.RIGHTLY_DECLINED], unanswerable.total()
@@ -148,16 +164,26 @@ def main() -> None:
     parser.add_argument("--api-base")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="ask every Nth question")
     parser.add_argument("--evidence", action="store_true", help="add each question's hint to it")
+    parser.add_argument("--ontology", choices=["with", "without", "both"], default="both")
     parser.add_argument("--details", type=Path, metavar="FILE", help="write each grade, as JSONL")
     options = parser.parse_args()
     if options.every < 1:
         parser.error("--every must be above zero")
-    results = list(run(read_questions(options.questions, options.part)[:: options.every], options))
+    questions = read_questions(options.questions, options.part)[:: options.every]
+    arms = ["with", "without"] if options.ontology == "both" else [options.ontology]
+    results = {arm: list(run(questions, options, bare=arm == "without")) for arm in arms}
     if options.details:
-        lines = (json.dumps(each.model_dump(mode="json")) + "\n" for each in results)
+        lines = (
+            json.dumps({"ontology": arm, **each.model_dump(mode="json")}) + "\n"
+            for arm in arms
+            for each in results[arm]
+        )
         options.details.write_text("".join(lines), encoding="utf-8")
-    for name, value in figures(results).items():
-        print(f"{name:<40}{value}")
+    columns = [{"ontology": arm, **figures(results[arm])} for arm in arms]
+    for name in columns[0]:
+        print(
+            f"{name:<40}" + "".join(f"{column.get(name, 0)!s:<24}" for column in columns).rstrip()
+        )
 
 
 if __name__ == "__main__":

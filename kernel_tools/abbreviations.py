@@ -14,7 +14,7 @@ curr currency, cust customer, datetime date time, dept department, descr descrip
 desc description, dest destination, diag diagnosis, disc discount, dist distance,
 dob birth date, doc document, dst destination, dttm date time, dt date, dur duration,
 emp employee, enr enrollment, evt event, flg flag, fname first name, freq frequency,
-fy fiscal year, grp group, hrs hours, hr hour, ht height, img image, info information,
+fy fiscal year, grp group, hrs hours, ht height, img image, info information,
 lat latitude, lbl label, len length, lname last name, lng longitude, loc location,
 lon longitude, lvl level, mbr member, mfr manufacturer, mgr manager, mkt market, mnth month,
 msg message, mtd month to date, mth month, nbr number, nm name, num number, ord order,
@@ -44,16 +44,26 @@ _NUMBERED = re.compile(r"([a-z]{5,})(\d+)")
 
 # These stand for several words, or are words themselves, so only a question can spell them out.
 _CLIPPINGS = """
-alt altitude, arr arrival, cap capacity, cond condition, dep departure department deposit,
-exp experience expense expiry, inst institution instructor, lang language, lic license,
-long longitude, matl material, med median medication, nat nationality, obs observation,
-op operating operator, own owner, pax passenger, perf performance, pres pressure,
-pub publisher publication, reg region registration, req request, sal salary,
-sched scheduled schedule, sev severity, st state status street, stat status, sys system,
-ver version
+admin administrator administration, alt altitude, arr arrival, assoc association,
+auth author authority, boro borough, cal calorie, cand candidate, cap capacity,
+cert certificate certification, chol cholesterol, co company county, cond condition,
+conf conference confidence, corp corporation, deg degree, dep departure department deposit,
+dir director direction, edu education, equip equipment, est estimate estimated,
+exp experience expense expiry, fac facility faculty, fed federal, gov government,
+grad graduate graduation, hosp hospital, hr hour, inc income incident, ind industry,
+ins insurance, inst institution instructor, juris jurisdiction, lang language, lic license,
+long longitude, mag magnitude, maint maintenance, matl material, med median medication,
+mun municipality, nat nationality, obs observation, op operating operator, own owner,
+pax passenger, perf performance, precip precipitation, pres pressure, prog program, prop property,
+pub publisher publication, reg region registration, req request, res result resident,
+resp response respondent, ret return, rpt report, sal salary, sch school,
+sched scheduled schedule, sec section sector, sev severity, spec specialty,
+st state status street, stat status, stn station, sys system, terr territory,
+util utility utilization, veh vehicle, ver version, vic victim, vis visibility
 """
 _MAY_STAND_FOR = {short: long for short, *long in map(str.split, _CLIPPINGS.split(","))}
 _VOWELS = re.compile(r"(?<!^)[aeiou]")
+_UNSAYABLE_END = re.compile(r"[^aeiouyrlw](?:[lr]|nt)$")
 _NO_WORD_ENDS_SO = re.compile(r"(?:[vjq]|[^i]c|sp|[^aeiouyrlw]l|[^aeiouy]r)$")
 
 
@@ -82,6 +92,8 @@ def abbreviates(short: str, word: str) -> bool:
     if word.startswith(short) and _NO_WORD_ENDS_SO.search(short):
         return True
     skeleton = _VOWELS.sub("", word)
+    if _VOWELS.sub("", short) == skeleton and _UNSAYABLE_END.search(short) and len(short) > 3:
+        return True
     if len(short) == 3:
         return short == skeleton and short[0] not in "aeiou" and "y" not in short
     letters = iter(skeleton)

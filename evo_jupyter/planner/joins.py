@@ -112,7 +112,9 @@ def _length(way: list[Edge], tables: Tables) -> float:
     length = 0.0
     for edge in way:
         role = set(without_id(words_of(edge.join.columns[0])))
-        ends = (tables.entity(name).name for name in (edge.join.table, edge.join.to_table))
-        is_plain = role <= {word for name in ends for word in words_of(name)}
+        own, target = (
+            set(words_of(tables.entity(t).name)) for t in (edge.join.table, edge.join.to_table)
+        )
+        is_plain = role <= own | target and not (role and role.isdisjoint(target))
         length += 1 + 0.25 * (not is_plain) + 0.125 * edge.multiplies + 0.5 * bool(edge.near.via)
     return length

@@ -17,23 +17,24 @@ class Entry:
 # Glue says how its neighbours relate, and is kept as the `lead` of the item after it.
 GLUE = {
     "filler": """the, a, an, all, any, some, please, me, us, we, our, i, you, my, there, it, this,
-        these, those, them, they, he, she, can, could, would, want, need, like to, know, also, ever,
-        overall, altogether, in total, in all, so far, just, respective, corresponding, associated,
-        related, in the database, in the data, in the dataset, in the table, table, dataframe,
-        dataset, on record, listed, exist, exists, down, out, about, value, values, either, been,
-        being, one, ones, all time, of all time, together, list of, combinations of, up,
-        respectively, case insensitive, then, s, such, regarding, actually, specifically, relevant,
-        as well, in the result, yet, anywhere, in the records, in our records, case insensitively,
-        case insensitive match""",
+        these, those, them, they, he, she, him, can, could, would, want, need, like to, know, also,
+        ever, overall, altogether, in total, in all, so far, just, respective, corresponding,
+        associated, related, in the database, in the data, in the dataset, in the table, table,
+        dataframe, dataset, on record, listed, exist, exists, down, out, about, value, values,
+        either, been, being, one, ones, all time, of all time, together, list of, combinations of,
+        up, respectively, case insensitive, then, s, such, regarding, actually, specifically,
+        relevant, as well, in the result, yet, still, anywhere, in the records, in our records,
+        case insensitively, case insensitive match""",
     "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
         identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state, see,
         compare, showing, who, look up, describe, enumerate""",
     "does": "do, does, did",
-    "is": "is, are, was, were, be, as, equal, equals, equal to, =, ==, exactly",
+    "is": "is, are, was, were, be, as, equal, equals, equal to, =, ==, exactly, only",
     "named": "named, called, titled, known as, entitled",
     "of": "of",
     "their": "their, its, his, her",
-    "in": "in, at, on, for, during, within, among, across, into, inside, using, via, through",
+    "in": """in, at, on, for, during, within, among, amongst, across, into, inside, using, via,
+        through""",
     "from": "from",
     "to": "to",
     "with": "with, has, have, had, having, whose, where, contain, contains, include, includes",
@@ -41,7 +42,7 @@ GLUE = {
     "by": "by, in terms of, based on, according to, as measured by",
     "each": """each, every, for each, for every, in each, by each, grouped by, group by, split by,
         broken down by, breakdown by, for different, in different, across different, of different,
-        with different, from different""",
+        with different, from different, for the different, across the different, among different""",
     "per": "per",
     "and": "and, &, as well as, along with, together with, and also",
     "but": "but",
@@ -69,8 +70,8 @@ GLUE = {
         stored, operate, operates, operated, covers, containing, teaching, producing, provide,
         providing, correspond, corresponds, affiliated, host, hosts, hosted, run, runs, feature,
         features, featuring, account for, accounts for, accounted for, make up, makes up, made up,
-        part of, go to, goes to, went to, presented, build, built, give, gets, attending, holding,
-        ran, goes, contributed, submit, in charge of, stay in, staying in""",
+        part of, go to, goes to, went to, presented, build, built, give, go, gets, attending,
+        holding, ran, goes, contributed, submit, in charge of, stay in, staying in""",
 }
 
 _OPERATORS = {
@@ -143,16 +144,21 @@ _OPERATORS = {
         lexicographical order, ascending alphabetical order, from lowest to highest,
         from low to high, lowest first, from smallest to largest, from least to most,
         from the lowest to the highest, low to high, lowest to highest, smallest first,
-        from least to greatest, lexicographically""",
+        from least to greatest, lexicographically, from small to large, from early to late,
+        from oldest to newest""",
     Entry("direction", "max"): """descending, descending order, desc, decreasing, decreasing order,
         reverse alphabetical order, descending alphabetical order, reversed lexicographical order,
         from highest to lowest, from high to low, highest first, from largest to smallest,
         from most to least, from most to fewest, from the highest to the lowest, high to low,
-        highest to lowest, largest first, biggest first, reverse order""",
+        highest to lowest, largest first, biggest first, reverse order, from large to small,
+        from big to small, from newest to oldest, from greatest to least, newest first,
+        latest first""",
     Entry("everything"): "information, info, details, everything, columns, data",
     Entry("rows"): "rows, row, records, record, entries, observations",
     Entry("name_of"): "name of, names of",
     Entry("name_of", "full"): "full name of, full names of",
+    Entry("name_of", "amount"): "amount of, amounts of",
+    Entry("than"): "than",
     Entry("name_of", "kind"): "type of, types of, kind of, kinds of",
 }
 
@@ -252,8 +258,13 @@ REPHRASINGS = {
     ("value",): ("revenue",),
 }
 """Other names for a column, never for a table."""
-COMPARATIVES = word_set("more fewer less higher larger bigger greater lower smaller")
+COMPARATIVES = {
+    **dict.fromkeys(("more", "higher", "larger", "bigger", "greater"), ">"),
+    **dict.fromkeys(("fewer", "less", "lower", "smaller"), "<"),
+}
 """With no "than", they pick the best of the alternatives that the question lists."""
+CAME_TO_BE = word_set("offered provided produced created written held located")
+"""True of every row, so "how many are offered?" counts them all. Not so "paid" or "published"."""
 DOERS = {
     stem(verb): tuple(nouns.split())
     for verbs, nouns in {
@@ -284,16 +295,16 @@ NOT_ADDITIVE = word_set(
 )
 UNSAID = word_set(
     "name code amount date time timestamp at on id value total count number description detail"
-    " text flag is by to type in percent made placed"
+    " text flag is by to type in percent made placed from"
 )
 """Words that people leave off a column's name: "status" for `status_code`."""
 CLASSIFIERS = {
     word: word_set(kinds)
     for words, kinds in {
-        "number": "key dimension time",
+        "number": "key dimension time measure",
         "title name": "key dimension",
-        "type kind": "dimension",
-        "year date": "time",
+        "type kind status": "dimension",
+        "year date time": "time",
         "amount value figure size": "measure",
         "member": "entity",
     }.items()

@@ -41,7 +41,7 @@ _PATTERNS = [
         rf"(?P<part>[qh])(?P<nth>[1-4]){_OF_YEAR}",
         rf"{_YEAR} (?P<part>[qh])(?P<nth>[1-4])",
         rf"(?P<nth>{'|'.join(_ORDINALS)}|[1-4])(?:st|nd|rd|th)? (?P<part>quarter|half){_OF_YEAR}",
-        rf"(?P<relative>this|current|last|previous|next) {_UNIT}",
+        rf"(?P<relative>this|current|last|previous|next) (?!day){_UNIT}",
         rf"(?:over the )?(?:last|past|previous) {_COUNT} {_UNIT}s?",
         rf"(?:over the )?(?P<rolling>past) {_UNIT}",
         rf"{_UNIT} (?P<so_far>to date)",

@@ -203,3 +203,13 @@ def adds_up(measure: Measure) -> bool:
     sql = measure.ref.sql if measure.ref and measure.function == "metric" else ""
     is_plain_total = bool(re.fullmatch(r"(SUM|COUNT)\([^()]*\)", sql))
     return is_plain_total or measure.function in ("count", "distinct", "sum")
+
+
+def narrowable(measure: Measure) -> Measure:
+    """A metric that is one sum, as that sum, so that it can be taken over some of the rows."""
+    ref = measure.ref
+    if ref and measure.function == "metric" and adds_up(measure) and ref.sql.startswith("SUM("):
+        added = ref.sql.removeprefix("SUM(").removesuffix(")")
+        if not added.startswith("DISTINCT"):
+            return Measure("sum", measure.place, replace(ref, sql=added, kind="measure"))
+    return measure

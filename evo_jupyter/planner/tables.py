@@ -183,6 +183,10 @@ class Tables:
             return True
         return column.texts is not None and column.texts.index("").as_py() >= 0
 
+    def dangles(self, reference: Ref, join: Join) -> bool:
+        """It is always filled in, and yet some of its values lead nowhere."""
+        return not join.total and not self.may_be_missing(reference)
+
     def identity(self, place: Place) -> list[Ref]:
         """What to show of a row: its name, with its key if names repeat; else all of it."""
         labels = self.labels(place)

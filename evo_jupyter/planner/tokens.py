@@ -10,7 +10,7 @@ from kernel_tools.words import CJK, fold
 Kind = Literal["quoted", "date", "number", "word", "mark"]
 
 _LETTER = rf"[^\W_{CJK}]"
-_UNIT = "(?:[ckm]?m|[km]g|lbs?|ft|mi|mph|ms|min|[kMG][bBW])"
+_UNIT = "(?:[ckm]?m|[km]?g|lbs?|ft|mi|mph|ms|min|[kMG][bBW])"
 _TOKEN = re.compile(
     rf"""
       (?P<quoted> "[^"]+" | “[^”]+” | `[^`]+` | 「[^」]+」 | (?<!\w)['‘].+?['’](?!\w) )

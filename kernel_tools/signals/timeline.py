@@ -25,7 +25,7 @@ Storage = Literal["day", "month", "year"]
 _YEARS = range(1000, 2201)
 """Dates outside these, such as 9999-12-31, stand for "never"."""
 _RECENT_YEARS = range(1850, 2101)
-_SAYS_WHEN = re.compile(r"(?:[^e]ed|built|born|since|season|vintage|date|creation)$")
+_SAYS_WHEN = re.compile(r"(?:[^e]ed|built|born|since|season|vintage|date|creation|launch|release)$")
 _GAPS_RECALLED = 60
 _FEWEST_GAPS = 4
 _FEWEST_BEATS = 3

@@ -95,3 +95,14 @@ def test_an_unplaced_word_comes_with_a_way_to_define_it(shop):
 
     assert answer.unplaced == ["postage"]
     assert "%evo define postage =" in answer.next_steps[0]
+
+
+def test_a_guessed_reading_runs_once_it_is_confirmed(shop):
+    question = (
+        "Give the salaries of staff with customers who placed orders containing products "
+        "in the category Cups and with a salary above 4000"
+    )
+    offered = shop.ask(question)
+    assert (offered.status, offered.df) == ("ambiguous", None)
+
+    assert shop.settle(question, offered.options[0]).df.salary.tolist() == [5000]

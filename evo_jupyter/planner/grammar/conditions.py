@@ -159,7 +159,7 @@ def beyond_the_average(tables: Tables, *items: Item) -> Rewritten:
     """price above the average"""
     word = next(item for item in items if item.tag == "compare")
     refs = {item.value.ref if isinstance(item.value, Measure) else item.value for item in items}
-    average = next(item for item in items if item.tag in ("aggregate", "measure"))
+    average = items[-1]
     function = average.meaning if average.tag == "aggregate" else average.measure.function
     ref, *others = refs - {None} or [None]
     if others or not isinstance(ref, Ref) or not ref.column or not ref.numeric:

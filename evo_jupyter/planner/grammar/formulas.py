@@ -5,13 +5,19 @@ from dataclasses import replace
 from evo_jupyter.planner.grammar.measures import aggregate, count_of
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.plan import Measure, NoPlanError
+from evo_jupyter.planner.plan import Measure, NoPlanError, narrowable
 from evo_jupyter.planner.tables import Tables, is_additive
 
 SIDES = Rules()
 """These run before a count takes its noun, or two values become a list."""
 FORMULAS = Rules()
 _QUANTITY = "measure|field"
+
+
+@SIDES.on("field ratio|difference between")
+def named_before(tables: Tables, field: Item, word: Item, between: Item) -> Rewritten:
+    """the price gap between, which is the gap in price between"""
+    return None if word.lead else [word.from_start_of(field), field.after("in"), between]
 
 
 @SIDES.on("ratio|difference between")
@@ -119,6 +125,7 @@ def _total(item: Item, is_one_row: bool = False) -> Measure:
 
 
 def _only(measure: Measure, item: Item) -> Measure:
+    measure = narrowable(measure)
     if measure.function in ("metric", "share") or measure.operands:
         raise NoPlanError("the two sides cannot be worked out in one query. Ask for each in turn.")
     return replace(measure, where=item.condition)

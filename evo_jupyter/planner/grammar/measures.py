@@ -11,6 +11,8 @@ from kernel_tools.abbreviations import readable
 from kernel_tools.words import singulars
 
 MEASURES = Rules()
+_NOUNS = ("entity", "field", "measure", "condition")
+_NO_NOUN = Mark.LABEL | Mark.WEAK | Mark.NEEDS_FIELD | Mark.VERBAL | Mark.ADJECTIVE
 
 
 def aggregate(function: str, ref: Ref) -> Measure:
@@ -26,10 +28,35 @@ def aggregate(function: str, ref: Ref) -> Measure:
 def count_of(noun: Item) -> Measure:
     if noun.tag == "entity":
         return Measure("count", noun.where)
-    return Measure("distinct", noun.where, noun.ref)
+    ref = noun.ref
+    if ref.type == "timestamp" and ref.name in ("date", "day"):
+        ref = replace(ref, sql=f"CAST({ref.sql} AS DATE)", type="date", column=None)
+    return Measure("distinct", noun.where, ref)
 
 
-_OPERATORS = "count|aggregate|extreme|most|common|top|distinct|number"
+_OPERATORS = "count|aggregate|extreme|most|common|top|distinct|number|bound"
+
+
+@MEASURES.on("bound|most|extreme condition &*")
+def value_as_a_noun(tables: Tables, word: Item, value: Item, following: Item) -> Rewritten:
+    """the most thefts; the youngest male: rows, called by a value that they hold"""
+    test, is_adjective = value.test, following.tag in _NOUNS and not following.lead
+    if not (test and test.equals) or value.lead or is_adjective or value.has(_NO_NOUN):
+        return None
+    place = test.subject.place
+    if word.tag == "extreme" and (not word.value or word.where != place):
+        return None
+    rows = Item("entity", value.start, value.end, place=place).marked(
+        Mark.PLURAL, word.tag != "extreme"
+    )
+    return [word, rows, value.marked(Mark.ADJECTIVE), following]
+
+
+@MEASURES.on("aggregate|extreme count field")
+def aggregate_of_a_number(tables: Tables, word: Item, count: Item, field: Item) -> Rewritten:
+    """the average number of credits, which a column holds"""
+    is_held = field.is_quantity and field.has(Mark.PLURAL) and word.meaning == "avg"
+    return [word, field.from_start_of(count)] if is_held and not count.lead else None
 
 
 @MEASURES.on(f"{_OPERATORS} condition|period condition entity|field|measure")
@@ -37,6 +64,8 @@ _OPERATORS = "count|aggregate|extreme|most|common|top|distinct|number"
 def adjectives_inside(tables: Tables, operator: Item, *rest: Item) -> Rewritten:
     """how many late parcels -> how many parcels, late"""
     *adjectives, noun = rest
+    if operator.tag == "bound" and (noun.tag != "entity" or operator.value or operator.unit):
+        return None
     if adjectives[0].lead - {"of"} or any(item.lead for item in rest[1:]) or noun.has(Mark.VERBAL):
         return None
     hoisted = [item.after().marked(Mark.ADJECTIVE) for item in adjectives]
@@ -161,7 +190,8 @@ def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
     """the average height and weight; how many different cities and countries"""
     function = measure.measure.function
     is_list = field.lead and field.lead <= COORDINATES and not measure.lead & ATTACHES
-    if is_list and function == "distinct" and field.has(Mark.PLURAL) and not field.is_quantity:
+    is_counted = measure.has(Mark.DISTINCT) or not field.is_quantity
+    if is_list and function == "distinct" and field.has(Mark.PLURAL) and is_counted:
         return [measure, field.but(tag="measure", value=count_of(field))]
     if is_list and field.is_quantity and function not in ("count", "distinct", "metric", "share"):
         return [measure, field.but(tag="measure", value=aggregate(function, field.ref))]

@@ -8,13 +8,19 @@ from evo_jupyter.planner.tables import Tables
 NOUNS = Rules()
 
 
-@NOUNS.on("name_of field|entity|distinct|grain")
+@NOUNS.on("name_of field|entity|grain")
 def name_of_a_thing(tables: Tables, words: Item, noun: Item) -> Rewritten:
     """the names of the cities"""
+    if words.meaning == "amount":
+        return noun.from_start_of(words) if noun.is_quantity else None
     is_named = noun.ref.type == "text" if noun.tag == "field" else words.meaning != "kind"
     if words.meaning == "full" and (noun.tag != "entity" or len(tables.labels(noun.where)) != 2):
         return None
-    if words.meaning == "kind" and noun.tag == "field" and tables.is_identifying(noun.ref):
+    if (
+        words.meaning == "kind"
+        and noun.tag == "field"
+        and (tables.is_identifying(noun.ref) or noun.has(Mark.ARTICLE))
+    ):
         return None
     if (
         is_named
@@ -22,6 +28,21 @@ def name_of_a_thing(tables: Tables, words: Item, noun: Item) -> Rewritten:
         and (noun.tag != "entity" or tables.labels(noun.where))
     ):
         return noun.but(start=words.start, lead=words.lead | noun.lead)
+    return None
+
+
+@NOUNS.on("name_of distinct field|entity")
+def name_of_different_things(tables: Tables, words: Item, distinct: Item, noun: Item) -> Rewritten:
+    """the names of different cities"""
+    named = name_of_a_thing(tables, words, noun)
+    return [distinct.from_start_of(words), noun] if named else None
+
+
+@NOUNS.on("comparative field than")
+def comparison_around_its_noun(tables: Tables, word: Item, noun: Item, than: Item) -> Rewritten:
+    """a higher price than"""
+    if noun.is_quantity and not (noun.lead or than.lead):
+        return [noun.from_start_of(word), than.but(tag="compare", meaning=word.meaning)]
     return None
 
 
@@ -61,6 +82,17 @@ def the_same_thing_twice(tables: Tables, first: Item, second: Item) -> Rewritten
     """the superpower name, where either word would do"""
     same = (first.place, first.value) == (second.place, second.value)
     return first.through(second, marks=second.marks) if same and not second.lead else None
+
+
+@NOUNS.on("entity &entity field")
+def two_qualifiers(tables: Tables, first: Item, second: Item, head: Item) -> Rewritten:
+    """the customer and supplier names"""
+    if second.lead != {"and"} or second.has(Mark.ARTICLE) or head.lead or first.has(Mark.PLURAL):
+        return None
+    same = tables.column(first.where, head.ref.column or "")
+    if same and head.has(Mark.PLURAL) and head.where.table == second.where.table:
+        return [first.but(tag="field", value=same, place=None), second, head]
+    return None
 
 
 @NOUNS.on("entity entity|field|measure")

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.grammar.bounds import BOUNDS
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.grammar.conditions import CONDITIONS, ENTITY_CONDITIONS, lacks
@@ -12,7 +13,7 @@ from evo_jupyter.planner.grammar.quantities import without_stated_units
 from evo_jupyter.planner.grammar.ranking import RANKING, as_rank, with_sorting_last
 from evo_jupyter.planner.grammar.values import VALUES
 from evo_jupyter.planner.items import ATTACHES, BREAKS, COORDINATES, PREPOSITIONS, Item, Mark
-from evo_jupyter.planner.plan import NoPlanError, negate
+from evo_jupyter.planner.plan import NoPlanError, is_aggregate, negate
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 
@@ -82,6 +83,12 @@ class _Sorter:
         elif item.tag in ("order", "direction"):
             self._add(clauses.order, item)
         elif item.tag == "measure":
+            is_adjective = following.tag == "entity" and not (
+                following.lead or following.marks & ~Mark.PLURAL
+            )
+            if is_adjective and item.measure.function == "distinct":
+                # "How many virtual schools" does not count the values of `virtual`.
+                raise self._misfit(following)
             self._add(clauses.measures, item)
         elif item.tag in ("condition", "period"):
             self._condition(item)
@@ -140,6 +147,8 @@ class _Sorter:
         elif noun.tag == "entity":
             if noun.led_by("and", "but") and noun.where in (m.where for m in clauses.mentions):
                 # "Staff over 50 and staff under 30" joins the two conditions.
+                if following.tag == "end" and noun.led_by("made"):
+                    raise self._misfit(noun, "a second")
                 self._waiting[0] = following.but(lead=following.lead | noun.lead & BREAKS)
             self._add(clauses.mentions, noun)
         elif self._calls_rows(noun, following):
@@ -161,8 +170,10 @@ class _Sorter:
         is_varied = profile and profile.filled and profile.distinct > profile.filled / 2
         is_a_name = is_varied and noun.ref.type == "text" and not tables.is_reference(noun.ref)
         is_described = following.tag in ("condition", "period") and bool(following.lead)
-        return bool(is_a_name) and (
-            noun.led_by("of", "in") or (noun.led_by("with") and is_described)
+        return (
+            bool(is_a_name)
+            and not noun.lead & BREAKS
+            and (noun.led_by("of", "in") or (noun.led_by("with") and is_described))
         )
 
     def _is_optional(self, field: Item) -> bool:
@@ -216,13 +227,20 @@ class _Sorter:
             )
             return is_adverb or noun.led_by("each", "per", "by")
         if not (noun.tag == "entity" and noun.led_by("by")):
-            return noun.led_by("each", "per", "by")
+            # "The number of staff for cities with more than 2" is for each of them.
+            is_tested = following.condition is not None and is_aggregate(following.condition)
+            is_each = noun.tag == "field" and noun.lead == {"in"} and noun.has(Mark.PLURAL)
+            return noun.led_by("each", "per", "by") or (is_each and is_tested)
         # "Sales by customer" groups, but "albums by artists from Chile" only narrows.
-        if noun.led_by("verb", "made") and not noun.led_by("each") and following.tag != "end":
-            return False
-        narrows = noun.led_by("verb", "made") or following.tag in ("condition", "not", "rank")
+        if self._follows_a_verb(noun) and following.led_by("with", "that", "from"):
+            return noun.led_by("each")
+        narrows = self._follows_a_verb(noun) or following.tag in ("condition", "not", "rank")
         is_particular = noun.has(Mark.NAMED) or self._sentence.word(noun.start - 1) in _ARTICLES
         return noun.led_by("each") or not (is_particular or (noun.has(Mark.PLURAL) and narrows))
+
+    def _follows_a_verb(self, noun: Item) -> bool:
+        verbs = (m for m in self._clauses.mentions if m.has(Mark.VERBAL))
+        return noun.led_by("verb", "made") or any(0 < noun.start - v.end <= 2 for v in verbs)
 
     def _is_asked_for(self, noun: Item, is_listed: bool) -> bool:
         clauses, is_entity = self._clauses, noun.tag == "entity"
@@ -285,8 +303,17 @@ class _Sorter:
             or (last.tag == "measure" and last.measure.ref)
         )
         clauses = self._clauses
-        joins_two = self._has_subject or (
-            end.led_by("in", "to", "from") and bool(clauses.mentions or last.has(Mark.FULL_NAME))
+        is_true_of_all = (
+            self._sentence.word(last.end + 1) in lexicon.CAME_TO_BE
+            or self._sentence.word(last.end) in lexicon.CAME_TO_BE
+        )
+        joins_two = (
+            is_true_of_all
+            or self._has_subject
+            or (
+                end.led_by("in", "to", "from")
+                and bool(clauses.mentions or last.has(Mark.FULL_NAME))
+            )
         )
         if end.led_by("verb") and not (
             self._is_inverted or is_amount or joins_two or clauses.groups

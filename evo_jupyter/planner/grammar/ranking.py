@@ -71,6 +71,14 @@ def does_the_most(tables: Tables, field: Item, word: Item) -> Rewritten:
     return None
 
 
+@RANKING.on("field|measure extreme &end")
+def is_highest(tables: Tables, noun: Item, word: Item, end: Item) -> Rewritten:
+    """in which city is the price highest"""
+    if noun.is_quantity and noun.lead == {"is"} and not (word.lead or word.value or word.about):
+        return [word.from_start_of(noun, tag="rank", value=noun.value), end]
+    return None
+
+
 @RANKING.on("entity most")
 def does_it_most(tables: Tables, verb: Item, word: Item) -> Rewritten:
     """committed the most"""

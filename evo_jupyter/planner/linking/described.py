@@ -39,6 +39,7 @@ def _around(
 ) -> Iterator[Item]:
     own = tables.words_for(ref.place.table)
     noun = [*takewhile(lambda word: word not in _ENDS_THE_NOUN, described)]
+    noun = noun[:-1] if len(noun) > 1 and noun[-1].endswith("ed") else noun
     head = next((w for w in reversed(noun) if w not in _SAYS_NOTHING and w not in own), None)
     for start in range(max(0, at - _LONGEST // 2), at + 1):
         for end in range(at + 1, min(at + _LONGEST // 2, len(sentence.tokens)) + 1):

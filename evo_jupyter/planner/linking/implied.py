@@ -10,10 +10,12 @@ from evo_jupyter.planner.plan import Measure, Place, Ref
 from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.abbreviations import abbreviates
+from kernel_tools.signals.timeline import timeline_of
 from kernel_tools.words import Words, singular
 
 _IMPLIED = 1.8
 _PREFIX_LETTERS = 3
+_DAILY = 0.6
 _OPPOSITE = {"max": "min", "min": "max"}
 _PERSON_ENDINGS = PERSON_WORDS | {"by", "to"}
 _AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
@@ -62,6 +64,9 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
         joins = (j for name in tables.names for j in tables.joins(name) if j.table == name)
         for join in filter(tables.is_ownership, joins):
             yield _entity(owner, Place(join.to_table, join), tables, _IMPLIED - 0.6)
+    if word == "days" and sentence.word(at - 1) in ("many", "of"):
+        daily = (ref for ref in _holding("time", tables) if _is_daily(ref, tables))
+        yield from (_about(span.marked(Mark.PLURAL), ref, tables) for ref in daily)
     yield from _agents(word, span, tables)
     if opens_a_question(sentence, at):
         yield from _question_words(word, span, tables)
@@ -77,7 +82,9 @@ def sorts(sentence: Sentence, at: int) -> bool:
     """Nothing is bought in "ordered by the number of staff"."""
     after = [word for word in map(sentence.word, range(at + 1, at + 4)) if word != "the"]
     is_key = after[0:1] == ["by"] and not _SORT_KEYS.isdisjoint(after[1:2])
-    return sentence.word(at) == "ordered" and (is_key or sentence.word(at - 1) == ",")
+    return sentence.word(at) == "ordered" and (
+        is_key or sentence.word(at - 1) in (",", "alphabetically")
+    )
 
 
 def link_numbered_rows(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
@@ -151,6 +158,15 @@ def _holding(quality: str, tables: Tables) -> list[Ref]:
 def _ends_in(telling: frozenset[str], name: Words) -> bool:
     said = [word for word in name if word not in ("sold", "ordered")]
     return any(head == word or abbreviates(head, word) for head in said[-1:] for word in telling)
+
+
+def _is_daily(time: Ref, tables: Tables) -> bool:
+    """Its table has readings for each day, so "how many days" counts dates and is no duration."""
+    table = tables.box.by_name[time.place.table]
+    is_the_only_time = [ref for ref in tables.fields(time.place) if ref.kind == "time"] == [time]
+    line = timeline_of(table, time.column or "") if is_the_only_time else None
+    is_dense = line and len(line.days) > _DAILY * (line.days[-1] - line.days[0]).days
+    return bool(is_dense) and time.name in ("date", "day")
 
 
 def _is_a_first_day(time: Ref) -> bool:

@@ -43,7 +43,7 @@ def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[It
         for tag, meaning in dict.fromkeys((entry.tag, entry.meaning) for entry in entries):
             cost = _COSTS.get(tag, 1.0) + 1.5 * (phrase[0] in _ALSO_NOUNS)
             # "Attended" is about the table of attendance sooner than mere glue.
-            cost += tag == "verb" and stem(phrase[0]) in tables.roots
+            cost += 2 * (tag == "verb" and stem(phrase[0]) in tables.roots)
             item = Item(tag, start, end, cost, meaning=meaning)
             item = item.marked(Mark.ALPHABETICAL, "alphabet" in "".join(phrase))
             item = item.marked(Mark.BEST_FIRST, phrase[0].startswith("rank"))
@@ -94,6 +94,12 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
         return is_quoted or len(phrase) > 1
     if phrase == ("number",):
         return before in ("the", "and") and after in ("and", "", ".", "?", "in")
+    if phrase == ("in", "total"):
+        return before not in ("difference", "gap")
+    if phrase == ("only",):
+        return at + 1 < len(sentence.tokens) and _number(sentence, at + 1) is not None
+    if phrase == ("of", "different"):
+        return before not in ("count", "number", "numbers", "kinds", "types")
     if phrase == ("up",):
         return before.startswith("sign")
     if phrase == ("one",):
@@ -103,6 +109,8 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
 
 def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:
     word = sentence.word(at)
+    if word in lexicon.COMPARATIVES and "than" in map(sentence.word, range(at + 2, at + 5)):
+        yield Item("comparative", at, at + 1, meaning=lexicon.COMPARATIVES[word])
     if word in lexicon.ORDINALS:
         yield Item("nth", at, at + 1, 1.2, number=lexicon.ORDINALS[word])
     is_unit = unit_named(word) and (word != "s" or sentence.tokens[at].text == "S")

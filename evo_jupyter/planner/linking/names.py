@@ -53,7 +53,7 @@ class Names:
         if not left_out:
             return (ALIAS if is_alias else EXACT) + _REORDERED * (phrase != name)
         says_enough = (
-            said - self.unsaid or said & {name[-1], "type"} or not left_out & lexicon.UNSAID
+            said - self.unsaid or said & {name[-1], "type", "date"} or not left_out & lexicon.UNSAID
         )
         if left_out <= self.unsaid and says_enough:
             return SHORTENED

@@ -52,6 +52,8 @@ def _of_column(
     role = without_id(names[0])
     for join in pointers:
         if _names_a_role(role, join, tables):
+            if set(phrase) <= tables.words_for(join.to_table):
+                continue
             unsaid = tables.words_for(join.to_table) | {"to", "by", "representative"}
             yield span.but(tag="entity", place=Place(join.to_table, join)), Names((role,), unsaid)
         elif is_opaque and role not in forms(tables.entity(table)):

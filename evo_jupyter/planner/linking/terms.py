@@ -69,6 +69,7 @@ class TermLinker:
                 yield from self._items(start, start + 1, wording)
         yield from self._sharing_a_head(start)
         yield from self._run_together(start)
+        yield from self._taken_apart(start)
         yield from self._by_initials(start)
         yield from self._rate_of_a_flag(start)
 
@@ -96,6 +97,13 @@ class TermLinker:
             if first.isascii() and all(map(str.isalpha, parts)):
                 found = self._items(start, end, Wording(normal((first + second, *rest)), 0.1))
                 yield from (item for item in found if not item.has(Mark.VERBAL))
+
+    def _taken_apart(self, start: int) -> Iterator[Item]:
+        """One word for two: "overtime" for `OverTime`."""
+        word = singular(self._sentence.word(start)) if start in self._unknown else ""
+        for cut in range(3, len(word) - 2):
+            halves = Wording(normal((word[:cut], word[cut:])), 0.1, in_full=True)
+            yield from self._items(start, start + 1, halves)
 
     def _by_initials(self, start: int) -> Iterator[Item]:
         """ "Body mass index" for `bmi`."""
@@ -144,7 +152,7 @@ class TermLinker:
             if mapping.table in tables.box.by_name and not (
                 wording.columns_only and term.kind == "entity"
             ):
-                favour = _OWN_DEFINITION * (term.origin == "user")
+                favour = _OWN_DEFINITION * (term.origin in ("user", "evolution"))
                 for item, names in senses(span.but(term=key), wording.words, term, mapping, tables):
                     if priced := self._priced(item, wording, names):
                         yield priced.but(cost=priced.cost - favour - 0.05 * (item.tag == "entity"))
@@ -187,7 +195,9 @@ class TermLinker:
         if item.end == item.start + 1 and (last,) in lexicon.KEYWORDS and not is_verb:
             # An operator is taken for a column only when it plainly names one.
             if cost > ALIAS and (
-                last.endswith("est") or last in ("on", "at", "by", "in", "to", "is")
+                last.endswith("est")
+                or last in ("on", "at", "by", "in", "to", "is", "from")
+                or (last == "count" and cost >= LOOSE)
             ):
                 return None
             cost += 0.6 * (cost >= LOOSE) + 0.8 * (wording.words == ("total",))
@@ -229,12 +239,27 @@ def _without_outclassed_tables(items: list[Item], text: str, tables: Tables) -> 
     # Nor do "reviews" mean `review_count`, where there are reviews to count.
     is_table = any(entity.cost <= EXACT for entity in best)
     tallies = [item for item in items if is_table and _is_about_more(item)]
+    own = {entity.where.table for entity in best}
+    tallies += (
+        i
+        for i in items
+        if is_table
+        and i.tag == "field"
+        and i.has(Mark.PLURAL)
+        and i.where.table in own
+        and i.cost > EXACT
+    )
+    tallies += (
+        i
+        for i in items
+        if is_table and i.place and i.place.table not in own and not i.has(Mark.VERBAL)
+    )
     return (item for item in items if item in best or item not in entities + tallies)
 
 
 def _is_about_more(item: Item) -> bool:
-    """`review_count` and `review_day` are not the reviews themselves, as `review_id` is."""
-    naming = {"name", "title", *(() if item.has(Mark.PLURAL) else CODE_WORDS)}
+    """`review_count` and `review_day` are not the reviews themselves, as `review_code` is."""
+    naming = {"name", "title", *(() if item.has(Mark.PLURAL) else CODE_WORDS - {"id"})}
     return (item.is_quantity and item.cost > EXACT) or (
         item.tag == "field"
         and item.cost > ALIAS
@@ -253,7 +278,10 @@ def _cuts_of(word: str, tables: Tables) -> list[tuple[str, bool]]:
     for short in tables.vocabulary if word.isalpha() else ():
         # `pclass` and `gtype` begin with the initial of what they classify.
         is_initialled = word in ("class", "type", "name") and short[1:] == word
-        if is_initialled or (short[0] == word[0] and abbreviates(short, word)):
+        if is_initialled or (
+            short[0] == word[0]
+            and any(abbreviates(short, each) for each in (word, word.removesuffix("ed")))
+        ):
             cuts.append((short, True))
         elif word.startswith(short) and 3 <= len(short) < len(word) - 1:
             cuts.append((short, False))

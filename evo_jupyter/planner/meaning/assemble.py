@@ -58,6 +58,17 @@ class Assembler:
         is_of_rows = stands_for_a_row(first) or not all(
             m.has(Mark.QUALIFIER | Mark.VERBAL) or m.led_by("both") for m in owners
         )
+        # No one row is in both of two classes.
+        is_of_rows = is_of_rows and (
+            stands_for_a_row(first)
+            or not any(
+                c.has(Mark.ALL_OF)
+                and c.led_by("both")
+                and c.test
+                and c.test.subject.place == first.where
+                for c in clauses.conditions
+            )
+        )
         is_category = len(columns) == 1 and columns[0].kind in ("dimension", "key")
         by_value = is_category and not is_of_rows and not self.tables.is_unique(first.ref)
         plan = self._plan(first.where, columns, by_value=by_value)
@@ -175,7 +186,9 @@ class Assembler:
         for measure in measures:
             if measure.place != root:
                 raise NoPlanError(_TWO_TABLES)
-            if measure.ref in groups or (not measure.ref and own_key and own_key <= set(groups)):
+            if measure.ref in groups or (
+                measure.function == "count" and own_key and own_key <= set(groups)
+            ):
                 raise NoPlanError("the question groups something by itself.")
             if self._is_one_row(measure):
                 raise NoPlanError(f"each {self.tables.noun(root)} has only one of those.")
@@ -188,12 +201,25 @@ class Assembler:
             )
             if is_row and measure.function == "count" and self.clauses.rank:
                 raise NoPlanError("the question groups something by itself.")
+        own = self._dangling_references(root, groups)
+        columns, groups = [own.get(r, r) for r in columns], tuple(own.get(r, r) for r in groups)
         plan = replace(self._plan(root, [*columns, *measures], by_value), groups=groups)
         if plan.order and not columns:
             raise NoPlanError("a single total cannot be sorted.")
         times = [Ordering(ref, descending=False) for ref in columns if _is_in_time(ref)]
         usual = (*times, Ordering(measures[0], descending=True)) if columns else ()
         return replace(plan, order=plan.order or usual)
+
+    def _dangling_references(self, root: Place, groups: Sequence[Ref]) -> dict[Ref, Ref]:
+        """A code that its lookup table lacks still makes a group, so the root's column is used."""
+        own = {}
+        for join in self.tables.joins(root.table):
+            near = self.tables.column(root, join.columns[0])
+            far = self.tables.column(Place(join.to_table), join.to_columns[0])
+            is_upward = join.table == root.table != join.to_table and len(join.columns) == 1
+            if is_upward and near and far and far in groups and self.tables.dangles(near, join):
+                own[far] = near
+        return own
 
     def _is_one_row(self, measure: Measure) -> bool:
         """Nobody asks for each row's own average."""

@@ -66,9 +66,10 @@ class Calendar:
             raise NoPlanError(
                 f"{self.year.place.table} keeps its dates in parts, with no {grain}s."
             )
-        labels = (f"-{n:02}" if grain == "month" else f"-Q{(n + 2) // 3}" for n in range(1, 13))
-        cases = " ".join(f"WHEN {n} THEN '{label}'" for n, label in enumerate(labels, 1))
-        sql = f"CAST(CAST({self.year.sql} AS INTEGER) AS TEXT) || CASE {self.month} {cases} END"
+        month = f"'-' || SUBSTRING(CAST(CAST(100 + {self.month} AS INTEGER) AS TEXT), 2)"
+        cases = " ".join(f"WHEN {self.month} <= {3 * n} THEN '-Q{n}'" for n in range(1, 5))
+        part = month if grain == "month" else f"CASE {cases} END"
+        sql = f"CAST(CAST({self.year.sql} AS INTEGER) AS TEXT) || {part}"
         return Ref(self.year.place, sql, grain, "time", "text", heading=grain)
 
     def _number(self, with_day: bool) -> Ref:

@@ -15,6 +15,7 @@ def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     _names_are_of_things(clauses, tables)
     _conditions_stay_with_their_noun(clauses, tables)
     _rows_are_told_apart(clauses)
+    _nothing_is_both_there_and_absent(clauses)
     _roles_are_clear(clauses)
     _nothing_is_asked_twice(clauses)
     _the_answer_is_not_given(clauses, tables)
@@ -41,7 +42,7 @@ def _fields_belong_to_their_owner(clauses: Clauses, tables: Tables) -> None:
             continue
         if noun.tag == "entity" and noun.led_by("of"):
             for field in listed:
-                if field.where != noun.where and _is_generic(field, noun, tables):
+                if _is_generic(field, noun, tables):
                     raise NoPlanError(
                         f"{tables.noun(noun.where, many=True)} have no {field.ref.name}."
                     )
@@ -52,6 +53,12 @@ def _is_generic(field: Item, owner: Item, tables: Tables) -> bool:
     """A bare "name" or "id" means the owner's. Other fields may be found further away."""
     if not field.has(Mark.GENERIC) or field.ref.kind == "measure":
         return False
+    if field.where == owner.where:
+        # The id of an order item is not its `order_id`.
+        is_own = tables.is_identifying(field.ref) or not (
+            tables.key(owner.where) or tables.labels(owner.where)
+        )
+        return tables.is_reference(field.ref) and not is_own and len(tables.key(owner.where)) < 2
     path = JoinTree(owner.where, [field.where], tables).path_to(field.where)
     if tables.is_identifying(field.ref) or field.ref.kind == "key":
         return any(edge.join.cardinality != "one_to_one" for edge in path)
@@ -62,7 +69,8 @@ def _names_are_of_things(clauses: Clauses, tables: Tables) -> None:
     """ "The name of every city" is the city, and not the name of whatever is in it."""
     for name, field in pairwise(clauses.nouns):
         is_name = name.tag == "field" and name.has(Mark.GENERIC) and tables.is_identifying(name.ref)
-        if is_name and field.tag == "field" and field.led_by("of") and field.value != name.value:
+        is_its_owner = field.tag == "field" and (field.led_by("of") or field.lead == {"in"})
+        if is_name and is_its_owner and field.value != name.value:
             raise NoPlanError(f"{field.ref.name} has no {name.ref.name}.")
 
 
@@ -88,6 +96,17 @@ def _conditions_stay_with_their_noun(clauses: Clauses, tables: Tables) -> None:
             raise NoPlanError(f"I cannot tell whose {tables.noun(place)} is meant.")
 
 
+def _nothing_is_both_there_and_absent(clauses: Clauses) -> None:
+    for scope in clauses.absences:
+        absent = {item.where for item in scope if item.tag == "entity"}
+        tests = places_in(*(item.condition for item in scope if item.condition))
+        later = {m.where for m in clauses.mentions if m.start > scope[0].start}
+        if later & {*absent, *tests} or (
+            not tests and absent & {m.where for m in clauses.mentions}
+        ):
+            raise NoPlanError("I cannot tell how far the negation reaches.")
+
+
 def _rows_are_told_apart(clauses: Clauses) -> None:
     """A value that repeats has several rows, so none of them is "the player with the most"."""
     tests = [*clauses.tested_totals, *filter(None, [clauses.rank])]
@@ -108,7 +127,8 @@ def _roles_are_clear(clauses: Clauses) -> None:
         role = item.where
         if role.via and role not in used and (item.has(Mark.VERBAL) or not item.led_by("with")):
             raise NoPlanError("I cannot tell of whom that is said.")
-        if role.via and role.via.table != role.table and Place(role.table) in asked:
+        is_another = role not in used and any(p.via and p.table == role.table for p in used)
+        if role.via and role.via.table != role.table and (is_another or Place(role.table) in asked):
             raise NoPlanError(f"I cannot tell in which role {role.table} is meant.")
 
 

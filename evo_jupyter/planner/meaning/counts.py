@@ -12,7 +12,7 @@ from evo_jupyter.planner.plan import (
     Place,
     places_in,
 )
-from evo_jupyter.planner.tables import Tables, is_a_grade
+from evo_jupyter.planner.tables import Tables, is_a_grade, words_of
 
 
 def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -82,6 +82,17 @@ def frequency(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     yield clauses
 
 
+def rows_or_tallies(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """Where each row of `visits` has a `count`, the number of visits may well be its sum."""
+    yield clauses
+    for item in (*clauses.measures, *filter(None, [clauses.rank])):
+        if isinstance(item.value, Measure) and item.value == Measure("count", item.where):
+            names = (("count",), words_of(tables.entity(item.where.table).name))
+            for ref in tables.fields(item.where):
+                if ref.kind == "measure" and words_of(ref.name) in names:
+                    yield clauses.swapped({item: item.but(value=aggregate("sum", ref))})
+
+
 def units_sold(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """Tracks *sold* are every copy. Tracks *bought* may be that, or different tracks."""
     verbs = [item for item in clauses.mentions if item.has(Mark.SALE)]
@@ -106,7 +117,10 @@ def _as_units(count: Item, tables: Tables) -> Iterator[Item]:
 def _name_its_rows(clauses: Clauses, place: Place, tables: Tables) -> bool:
     """The nouns tell its rows apart, so each would be counted once."""
     own = [noun for noun in clauses.nouns if noun.tag == "field" and noun.where == place]
-    return any(tables.is_identifying(noun.ref) and tables.is_unique(noun.ref) for noun in own)
+    is_one = not clauses.mentions and any(item.has(Mark.LABEL) for item in clauses.conditions)
+    return (is_one and not clauses.nouns) or any(
+        tables.is_identifying(noun.ref) and tables.is_unique(noun.ref) for noun in own
+    )
 
 
 def _rows_behind(clauses: Clauses, tables: Tables) -> Place:

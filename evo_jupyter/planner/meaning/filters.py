@@ -89,6 +89,9 @@ class Filters:
             ):
                 raise NoPlanError("I cannot tell whether those with no rows at all are meant too.")
             self._conditions.append(self._in_no_row(condition))
+        elif not is_many and any(exclude_each_other(condition, c) for c in self._conditions):
+            # What is in Oslo is not in Lima anyway, so something else was meant.
+            raise NoPlanError("I cannot tell what the negation is to leave out.")
         else:
             self._conditions.append(negate(condition))
 

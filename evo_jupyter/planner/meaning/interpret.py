@@ -28,6 +28,7 @@ _PASSES = (
     times.date_grains,
     settle_request,
     counts.units_sold,
+    counts.rows_or_tallies,
     totals.totals_per_owner,
     coherent,
     one_spelling,

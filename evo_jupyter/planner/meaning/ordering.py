@@ -27,6 +27,8 @@ def _value(key: Item, columns: Sequence[Value]) -> Value:
         candidates = [ref for ref in refs if ref.kind == "time"]
     elif key.has(Mark.ALPHABETICAL) or not (measures or key.has(Mark.UNNAMED)):
         candidates = [ref for ref in refs if ref.type == "text" or len(columns) == 1]
+    if key.has(Mark.ALPHABETICAL):
+        candidates = candidates[:1]
     if len(candidates) != 1:
         raise NoPlanError("the question does not say what to sort by.")
     return candidates[0]

@@ -45,6 +45,14 @@ def _with_measures(clauses: Clauses) -> Clauses:
     for item in clauses.measures if clauses.shown and not clauses.rank else ():
         if item.start > clauses.shown[0].start and not item.lead & (COORDINATES | {"with", "ask"}):
             raise NoPlanError("I cannot tell how the list and the total belong together.")
+    extremes = [m for m in clauses.measures if m.has(Mark.EXTREME)]
+    if (
+        extremes
+        and clauses.shown
+        and not (clauses.groups or clauses.rank)
+        and extremes[0].start < clauses.shown[0].start
+    ):
+        raise NoPlanError("I cannot tell whether one row is wanted, or one for each group.")
     # "The average amount per order" is over all orders.
     first = clauses.measures[0].measure
     rows = [g for g in clauses.groups if g.place == first.place and g.led_by("per")]

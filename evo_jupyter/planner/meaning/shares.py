@@ -11,6 +11,7 @@ from evo_jupyter.planner.plan import (
     NoPlanError,
     adds_up,
     is_aggregate,
+    narrowable,
     negate,
     places_in,
 )
@@ -71,7 +72,7 @@ def _whole(clauses: Clauses, word: Item) -> tuple[Item | None, Measure]:
     elif whole.tag == "field" and is_additive(whole.ref):
         return whole, Measure("sum", whole.where, whole.ref)
     elif whole.tag == "measure" and adds_up(whole.measure) and whole.measure.function != "distinct":
-        return whole, whole.measure
+        return whole, narrowable(whole.measure)
     raise NoPlanError(_UNCLEAR)
 
 

@@ -84,8 +84,8 @@ class Statement:
         plan, rows = self._plan, self._rows
         sources = [*rows.sources(), *map(self._rollup_join, rows.rollups)]
         where = rows.where()
-        if plan.ranking:
-            # "No region" is not a region that can win.
+        if plan.ranking or any(map(is_aggregate, plan.conditions)):
+            # "No region" is not a region that can win, or pass a test.
             missable = filter(self._tables.may_be_missing, plan.groups[:1])
             where += (f"{self._value(ref)} IS NOT NULL" for ref in missable)
         having = (rows.sql.condition(c) for c in plan.conditions if is_aggregate(c))

@@ -87,8 +87,11 @@ class Rows:
         plan, path = self._plan, self._tree.path_to(edge.far)
         simple = (c for c in plan.conditions if len(places_in(c)) == 1 and not is_aggregate(c))
         grouped = [ref.place for ref in plan.groups]
+        references = {(ref.place, ref.column) for ref in plan.groups}
+        if edge.upward and (edge.near, edge.join.columns[0]) in references:
+            grouped = [place for place in grouped if place != edge.far]
         required = self._on_the_way(
-            [*plan.mentions, *places_in(*simple), *grouped, plan.columns[0].place]
+            [*plan.mentions, *places_in(*simple), *(grouped or [plan.columns[0].place])]
         )
         loses_rows = not all(step.upward and step.join.total for step in path)
         is_breakdown = not plan.ranking and edge.far in self._on_the_way(grouped)
