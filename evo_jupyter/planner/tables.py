@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping as Lookup
 from collections.abc import Sequence
 from functools import cache, cached_property
+from os.path import commonprefix
 from typing import TypeVar
 
 from evo_jupyter.builder.naming import PERSON_WORDS
@@ -72,6 +73,13 @@ class Tables:
         """The words in the names of the tables and their columns."""
         names = (n for table in self.box.built for n in (table.stored_name, *table.columns))
         return sorted({word for name in names for word in words_of(name)})
+
+    @cached_property
+    def prefixes(self) -> set[str]:
+        """The letters that all the columns of a table begin with."""
+        return {
+            commonprefix(table.columns).lower() for table in self.box.built if table.columns[2:]
+        }
 
     @cached_property
     def roots(self) -> frozenset[str]:

@@ -129,3 +129,19 @@ def test_a_code_that_its_lookup_table_lacks_is_still_a_group(make_evo, make_sqli
 )
 def test_plurals(one, many):
     assert (plural(one), singular(many)) == (many, one)
+
+
+def test_names_that_a_server_has_folded(make_evo):
+    columns = {"xycustid": [1, 2, 3], "xycustcountry": ["Peru", "Peru", "Chile"], "xycustage": 30}
+    evo = make_evo(xycustomer=pd.DataFrame(columns))
+
+    counts = evo.ask("How many customers are in each country?").df
+
+    assert counts.to_numpy().tolist() == [["Peru", 2], ["Chile", 1]]
+
+
+def test_days_of_a_daily_series_are_counted(make_evo):
+    days = pd.date_range("2025-01-01", periods=4).repeat(2)
+    evo = make_evo(readings=pd.DataFrame({"date": days, "precip_mm": [0, 12, 11, 15, 0, 0, 3, 0]}))
+
+    assert evo.ask("How many days had precipitation above 10 mm?").df.iat[0, 0] == 2

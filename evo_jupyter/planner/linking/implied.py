@@ -20,7 +20,7 @@ _OPPOSITE = {"max": "min", "min": "max"}
 _PERSON_ENDINGS = PERSON_WORDS | {"by", "to"}
 _AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
 _SORT_KEYS = frozenset({"number", "count", "total", "average", "their", "its"})
-_AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did")
+_AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did", "s", "has", "have", "will", "can")
 _MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
 
 
@@ -69,7 +69,7 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
         yield from (_about(span.marked(Mark.PLURAL), ref, tables) for ref in daily)
     yield from _agents(word, span, tables)
     if opens_a_question(sentence, at):
-        yield from _question_words(word, span, tables)
+        yield from _question_words(sentence, span, tables)
 
 
 def opens_a_question(sentence: Sentence, at: int) -> bool:
@@ -103,11 +103,13 @@ def sale_tables(tables: Tables) -> list[Place]:
     return [p for p in tables.places if lexicon.SALE_TABLES & tables.words_for(p.table)]
 
 
-def _question_words(word: str, span: Item, tables: Tables) -> Iterator[Item]:
+def _question_words(sentence: Sentence, span: Item, tables: Tables) -> Iterator[Item]:
+    word = sentence.word(span.start)
     if word in ("who", "when"):
         # A verb may say what is asked for: "who directed", "when was she hired".
         yield span.but(tag=word)
-    if word in ("when", "where"):
+    is_a_question = sentence.word(span.end) in _AUXILIARIES
+    if word in ("when", "where") and is_a_question:
         refs = _holding("time" if word == "when" else "location", tables)
         yield from (_about(span, ref, tables) for ref in refs)
     elif word == "who":

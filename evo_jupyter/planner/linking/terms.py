@@ -278,9 +278,18 @@ def _cuts_of(word: str, tables: Tables) -> list[tuple[str, bool]]:
     for short in tables.vocabulary if word.isalpha() else ():
         # `pclass` and `gtype` begin with the initial of what they classify.
         is_initialled = word in ("class", "type", "name") and short[1:] == word
-        if is_initialled or (
-            short[0] == word[0]
-            and any(abbreviates(short, each) for each in (word, word.removesuffix("ed")))
+        # A server folds `sbCustCountry` to one word, after a prefix that all its siblings share.
+        before = short.removesuffix(word) if len(word) > 3 else short
+        is_prefixed = 1 < len(before) < len(short) and any(
+            p.startswith(before) for p in tables.prefixes
+        )
+        if (
+            is_initialled
+            or is_prefixed
+            or (
+                short[0] == word[0]
+                and any(abbreviates(short, each) for each in (word, word.removesuffix("ed")))
+            )
         ):
             cuts.append((short, True))
         elif word.startswith(short) and 3 <= len(short) < len(word) - 1:
