@@ -77,9 +77,8 @@ class Tables:
     @cached_property
     def prefixes(self) -> set[str]:
         """The letters that all the columns of a table begin with."""
-        return {
-            commonprefix(table.columns).lower() for table in self.box.built if table.columns[2:]
-        }
+        names = (table.columns for table in self.box.built if table.columns[2:])
+        return {commonprefix(each).lower() for each in names}  # noqa: RUF071
 
     @cached_property
     def roots(self) -> frozenset[str]:

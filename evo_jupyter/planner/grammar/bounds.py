@@ -135,7 +135,11 @@ def one_place_of_the_best(tables: Tables, nth: Item, word: Item) -> Rewritten:
 @BOUNDS.on("top|extreme number")
 def top_how_many(tables: Tables, word: Item, number: Item) -> Rewritten:
     """top 3"""
-    return None if number.lead or word.number else word.through(number, number=number.number)
+    return (
+        None
+        if number.lead or number.unit or word.number
+        else word.through(number, number=number.number)
+    )
 
 
 @BOUNDS.on("top extreme|most|common")

@@ -68,7 +68,7 @@ def _what_is_ranked(clauses: Clauses, rank: Item) -> Clauses:
     groups = clauses.groups
     if groups and isinstance(rank.value, Measure) and all(g.led_by("per", "by") for g in groups):
         return clauses.but(shown=groups, groups=[])
-    for item in clauses.conditions:
+    for item in clauses.conditions if rank.number is None else ():
         if item.members and item.test and not item.has(Mark.ALL_OF):
             # "More red or blue cars?" asks for the colour.
             return clauses.but(
