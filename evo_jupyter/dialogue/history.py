@@ -117,7 +117,8 @@ class Dialogue:
             )
         if followed != was:
             body = followed.model_dump_json() if followed else None
-            self._journal.note_down(_LEDGER, {cell: body})
+            with self._journal.if_possible():
+                self._journal.note_down(_LEDGER, {cell: body})
 
     def add(self, said: str, turn: Turn) -> None:
         self._last_run = self._running()

@@ -41,6 +41,12 @@ def _worked_out(
     box.results.clear()
     box = asked.within(box)
     answer = backbone(asked, box)
+    with box.ontology.journal.if_possible():
+        _remember(asked, answer, box, standing, replay)
+    return answer
+
+
+def _remember(asked: Asked, answer: Answer, box: Toolbox, standing: Standing, replay: bool) -> None:
     by_model = asked.settings.name != BUILTIN
     if by_model and (new := worth_saving(asked, answer, box)):
         put(box, new)
@@ -50,7 +56,6 @@ def _worked_out(
     ):
         choices = [] if standing.is_attached else old.choices
         put(box, SavedQuery(question=old.question, tables=old.tables, on=old.on, choices=choices))
-    return answer
 
 
 def _replay_note(replayed: Replayed) -> str:
