@@ -21,6 +21,7 @@ _MAX_MEASURES = 4
 # Beside one that is larger than this many times, a measure would lie flat on the axis.
 _COMPARABLE = 8
 _ONE_VALUE = "a single value has nothing to compare. Say by what, as in “by month”."
+_CUT = re.compile(r"\b(LIMIT|HAVING|QUALIFY|(DENSE_)?RANK\(|ROW_NUMBER\()", re.IGNORECASE)
 _GROUPED = re.compile(r"\bGROUP\s+BY\b", re.IGNORECASE)
 
 
@@ -92,14 +93,17 @@ def _fitting(answer: Answer, columns: Sequence[Column], request: ChartRequest) -
     if not labels:
         raise NoChartError("nothing in the result names its rows.")
     if request.kind == "pie":
-        return pie(labels, measures[0], request)
+        figure = pie(labels, measures[0], request)
+        if figure.shape == "pie" and _CUT.search(answer.sql or ""):
+            figure.remarks.append("The whole is only these rows, and not all of the data.")
+        return figure
     time = next((each for each in labels if each.role == "time"), None)
     # "The best three months" are a ranking, though their labels are times.
     is_ranked = time and len(labels) == 1 and measures[0].is_sorted and not time.is_sorted
     if time and (not is_ranked or request.kind in ("line", "area")):
         groups = [each for each in labels if each is not time]
-        if figure := trend(time, groups, measures, request, answer.freshness.as_of):
-            return figure
+        if lines := trend(time, groups, measures, request, answer.freshness.as_of):
+            return lines
     return bars(labels, measures, request)
 
 

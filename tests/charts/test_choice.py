@@ -130,6 +130,11 @@ def test_a_pie_keeps_its_whole():
     assert figure.data[-1].x == "23 others"
 
 
+def test_a_pie_of_the_top_rows_says_that_they_are_not_the_whole():
+    figure = figure_of(answer("pie", sql="SELECT 1 LIMIT 4", team=TEAMS, total=[9, 5, 2, 1]))
+    assert figure.remarks == ["The whole is only these rows, and not all of the data."]
+
+
 @pytest.mark.parametrize("values", [{"total": [3, -1, 2, 1]}, {"average_age": [3, 1, 2, 1]}])
 def test_a_pie_that_would_mislead_is_drawn_as_bars(values):
     figure = figure_of(answer("pie", team=TEAMS, **values))
