@@ -13,15 +13,19 @@ from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query
 from kernel_tools.sql.run import probe
 from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.toolbox import Result, Toolbox
-from kernel_tools.words import spoken, words
+from kernel_tools.words import spoken, stem, words
 
 _ASKS_FOR_A_FACT = ("who", "whom", "when", "where")
+_BEFORE_THE_FACT = ("is", "was", "the")
 
 
 def missing_fact(box: Toolbox, result: Result, question: str) -> str | None:
-    """Why a result with no values in it is no answer. None when it is one: nothing matches."""
+    """Why a result without the asked fact is no answer. None when it is one: nothing matches."""
     query, frame = result.query, result.frame
-    if len(frame) > 1 or frame.notna().any(axis=None) or query.tree.find(exp.Count, exp.Not):
+    has_values = bool(frame.notna().any(axis=None))
+    asks_for_a_fact = words(question)[:1] in [(word,) for word in _ASKS_FOR_A_FACT]
+    is_padded = has_values and asks_for_a_fact and frame.isna().any(axis=None)
+    if len(frame) > 1 or (has_values and not is_padded) or query.tree.find(exp.Count, exp.Not):
         return None
     shown = [
         origin
@@ -39,12 +43,21 @@ def missing_fact(box: Toolbox, result: Result, question: str) -> str | None:
         rows, *filled = probe(f"SELECT {counts} FROM {quoted(table.name)} WHERE {where}", [table])
         if rows != 1:
             continue
-        if empty := [column for column, count in zip(used, filled, strict=True) if not count]:
-            return f"No {_spoken(empty[0])} is recorded for {name}."
-        asks_for_a_fact = words(question)[:1] in [(word,) for word in _ASKS_FOR_A_FACT]
+        empty = [column for column, count in zip(used, filled, strict=True) if not count]
+        # A model may put other columns beside the one that was asked for.
+        if asked := [column for column in empty if not is_padded or _is_asked(column, question)]:
+            return f"No {_spoken(asked[0])} is recorded for {name}."
+        if is_padded:
+            continue
         if shown and (len(frame) or (asks_for_a_fact and not _are_members(box, shown[0], table))):
             return f"No {_what_is_shown(box, shown[0])} is recorded for {name}."
     return None
+
+
+def _is_asked(column: str, question: str) -> bool:
+    """By the word after "who" or "when": "Who owns it?" asks for the owner."""
+    verbs = [stem(word) for word in words(question)[1:4] if word not in _BEFORE_THE_FACT][:1]
+    return any(len(verb) > 2 and _spoken(column).startswith(verb) for verb in verbs)
 
 
 def _named_rows(query: Query) -> dict[Table, list[tuple[Origin, exp.EQ]]]:

@@ -5,7 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from kernel_tools.ontology.records import Amendment
 from kernel_tools.ontology.search import normal
-from kernel_tools.tools.bounds import fitting
+from kernel_tools.signals.events import labels_of
+from kernel_tools.signals.supersession.chains import retiring
+from kernel_tools.signals.supersession.lookup import sources_named
+from kernel_tools.sql.names import literal
+from kernel_tools.tools.bounds import clipped, fitting
+from kernel_tools.tools.exposure import is_private
 from kernel_tools.tools.mentions import Mention, Sense
 from kernel_tools.tools.needed_tables import joins_of, named_tables, with_connecting
 from kernel_tools.tools.table_card import table_card
@@ -14,6 +19,7 @@ from kernel_tools.tools.wording import is_definition, join_line, term_line, valu
 from kernel_tools.words import name_words
 
 _MENTIONED = 1000
+_MAX_CHAIN_CHARACTERS = 400
 _MAX_LOOSE_MATCHES = 12
 _MIN_CARD_CHARACTERS = 300
 
@@ -60,8 +66,20 @@ def _mention_lines(
         for sense in sorted(telling, key=lambda sense: sense.mapping.table not in tables)[:most]:
             if sense.values:
                 yield value_line(box, mention.text, sense.mapping, sense.values, question)
+                yield from _replacements(box, mention, sense)
             else:
                 yield f'"{mention.text}" means {term_line(box, sense.term, sense.mapping)}'
+
+
+def _replacements(box: Toolbox, mention: Mention, sense: Sense) -> Iterator[str]:
+    """One join would find the next in the chain, which may be superseded itself."""
+    successions, table = box.ontology.successions, box.by_name[sense.mapping.table]
+    if successions and not any(is_private(box.ontology, table, c) for c in labels_of(box, table)):
+        for source in sources_named(box, mention.text, [table]):
+            for chain in retiring(successions, source.id):
+                steps = " -> ".join(literal(edge.by.name) for edge in chain.edges)
+                line = f'"{mention.text}" is superseded by {steps}. Only the last is in force.'
+                yield clipped(line, _MAX_CHAIN_CHARACTERS)
 
 
 def _needs_a_line(box: Toolbox, mention: Mention, sense: Sense) -> bool:
