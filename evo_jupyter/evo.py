@@ -152,6 +152,7 @@ class Evo(Sharing, Evolving):
         answer.model = settings.name
         answer.usage.seconds = perf_counter() - started
         self._record(Trajectory.of(answer))
+        answer.notes += filter(None, [self._ontology.journal.problem])
         self.last_answer = answer
         return answer
 
@@ -381,7 +382,8 @@ class Evo(Sharing, Evolving):
         return answer
 
     def _record(self, run: Trajectory) -> None:
-        self._ontology.journal.add_trajectory(run.model_dump_json())
+        with self._ontology.journal.if_possible():
+            self._ontology.journal.add_trajectory(run.model_dump_json())
 
 
 def _id(version: Version | str) -> str:

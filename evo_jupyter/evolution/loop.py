@@ -1,6 +1,7 @@
 """The loop: diagnose, attribute, patch one layer, gate."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 
 from evo_jupyter.evolution.attribution import attributions
 from evo_jupyter.evolution.budget import BudgetSpent
@@ -128,18 +129,22 @@ class Evolution:
                 return
 
     def _try(self, proposal: Proposal) -> bool:
-        patch, backbone = proposal.patch, self._runner.backbone
-        self._box.progress(f"{self._stage}: trying {patch.summary}")
+        self._box.progress(f"{self._stage}: trying {proposal.patch.summary}")
         decision = self._gate.judge(proposal)
-        is_accepted = decision is not None and decision.status == "accepted"
-        if is_accepted:
+        if decision and decision.status == "accepted":
             self._runner.wear()
-            put_in_force(self._ontology, patch, backbone, self._in_use, "evolution")
-        else:
-            self._unaccepted.append(proposal)
+            self._ontology.journal.atomically(partial(self._accept, decision))
+            return True
+        self._unaccepted.append(proposal)
         if decision:
             self._keep(decision)
-        return is_accepted
+        return False
+
+    def _accept(self, decision: Decision) -> None:
+        """A patch in force without its decision could be neither seen nor rejected."""
+        backbone = self._runner.backbone
+        put_in_force(self._ontology, decision.patch, backbone, self._in_use, "evolution")
+        self._keep(decision)
 
     def _from_other_overlays(self) -> Iterator[Proposal]:
         backbone = self._runner.backbone

@@ -5,6 +5,7 @@ from evo_jupyter.evolution.promotion import backbones_in_use, put_in_force, rece
 from kernel_tools.errors import EvoError, OntologyError
 from kernel_tools.ontology.patches import Version
 from kernel_tools.ontology.records import Evidence
+from kernel_tools.ontology.store import Ontology
 from kernel_tools.signals.codes import CODES
 from kernel_tools.sql.run import probe
 from kernel_tools.tools.toolbox import Toolbox
@@ -14,8 +15,7 @@ def accept(box: Toolbox, label: str, backbone: str) -> Version:
     """Its probes are run again first, since the data may have changed while it waited."""
     decisions, ontology = Decisions(box.ontology.journal), box.ontology
     decision = _decision(decisions, label, backbone)
-    patch = decision.patch
-    proofs = [record for record in patch.records if isinstance(record, Evidence)]
+    proofs = [record for record in decision.patch.records if isinstance(record, Evidence)]
     box.build(" ".join(proof.binding.partition("#")[0] for proof in proofs))
     for proof in proofs:
         try:
@@ -24,7 +24,11 @@ def accept(box: Toolbox, label: str, backbone: str) -> Version:
             raise OntologyError(f"The patch does not fit the data at hand. {error}") from error
         if not holds:
             raise OntologyError(f"It is no longer so that {proof.claim}.")
-    in_use = backbones_in_use(ontology, recent_runs(ontology))
+    return ontology.journal.atomically(lambda: _accepted(ontology, decisions, decision))
+
+
+def _accepted(ontology: Ontology, decisions: Decisions, decision: Decision) -> Version:
+    patch, in_use = decision.patch, backbones_in_use(ontology, recent_runs(ontology))
     made = put_in_force(ontology, patch, decision.backbone, in_use, "user")
     decisions.put(_said(decision, "accepted", "You accepted it."))
     for rival in decisions.all():
@@ -35,6 +39,10 @@ def accept(box: Toolbox, label: str, backbone: str) -> Version:
 
 
 def reject(box: Toolbox, label: str, backbone: str) -> Decision:
+    return box.ontology.journal.atomically(lambda: _rejected(box, label, backbone))
+
+
+def _rejected(box: Toolbox, label: str, backbone: str) -> Decision:
     decisions = Decisions(box.ontology.journal)
     decision = _decision(decisions, label, backbone)
     box.ontology.sync()

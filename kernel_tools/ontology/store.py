@@ -149,7 +149,7 @@ class Ontology:
         self.schema.validate(filter(None, news.values()), known)
         if news:
             more = f" and {len(changed) - 5} more" if len(changed) > 5 else ""
-            self.journal.commit(news, "builder", f"Built {', '.join(changed[:5])}{more}")
+            self.journal.commit_findings(news, f"Built {', '.join(changed[:5])}{more}")
         self._observed, self._behind = observed, True
         self.sync()
 
@@ -193,7 +193,9 @@ class Ontology:
         return version
 
     def validate(self, writes: Lookup[str, AnyRecord | None]) -> None:
-        after = {k: r for k, r in {**self._live, **self._standing, **writes}.items() if r}
+        # A journal that cannot be written may lack them.
+        bound = {binding.id: binding for _, binding, _ in self._observed.values()}
+        after = {k: r for k, r in {**bound, **self._live, **self._standing, **writes}.items() if r}
         patches = [record for record in writes.values() if isinstance(record, Patch)]
         after = with_patches(after, patches)
         parts = (part for patch in patches for part in patch.records)
