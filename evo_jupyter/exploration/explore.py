@@ -41,8 +41,8 @@ def explore(
             search.screen(subset)
 
     made = Exploration(question=text, status="answered", text="", model=settings.name)
-    if all(sample.size < FEWEST_ROWS for sample in search.samples):
-        _refuse(made, subjects)
+    if not (search.tests or search.was_cut_short):
+        _refuse(made, search, subjects)
     else:
         if settings.name != BUILTIN:
             from evo_jupyter.exploration.angles import Deepening
@@ -57,10 +57,13 @@ def explore(
     return made
 
 
-def _refuse(made: Exploration, subjects: Sequence[Subject]) -> None:
+def _refuse(made: Exploration, search: Search, subjects: Sequence[Subject]) -> None:
     if not subjects:
         step = "Make a DataFrame, or connect a file with `%evo connect FILE`."
         made.withdrawn("No table is connected.", step)
+        return
+    if any(sample.size >= FEWEST_ROWS for sample in search.samples):
+        made.withdrawn(f"There is no measure, group or date to compare in {_names(subjects)}.")
         return
     where = f"{_names(subjects)}{f' in {subjects[0].period}' if subjects[0].period else ''}"
     made.withdrawn(f"With fewer than {FEWEST_ROWS} rows of {where}, any pattern could be chance.")
@@ -91,7 +94,7 @@ def _limits(search: Search, subjects: Sequence[Subject], tables: Sequence[Table]
         name = subject.table.name
         yield from subject.notes
         if goal.period and not subject.period:
-            yield f"Nothing dates the rows of {name}, so they are not limited to {goal.period}."
+            yield f"The rows of {name} have no dates by which to limit them to {goal.period}."
         if "trend" in goal.kinds and not subject.calendar:
             yield f"{name} has too few dates to look for a trend."
         if subject.left_out:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from evo_jupyter.exploration.results import Kind
+from evo_jupyter.exploration.sample import FEWEST_ROWS
 from evo_jupyter.planner.periods import Period, periods_at
 from evo_jupyter.planner.tokens import tokenize
 from kernel_tools.signals.events import dating_of, is_lookup
@@ -95,7 +96,13 @@ def tables_for(box: Toolbox, goal: Goal) -> list[Table]:
     touched = {sense.mapping.table for sense in goal.senses}
 
     def promise(table: Table) -> tuple[bool, ...]:
-        return table.name in touched, not is_lookup(box, table), bool(dating_of(box, table))
+        is_enough = table.profile.rows >= FEWEST_ROWS
+        return (
+            is_enough,
+            table.name in touched,
+            not is_lookup(box, table),
+            bool(dating_of(box, table)),
+        )
 
     chosen = [table for table in built if table.name in wanted] or built
     ranked = sorted(chosen, key=lambda table: (promise(table), table.profile.rows), reverse=True)

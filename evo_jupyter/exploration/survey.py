@@ -1,6 +1,6 @@
 """Finds what can be compared in a table, from the ontology's terms and joins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import permutations
 
@@ -15,7 +15,7 @@ from kernel_tools.abbreviations import readable
 from kernel_tools.change.dimensions import dimensions_of
 from kernel_tools.errors import SourceError
 from kernel_tools.ontology.records import Constraint, Mapping, Term
-from kernel_tools.signals.days import Period
+from kernel_tools.signals.days import Period, period_around
 from kernel_tools.signals.events import Dating, dating_of, labels_of, past_times
 from kernel_tools.signals.timeline import timeline_of
 from kernel_tools.sources.base import Table
@@ -35,6 +35,7 @@ _LEVELS = word_set("priority severity level tier class grade type status categor
 _PLACES = word_set("latitude longitude lat lon lng")
 _TOUCHES = word_set("updated modified changed update")
 _WHEN = word_set("at on date time timestamp datetime")
+_CONTAINERS = word_set("data datum dataset frame table sheet export file result raw tmp temp")
 _DATED = "dated"
 
 
@@ -50,7 +51,7 @@ def subject_of(box: Toolbox, table: Table, goal: Goal) -> Subject:
         *_texts(box, table),
     ]
     every.sort(key=lambda facet: not facet.is_wanted)
-    faults = {facet: fault for facet in every if (fault := _unreadable(box, facet))}
+    faults = {facet: fault for facet in every if (fault := _unreadable(box, facet.columns))}
     every = [facet for facet in every if facet not in faults]
     spans = [facet for facet in every if facet.is_duration]
     by_role = {role: [f for f in every if f.role == role and f not in spans] for role in MOST}
@@ -58,7 +59,7 @@ def subject_of(box: Toolbox, table: Table, goal: Goal) -> Subject:
     names = labels_of(box, table)[-1:] or row_key(table)[:1]
     subject = Subject(
         table,
-        plural(entity.name) if entity and entity.name.replace(" ", "").isalpha() else "rows",
+        _noun(entity.name if entity else ""),
         tuple(facets),
         row_name=names[0] if names else None,
         conditions=tuple(filter(None, required)),
@@ -85,10 +86,16 @@ def column_sql(table: Table, column: str) -> str:
     return f"{quoted(table.name)}.{quoted(column)}"
 
 
-def _unreadable(box: Toolbox, facet: Facet) -> str:
+def _noun(entity: str) -> str:
+    """A frame called `df` or `export_3` does not say what its rows are."""
+    is_a_word = len(entity) > 2 and entity.isascii() and entity.replace(" ", "").isalpha()
+    return plural(entity) if is_a_word and entity not in _CONTAINERS else "rows"
+
+
+def _unreadable(box: Toolbox, columns: Iterable[tuple[str, str]]) -> str:
     """One column of dates that read two ways is no reason to explore none of the others."""
     try:
-        for table, column in facet.columns:
+        for table, column in columns:
             box.by_name[table].typed_sql(column)
     except SourceError as error:
         return f"Left out: {error}"
@@ -100,6 +107,8 @@ def _dated(box: Toolbox, subject: Subject, goal: Goal) -> Subject:
     # A list of things has no events, but the day on which each was added still shows a trend.
     dating = dating or next((Dating(table, column) for column in past_times(table)), None)
     timeline = dating and timeline_of(dating.table, dating.column)
+    if dating and (fault := _unreadable(box, [(dating.table.name, dating.column)])):
+        return replace(subject, notes=tuple(dict.fromkeys([*subject.notes, fault])))
     if not (dating and timeline):
         return subject
     time = column_sql(table, dating.column)
@@ -111,8 +120,11 @@ def _dated(box: Toolbox, subject: Subject, goal: Goal) -> Subject:
         clustering = 2 * max(1, table.profile.rows / max(dating.table.profile.rows, 1))
         subject = replace(subject, joins=joins, clustering=clustering)
         time = f"{_DATED}.{quoted(dating.column)}"
-    within = Period(goal.period.start, goal.period.end) if goal.period else Period()
-    if goal.period:
+    within, asked = Period(), goal.period
+    # A column of years cannot be limited to a quarter.
+    ends = (asked.start, asked.end) if asked else ()
+    if asked and all(period_around(day, timeline.storage).start == day for day in ends):
+        within = Period(*ends)
         conditions = (*subject.conditions, during(timeline, time, within))
         subject = replace(subject, conditions=conditions, period=str(goal.period))
     return replace(subject, calendar=calendar_of(timeline, time, within, box.today))

@@ -133,7 +133,15 @@ def test_the_budget_holds(make_evo):
 def test_too_little_data_is_no_clean_bill(make_evo):
     assert make_evo().explore().reason == "No table is connected."
     assert "fewer than 20 rows" in make_evo(tickets=tickets(10)).explore().reason
+    assert "to compare" in make_evo(tickets=tickets()[["ticket_id"]]).explore().reason
     assert "names no table" in make_evo(tickets=tickets()).explore("unicorn sightings").notes[0]
+
+
+def test_a_column_of_years_is_not_limited_to_a_quarter(make_evo):
+    frame = mixed()
+    frame = frame[["queue"]].assign(year=frame["opened_at"].dt.year)
+    made = make_evo(tickets=frame).explore("in Q4 2023")
+    assert "of 1,500" in made.findings[0].text and "no dates by which to limit" in made.notes[0]
 
 
 def test_a_signal_of_every_finding_is_shown_once(make_evo):

@@ -9,6 +9,7 @@ from evo_jupyter.exploration.lead import Lead, figure
 from evo_jupyter.exploration.sample import Dimension, Sample
 from evo_jupyter.exploration.series import Series, Sums, every_series
 from evo_jupyter.exploration.statistics import chance_of, means, slope
+from evo_jupyter.exploration.subject import OTHERS
 
 _SMALLEST_GROUP = 20
 _SMALLEST_GAP = 0.2
@@ -26,7 +27,8 @@ def _departing(series: Series, dimension: Dimension) -> Iterator[Lead]:
     smallest = max(_SMALLEST_GROUP, 2 * series.measure.fewest if series.measure else 0)
     for code, group, others in series.groups(dimension, smallest):
         series.sample.tests["departure"] += 1
-        if not (z := _slope_of_gap(series, group, others)):
+        z = _slope_of_gap(series, group, others)
+        if not z or dimension.labels[code] == OTHERS:
             continue
         own, rest = (series.change(series.levels(each)) for each in (group, others))
         if z * (own - rest) > 0 and abs(own - rest) >= _SMALLEST_GAP:
