@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from evo_jupyter.builder.naming import PERSON_WORDS, entity_words
 from kernel_tools.abbreviations import readable
+from kernel_tools.ontology.records import Content, Mapping, Relation
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.profile import ColumnProfile
 from kernel_tools.words import singulars, word_set
@@ -13,7 +14,8 @@ from kernel_tools.words import singulars, word_set
 _PRIVATE_NAME = re.compile(
     r"\b(e ?mail|mail|phone|telephone|mobile|cell|fax|address\d?|street|postal|postcode|zip|ssn"
     r"|social security|passport|national id|tax id|license|iban|swift|cvv|pin|ip|birth|birthday"
-    r"|(card|account|routing) (number|no)|credit card|password|passwd|pwd|secret|token|credential"
+    r"|(card|account|routing|policy|insurance|patient) (number|no)|credit card"
+    r"|password|passwd|pwd|secret|token|credential"
     r"|(api|access|private|license) ?key|hash|salt|cookie|login|user ?name|salary"
     r"|(first|last|middle|given|family|full|maiden|nick|sur|fore) ?name)\b"
     r"|姓名|电话|手机|邮箱|地址|身份证|密码|生日"
@@ -42,6 +44,28 @@ def is_private(table: Table, column: ColumnProfile) -> bool:
     return _names_people(table, name) or bool(
         pc.any(pc.match_substring_regex(column.texts[:1000], _PRIVATE_VALUE)).as_py()
     )
+
+
+def make_references_private(findings: dict[Table, list[Content]]) -> None:
+    """Text that is proven to hold a private column's values is private, whatever it is called."""
+    records = [record for found in findings.values() for record in found]
+    mappings = {record.term: record for record in records if isinstance(record, Mapping)}
+    pointing = {
+        record.source
+        for record in records
+        if isinstance(record, Relation)
+        and record.kind == "equivalence"
+        and (target := mappings.get(record.target))
+        and target.private
+        and target.value_type == "text"
+    }
+    for found in findings.values() if pointing else ():
+        found[:] = (
+            each.but(private=True, values=())
+            if isinstance(each, Mapping) and each.term in pointing
+            else each
+            for each in list(found)
+        )
 
 
 def _names_people(table: Table, name: tuple[str, ...]) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from evo_jupyter.evolution.cases import case_of
 from evo_jupyter.evolution.grading.verdict import grade
 from evo_jupyter.evolution.key.file import read_key
-from tests.scripted_model import Call, ScriptedModel, call
+from tests.scripted_model import Call, call
 
 DEMO = Path(__file__).parents[2] / "notebooks/larkspur"
 EXCHANGES = json.loads(Path(__file__).with_name("exchanges.json").read_text())["exchanges"]
@@ -23,20 +23,19 @@ def world(tmp_path_factory):
 
 
 @pytest.mark.parametrize("question", EXCHANGES)
-def test_a_real_exchange_ends_in_the_keys_answer(make_evo, world, question):
+def test_a_real_exchange_ends_in_the_keys_answer(make_evo, script, world, question):
     turns = [[Call(**each) for each in turn] for turn in EXCHANGES[question]]
     key = read_key(DEMO / "key.yaml")
     entry = next(each for each in key.questions if each.asks(question))
-    with ScriptedModel(*turns) as model:
-        evo = make_evo(world, options={**model.options, "today": key.today})
-        answer = evo.ask(question)
+    evo = make_evo(world, options={**script(*turns).options, "today": key.today})
+    answer = evo.ask(question)
     with evo._toolbox() as box:
         verdict = grade(answer, case_of(entry, key, box).expected, entry.quiet, entry.superseded)
     assert verdict.outcome.passes, verdict
     assert answer.usage.model_calls == len(turns)
 
 
-def test_a_model_is_told_the_whole_chain_of_replacements(make_evo, world):
-    with ScriptedModel(call("decline", reason="No.")) as model:
-        make_evo(world, options=model.options).ask('What replaced the decision "Settle weekly"?')
+def test_a_model_is_told_the_whole_chain_of_replacements(make_evo, script, world):
+    model = script(call("decline", reason="No."))
+    make_evo(world, options=model.options).ask('What replaced the decision "Settle weekly"?')
     assert "'Settle daily' -> 'Settle every hour'. Only the last is in force." in model.told()
