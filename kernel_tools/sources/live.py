@@ -12,6 +12,7 @@ from kernel_tools.sources.profile import Profile
 
 MAX_AGE_SECONDS = 300
 """What cannot be checked cheaply is trusted for this long, and then read again."""
+_STATISTICS_LAG_SECONDS = 60
 
 
 @dataclass(eq=False, kw_only=True)
@@ -46,6 +47,7 @@ class LiveSource(Source):
         self._listed_at = -float(MAX_AGE_SECONDS)
         self._seen_activity: object = None
         self._seen_layout: object = None
+        self._stirred_at = self._checked_at = 0.0
 
     def tables(self) -> list[Table]:
         try:
@@ -80,7 +82,12 @@ class LiveSource(Source):
         activity, now = self._activity(), monotonic()
         is_old = self._listing_is_old
         is_quiet = activity is not None and activity == self._seen_activity
-        if is_quiet and not is_old:
+        self._stirred_at = self._stirred_at if is_quiet else now
+        # The mark of a large table rests on statistics, which follow a write with some delay.
+        is_settled = self._checked_at - self._stirred_at >= _STATISTICS_LAG_SECONDS or all(
+            table.mark_proves_all for table in self._tables if table.read_at is not None
+        )
+        if is_quiet and is_settled and not is_old:
             return
         layout = self._layout()
         if is_old or layout is None or layout != self._seen_layout:
@@ -94,7 +101,7 @@ class LiveSource(Source):
         marks = zip(marked, self.marks(marked) if marked else (), strict=True)
         changed = {*read} - {table for table, mark in marks if mark == table.mark}
         self._tables = [replace(table) if table in changed else table for table in self._tables]
-        self._seen_activity = activity
+        self._seen_activity, self._checked_at = activity, now
 
 
 def _identity(table: LiveTable) -> tuple[str, ...]:

@@ -8,7 +8,6 @@ from uuid import uuid4
 from weakref import WeakValueDictionary
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.errors import PySparkException
 from sqlglot import exp
 
@@ -73,18 +72,17 @@ class SparkEngine(Engine):
         """The session is the user's."""
 
     def _collected(self, frame: Any, max_rows: int) -> pa.Table:
-        if max_rows > SAMPLE_ROWS + 1:
-            zone = self.session.conf.get("spark.sql.session.timeZone")
-            result = frame.limit(max_rows).toArrow()
-            columns = [_on_the_clock(values, zone) for values in result.columns]
-            return pa.table(columns, names=result.column_names)
-        # `take` reads only as many partitions as it needs, where Arrow would start on them all.
         places = [f"c{place}" for place in range(len(frame.columns))]
+        # As in a frame, a moment is read on the clock of its own time zone: here, the session's.
         outputs = [
             f"CAST({place} AS TIMESTAMP_NTZ)" if kind == "timestamp" else place
             for place, (_, kind) in zip(places, frame.dtypes, strict=True)
         ]
-        return arrow_table(frame.columns, frame.toDF(*places).selectExpr(*outputs).take(max_rows))
+        local = frame.toDF(*places).selectExpr(*outputs)
+        if max_rows > SAMPLE_ROWS + 1:
+            return local.limit(max_rows).toArrow().rename_columns(frame.columns)
+        # `take` reads only as many partitions as it needs, where Arrow would start on them all.
+        return arrow_table(frame.columns, local.take(max_rows))
 
     @contextmanager
     def _views_of(self, frames: dict[str, Any]) -> Iterator[dict[str, str]]:
@@ -232,14 +230,6 @@ def _reading_views(tree: exp.Query, views: dict[str, str]) -> str:
     text = copy.sql("spark", copy=False)
     screened(text, "spark")
     return text
-
-
-def _on_the_clock(values: pa.ChunkedArray, zone: str) -> pa.ChunkedArray:
-    if pa.types.is_timestamp(values.type) and values.type.tz:
-        return pc.local_timestamp(
-            values.cast(pa.timestamp("us", zone.removeprefix("GMT") or "UTC"))
-        )
-    return values
 
 
 def _said(error: Exception) -> str:

@@ -87,6 +87,19 @@ def test_changes_are_seen_at_the_next_question(make_evo, server):
     assert value(evo, "What is the total amount in Riga?") == 10
 
 
+def test_a_change_beyond_the_sample_is_seen(make_evo, server):
+    numbers = "generate_series(3, 51000) seq" if server.kind == "postgres" else "seq_3_to_51000"
+    execute(server.url, f"INSERT INTO sales SELECT seq, '2025-04-03', 'Oslo', 0 FROM {numbers}")
+    evo = make_evo(server.url)
+    assert evo.ask(TOTAL).freshness.as_of == date(2025, 4, 3)
+
+    execute(server.url, "UPDATE sales SET sold_on = '2025-04-09' WHERE sale_id = 50999")
+
+    deadline = time.monotonic() + 30
+    while evo.ask(TOTAL).freshness.as_of != date(2025, 4, 9):
+        assert time.monotonic() < deadline
+
+
 def test_a_timeout_and_the_stop_button_end_the_query_in_the_server(make_evo, server):
     evo = make_evo(server.url)
     assert value(evo, TOTAL) == 30

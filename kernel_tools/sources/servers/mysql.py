@@ -157,8 +157,10 @@ class MySQLSource(ServerSource):
         schema, name = (
             exp.Literal.string(part).sql("mysql") for part in (*table.stored_in, table.stored_name)
         )
+        # It is kept to the second, so a write in this very second may yet be followed by another.
         written = (
-            "(SELECT MAX(update_time) FROM information_schema.tables "
+            "(SELECT MAX(IF(update_time >= NOW(), NOW(6), update_time)) "
+            "FROM information_schema.tables "
             f"WHERE table_schema = {schema} AND table_name = {name})"
         )
         return f"""SELECT COUNT(*) AS n, SUM(r) AS digest,

@@ -1,7 +1,7 @@
 """Any other server that SQLAlchemy can reach, through nothing but its portable interface."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,6 +67,10 @@ class OtherTable(RemoteTable):
         """No hash function is portable, so its mark is only a count."""
         return False
 
+    def _plain_sql(self, column: str, within: exp.Expr | None) -> str | None:
+        is_label = self.types[column] in ("uuid", "enum") and within is None
+        return exp.cast("x", "varchar").sql(self.engine.dialect) if is_label else None
+
 
 class OtherSource(ServerSource):
     engine_type = OtherEngine
@@ -108,8 +112,10 @@ def _reflect(inspector: sqlalchemy.Inspector, schema: str, listed: dict[Place, L
 
     for table, columns in each("columns"):
         for column in columns:
-            kind = type(column["type"]).__name__.lower()
-            table.add_column(column["name"], kind, column.get("comment"))
+            kind = column["type"]
+            with suppress(NotImplementedError):
+                kind = kind.as_generic()
+            table.add_column(column["name"], type(kind).__name__.lower(), column.get("comment"))
     for table, comment in each("table_comment"):
         table.comment = comment["text"] or ""
     for table, key in each("pk_constraint"):

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from sqlglot import exp
 
-from kernel_tools.errors import EvoError, QueryTimeoutError
+from kernel_tools.errors import ConnectionLostError, EvoError, QueryTimeoutError
 from kernel_tools.sql.clauses import aggregates, merges_rows, own
 from kernel_tools.sql.flow import Flow
 from kernel_tools.sql.grain import Grain
@@ -63,7 +63,7 @@ class Inspection:
         next(tree.find_all(exp.Table)).replace(rows.subquery("probed", copy=False))
         try:
             return counts(prepare_tree(tree, list(self.query.reads)))
-        except QueryTimeoutError:
+        except (QueryTimeoutError, ConnectionLostError):
             raise
         except EvoError:
             # The engine's own words may quote a private value.
