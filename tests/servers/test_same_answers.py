@@ -41,7 +41,7 @@ QUESTIONS = {
     "What is the total amount by week?": total_by(AT.dt.to_period("W-SUN").dt.start_time),
     "What is the total amount by quarter?": total_by(AT.dt.to_period("Q").dt.strftime("%Y-Q%q")),
     "What was the total quantity last month?": [[ORDERS.quantity[AT.dt.month == 3].sum()]],
-    "How many orders were there on Sundays?": [[(AT.dt.dayofweek == 6).sum()]],
+    "How many orders were there on Sundays?": [[(AT.dt.day_of_week == 6).sum()]],
     "What is the latest ordered at?": [[AT.max()]],
     "How many orders are gifts?": [[ORDERS.is_gift.sum()]],
     "How many orders have no status?": [[ORDERS.status.isna().sum()]],
