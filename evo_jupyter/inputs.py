@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from datetime import date, datetime
 
 from kernel_tools.errors import EvoError
@@ -10,11 +11,15 @@ from kernel_tools.sources.connections import spark_frames_in
 from kernel_tools.sources.frames import frames_in
 
 MAX_QUESTION_CHARACTERS = 4000
+# Half of an emoji that was cut, or a byte from a terminal in another encoding.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def as_question(text: str) -> str:
     if not 0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS:
         raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+    if broken := _SURROGATE.search(text):
+        raise EvoError(f"The question holds a broken character, {broken[0]!a}. Type it again.")
     # A mistyped `%evo connect URL` arrives as a question, and questions are journalled.
     return without_passwords(text.strip())
 

@@ -1,0 +1,41 @@
+"""Takes in a result piece by piece, so that one too large is refused before memory runs out."""
+
+from sys import getsizeof
+from typing import Any
+
+import pyarrow as pa
+
+from kernel_tools.errors import QueryError
+
+MAX_RESULT_BYTES = 2_000_000_000
+_FIRST_ROWS, _MOST_ROWS, _ROWS_WEIGHED = 16, 16_384, 16
+
+
+def table_from(reader: pa.RecordBatchReader) -> pa.Table:
+    batches, size = [], 0
+    with reader:
+        for batch in reader:
+            batches.append(batch)
+            _refuse_past_the_limit(size := size + batch.get_total_buffer_size())
+        return pa.Table.from_batches(batches, reader.schema)
+
+
+def rows_from(cursor: Any, max_rows: int) -> list[Any]:
+    rows: list[Any] = []
+    size = 0
+    while (wanted := min(len(rows) + _FIRST_ROWS, _MOST_ROWS, max_rows - len(rows))) and (
+        batch := cursor.fetchmany(wanted)
+    ):
+        rows += batch
+        sample = batch[:: len(batch) // _ROWS_WEIGHED or 1]
+        weight = sum(getsizeof(row) + sum(map(getsizeof, row)) for row in sample)
+        _refuse_past_the_limit(size := size + weight * len(batch) // len(sample))
+    return rows
+
+
+def _refuse_past_the_limit(size: int) -> None:
+    if size > MAX_RESULT_BYTES:
+        raise QueryError(
+            f"The result takes more than {MAX_RESULT_BYTES / 10**9:g} GB of memory. "
+            "Filter or aggregate it, or ask for fewer columns."
+        )
