@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from evo_jupyter.builder.naming import CODE_WORDS
 from evo_jupyter.planner import lexicon, predicates
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.lexicon import Entry
+from evo_jupyter.planner.linking.clipped import cuts_of
 from evo_jupyter.planner.linking.names import (
     ALIAS,
     AS_VERB,
-    EXACT,
     LOOSE,
     SHORTENED,
     Names,
@@ -18,11 +17,11 @@ from evo_jupyter.planner.linking.names import (
     verb_wordings,
     wordings,
 )
+from evo_jupyter.planner.linking.outclassed import without_outclassed
 from evo_jupyter.planner.linking.senses import senses
 from evo_jupyter.planner.plan import Measure
 from evo_jupyter.planner.tables import Tables, ref_of, words_of
 from evo_jupyter.planner.tokens import Sentence
-from kernel_tools.abbreviations import abbreviates
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.signals.vocabulary import PLAIN_TIMES
 from kernel_tools.words import name_words, singular, stem, words
@@ -34,7 +33,8 @@ _LIGHT_VERBS = {phrase for phrase, found in lexicon.KEYWORDS.items() if Entry("v
 _JOINING = ("of", "the", "a", "an", "s")
 _MARKS_IN_NAMES = ("%", "#", "€", "$")
 _SMALL_WORDS = {*_JOINING, "in", "for", "and", "by", "is", "are", "with", "what"}
-_INITIALS = 1.0
+_BEFORE_NOUNS = ("the", "by", "and", ",", "of", "its", "their", "per", "each", "")
+_INITIALS, _CLASSIFIED = 1.0, 0.9
 
 
 class TermLinker:
@@ -43,7 +43,7 @@ class TermLinker:
         self._sentence = sentence
         self._unknown = set(unknown)
         sought = (word for at in self._unknown for word in normal((sentence.word(at),)))
-        self._short = {word: cuts for word in sought if (cuts := _cuts_of(word, tables))}
+        self._short = {word: cuts for word in sought if (cuts := cuts_of(word, tables))}
         self._tables = tables
         self._index = tables.ontology.index
 
@@ -62,7 +62,7 @@ class TermLinker:
                 break
             if end == start + 1 or not self._is_loose_end(end - 1) or sentence.word(end - 1) == "a":
                 items = [item for wording in known for item in self._items(start, end, wording)]
-                yield from _without_outclassed_tables(items, text, self._tables)
+                yield from without_outclassed(items, text, self._tables)
                 yield from self._with_classifier(items, singular(sentence.word(end)))
         if self._may_be_a_verb(start):
             for wording in verb_wordings(sentence.word(start)):
@@ -134,12 +134,11 @@ class TermLinker:
             kind = item.ref.kind if item.tag == "field" else item.tag
             if item.tag == "entity" and not self._tables.is_person(item.where):
                 continue
-            is_close = (
-                following == "number" and kind == "dimension" and item.cost <= LOOSE
-            ) or item.cost <= SHORTENED + AS_VERB * (kind == "time")
+            is_loose = kind == "time" or (following, kind) == ("number", "dimension")
+            is_close = item.cost <= SHORTENED + AS_VERB * is_loose
             is_finer = following == "year" and kind == "time" and not item.ref.numeric
             if kind in lexicon.CLASSIFIERS[following] and is_close and not is_finer:
-                longer = item.but(end=item.end + 1, cost=item.cost + 0.9)
+                longer = item.but(end=item.end + 1, cost=item.cost + _CLASSIFIED)
                 is_plural = self._sentence.word(item.end) != following
                 yield longer.unmarked(Mark.VERBAL).marked(Mark.PLURAL, is_plural)
 
@@ -159,23 +158,10 @@ class TermLinker:
 
     def _priced(self, item: Item, wording: Wording, names: Names) -> Item | None:
         last = self._sentence.tokens[item.end - 1].word
-        is_inflected = _is_inflected(last)
         cost = names.cost(wording.words)
         if wording.in_full and (len(wording.words) < 2 or (cost or LOOSE) > SHORTENED):
             return None
-        is_verb = (
-            is_inflected and len(wording.words) == 1 and (cost or LOOSE) + wording.penalty > ALIAS
-        )
-        is_verb = (
-            is_verb
-            or wording.is_verb
-            or (is_inflected and item.tag == "field" and self._tells_when(item))
-            or (
-                item.tag == "entity"
-                and self._sentence.word(item.start - 1) == "who"
-                and item.end == item.start + 1
-            )
-        )
+        is_verb = wording.is_verb or self._is_a_verb(item, wording, cost)
         if cost is None and not wording.is_verb and self._may_be_a_verb(item.end - 1):
             cost, is_verb = names.cost_as_verb(wording.words), True
         if (
@@ -211,11 +197,15 @@ class TermLinker:
         is_owner = any(wording.words[-1] in self._tables.words_for(t) for t in self._tables.names)
         return is_owner or item.tag != "field" or wording.words[0] in ("number", "name", "count")
 
-    def _tells_when(self, item: Item) -> bool:
-        """ "Was founded" is a verb, even where a column has just that name."""
-        before = self._sentence.word(item.start - 1)
-        is_noun = before in ("the", "by", "and", ",", "of", "its", "their", "per", "each", "")
-        return item.ref.kind == "time" and item.end == item.start + 1 and not is_noun
+    def _is_a_verb(self, item: Item, wording: Wording, cost: float | None) -> bool:
+        before, is_one_word = self._sentence.word(item.start - 1), item.end == item.start + 1
+        if not _is_inflected(self._sentence.tokens[item.end - 1].word):
+            return item.tag == "entity" and before == "who" and is_one_word
+        is_its_name = (cost or LOOSE) + wording.penalty <= ALIAS
+        # "Was founded" is a verb, even where a column has just that name.
+        tells_when = item.tag == "field" and item.ref.kind == "time" and before not in _BEFORE_NOUNS
+        is_placed = tells_when or (item.tag == "entity" and before == "who")
+        return (len(wording.words) == 1 and not is_its_name) or (is_one_word and is_placed)
 
     def _may_be_a_verb(self, at: int) -> bool:
         """By its ending, or by its place after "who" or "did": "who owns", "did Acme publish"."""
@@ -227,71 +217,5 @@ class TermLinker:
         return word.isalpha() and (is_inflected or is_placed or (word,) in _LIGHT_VERBS)
 
 
-def _without_outclassed_tables(items: list[Item], text: str, tables: Tables) -> Iterator[Item]:
-    """Beside a table called `orders`, "orders" does not mean `raw_orders` or `order_notes`."""
-    entities = [item for item in items if item.tag == "entity" and not item.where.via]
-    spelt = [
-        e
-        for e in entities
-        if name_words(tables.box.by_name[e.where.table].stored_name) == name_words(text)
-    ]
-    best = spelt or [entity for entity in entities if entity.cost <= EXACT] or entities
-    # Nor do "reviews" mean `review_count`, where there are reviews to count.
-    is_table = any(entity.cost <= EXACT for entity in best)
-    tallies = [item for item in items if is_table and _is_about_more(item)]
-    own = {entity.where.table for entity in best}
-    tallies += (
-        i
-        for i in items
-        if is_table
-        and i.tag == "field"
-        and i.has(Mark.PLURAL)
-        and i.where.table in own
-        and i.cost > EXACT
-    )
-    tallies += (
-        i
-        for i in items
-        if is_table and i.place and i.place.table not in own and not i.has(Mark.VERBAL)
-    )
-    return (item for item in items if item in best or item not in entities + tallies)
-
-
-def _is_about_more(item: Item) -> bool:
-    """`review_count` and `review_day` are not the reviews themselves, as `review_code` is."""
-    naming = {"name", "title", *(() if item.has(Mark.PLURAL) else CODE_WORDS - {"id"})}
-    return (item.is_quantity and item.cost > EXACT) or (
-        item.tag == "field"
-        and item.cost > ALIAS
-        and not item.has(Mark.VERBAL)
-        and naming.isdisjoint(words_of(item.ref.name))
-    )
-
-
 def _is_inflected(word: str) -> bool:
     return word.endswith(("ed", "ing")) or word in ("born", "built", "sent")
-
-
-def _cuts_of(word: str, tables: Tables) -> list[tuple[str, bool]]:
-    """The words in the data's names that may be `word` cut short, and whether each surely is."""
-    cuts = []
-    for short in tables.vocabulary if word.isalpha() else ():
-        # `pclass` and `gtype` begin with the initial of what they classify.
-        is_initialled = word in ("class", "type", "name") and short[1:] == word
-        # A server folds `sbCustCountry` to one word, after a prefix that all its siblings share.
-        before = short.removesuffix(word) if len(word) > 3 else short
-        is_prefixed = 1 < len(before) < len(short) and any(
-            p.startswith(before) for p in tables.prefixes
-        )
-        if (
-            is_initialled
-            or is_prefixed
-            or (
-                short[0] == word[0]
-                and any(abbreviates(short, each) for each in (word, word.removesuffix("ed")))
-            )
-        ):
-            cuts.append((short, True))
-        elif word.startswith(short) and 3 <= len(short) < len(word) - 1:
-            cuts.append((short, False))
-    return cuts

@@ -31,6 +31,18 @@ def _is_in_time(ref: Ref) -> bool:
     return ref.kind == "time" or (ref.numeric and ref.name in ("month", "quarter", "hour"))
 
 
+def _dangling_references(root: Place, groups: Sequence[Ref], tables: Tables) -> dict[Ref, Ref]:
+    """A code that its lookup table lacks still makes a group, so the root's column is used."""
+    own, targets = {}, [place.table for place in tables.pointed_at(root)]
+    for join in tables.joins(root.table):
+        if targets.count(join.to_table) == len(join.columns) == 1:
+            near = tables.column(root, join.columns[0])
+            far = tables.column(Place(join.to_table), join.to_columns[0])
+            if near and far and far in groups and tables.dangles(near, join):
+                own[far] = near
+    return own
+
+
 class Assembler:
     def __init__(self, clauses: Clauses, tables: Tables) -> None:
         self.clauses = clauses
@@ -54,23 +66,10 @@ class Assembler:
         """ "The statuses" are the different ones. "The statuses of the orders" are one an order."""
         clauses, first = self.clauses, self.clauses.shown[0]
         columns = [ref for noun in clauses.shown for ref in self._shown(noun)]
-        owners = (m for m in clauses.mentions if m.led_by("of", "in") and not m.led_by("verb"))
-        is_of_rows = stands_for_a_row(first) or not all(
-            m.has(Mark.QUALIFIER | Mark.VERBAL) or m.led_by("both") for m in owners
-        )
-        # No one row is in both of two classes.
-        is_of_rows = is_of_rows and (
-            stands_for_a_row(first)
-            or not any(
-                c.has(Mark.ALL_OF)
-                and c.led_by("both")
-                and c.test
-                and c.test.subject.place == first.where
-                for c in clauses.conditions
-            )
-        )
         is_category = len(columns) == 1 and columns[0].kind in ("dimension", "key")
-        by_value = is_category and not is_of_rows and not self.tables.is_unique(first.ref)
+        by_value = (
+            is_category and not self._is_of_rows(first) and not self.tables.is_unique(first.ref)
+        )
         plan = self._plan(first.where, columns, by_value=by_value)
         if any(map(is_aggregate, plan.conditions)):
             yield replace(plan, groups=tuple(columns))
@@ -80,6 +79,17 @@ class Assembler:
             yield replace(plan, distinct=by_value or "distinct" in clauses.words)
         if is_category or first.tag == "entity":
             yield from self._tested_as_totals(first.where, by_value)
+
+    def _is_of_rows(self, noun: Item) -> bool:
+        clauses = self.clauses
+        owners = (
+            m for m in clauses.mentions if m.led_by("of", "in") and not m.led_by("verb", "both")
+        )
+        is_owned = not all(owner.has(Mark.QUALIFIER | Mark.VERBAL) for owner in owners)
+        # No one row is in both of two classes.
+        both = (c.test for c in clauses.conditions if c.has(Mark.ALL_OF) and c.led_by("both"))
+        spans_rows = any(test and test.subject.place == noun.where for test in both)
+        return stands_for_a_row(noun) or (is_owned and not spans_rows)
 
     def _tested_as_totals(self, root: Place, by_value: bool) -> Iterator[Plan]:
         """ "Regions with revenue above 100" may be about one row or about each region's total."""
@@ -182,26 +192,11 @@ class Assembler:
         root, nouns = measures[0].place, self.clauses.nouns
         columns = [ref for noun in nouns for ref in self._heading(noun)]
         groups = tuple(dict.fromkeys([*key, *(r for noun in nouns for r in self._grouping(noun))]))
-        own_key = set(self.tables.key(root))
         for measure in measures:
             if measure.place != root:
                 raise NoPlanError(_TWO_TABLES)
-            if measure.ref in groups or (
-                measure.function == "count" and own_key and own_key <= set(groups)
-            ):
-                raise NoPlanError("the question groups something by itself.")
-            if self._is_one_row(measure):
-                raise NoPlanError(f"each {self.tables.noun(root)} has only one of those.")
-            is_row = any(
-                g.place == root
-                and g.kind != "time"
-                and self.tables.is_unique(g)
-                and self.tables.is_identifying(g)
-                for g in groups
-            )
-            if is_row and measure.function == "count" and self.clauses.rank:
-                raise NoPlanError("the question groups something by itself.")
-        own = self._dangling_references(root, groups)
+            self._check_many_rows_each(measure, groups)
+        own = _dangling_references(root, groups, self.tables)
         columns, groups = [own.get(r, r) for r in columns], tuple(own.get(r, r) for r in groups)
         plan = replace(self._plan(root, [*columns, *measures], by_value), groups=groups)
         if plan.order and not columns:
@@ -210,25 +205,21 @@ class Assembler:
         usual = (*times, Ordering(measures[0], descending=True)) if columns else ()
         return replace(plan, order=plan.order or usual)
 
-    def _dangling_references(self, root: Place, groups: Sequence[Ref]) -> dict[Ref, Ref]:
-        """A code that its lookup table lacks still makes a group, so the root's column is used."""
-        own = {}
-        for join in self.tables.joins(root.table):
-            near = self.tables.column(root, join.columns[0])
-            far = self.tables.column(Place(join.to_table), join.to_columns[0])
-            is_upward = join.table == root.table != join.to_table and len(join.columns) == 1
-            if is_upward and near and far and far in groups and self.tables.dangles(near, join):
-                own[far] = near
-        return own
-
-    def _is_one_row(self, measure: Measure) -> bool:
-        """Nobody asks for each row's own average."""
-        is_own = any(noun.place == measure.place for noun in self.clauses.nouns)
-        return (
-            is_own
-            and measure.function in ("avg", "min", "max", "median", "stddev")
-            and bool(self.tables.key(measure.place))
+    def _check_many_rows_each(self, measure: Measure, groups: Sequence[Ref]) -> None:
+        """Nobody asks for each row's own count, or its own average."""
+        tables, root = self.tables, measure.place
+        key = set(tables.key(root))
+        names = (
+            g for g in groups if g.place == root and g.kind != "time" and tables.is_identifying(g)
         )
+        is_row = (key and key <= set(groups)) or (
+            self.clauses.rank and any(map(tables.is_unique, names))
+        )
+        if measure.ref in groups or (measure.function == "count" and is_row):
+            raise NoPlanError("the question groups something by itself.")
+        is_own = key and any(noun.place == root for noun in self.clauses.nouns)
+        if is_own and measure.function in ("avg", "min", "max", "median", "stddev"):
+            raise NoPlanError(f"each {tables.noun(root)} has only one of those.")
 
     def _plan(self, root: Place, columns: Sequence[Value], by_value: bool = False) -> Plan:
         filters = Filters(self.clauses, root, by_value, self.tables)

@@ -130,14 +130,9 @@ def _rows_behind(clauses: Clauses, tables: Tables) -> Place:
     fields = [item.where for item in clauses.nouns if item.tag == "field"]
     tested = places_in(*(item.condition for item in clauses.conditions if item.condition))
     places = list(dict.fromkeys(mentioned or [*fields, *tested]))
-    is_listed = (
-        len(places) == 1
-        and bool(tables.pointing_at(places[0]))
-        and _name_its_rows(clauses, places[0], tables)
-    )
-    if is_listed or (
-        not mentioned and (asked or (len(places) == 1 and tables.is_lookup(places[0])))
-    ):
+    only = places[0] if len(places) == 1 else None
+    is_listed = only and tables.pointing_at(only) and _name_its_rows(clauses, only, tables)
+    if is_listed or (not mentioned and (asked or (only and tables.is_lookup(only)))):
         # The most common colour is the one that most rows point at.
         places = tables.pointing_at((asked or places)[0])
         if clauses.rank and clauses.rank.has(Mark.AGENT):
