@@ -73,6 +73,8 @@ def distinct_names(names: Sequence[str]) -> tuple[str, tuple[str, ...]]:
 
 
 def is_id(column: str) -> bool:
+    if column.endswith(("编号", "编码", "单号", "工号", "学号")):
+        return True
     parts = readable(column)
     return bool(parts) and (parts[-1] in ID_WORDS or (parts[0] == "id" and len(parts) > 1))
 
@@ -92,7 +94,8 @@ def label_columns(table: Table) -> tuple[str, ...]:
     own = singulars(entity_words(table))
     shared = len(_shared_prefix(table.columns))
     names = {singulars(expand(name_words(c)[shared:]) if shared else readable(c)): c for c in texts}
-    for wanted in ((*own, "name"), (own[-1], "name"), ("name",), ("full", "name")):
+    in_chinese = [(*whose, *word) for whose in (own, ()) for word in ("姓名", "名称")]
+    for wanted in ((*own, "name"), (own[-1], "name"), ("name",), ("full", "name"), *in_chinese):
         if wanted in names:
             return (names[wanted],)
     first, last = (

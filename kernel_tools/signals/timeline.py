@@ -105,10 +105,12 @@ def time_storage(column: ColumnProfile) -> Storage | None:
     if column.temporal:
         return "day"
     if column.numeric:
-        are_years = int(column.low or 0) in _YEARS and int(column.high or 0) in _YEARS
+        # Bounded first, since infinity is no integer.
+        low, high = (int(min(max(end or 0, 0), _YEARS.stop)) for end in (column.low, column.high))
+        are_years = low in _YEARS and high in _YEARS
         name = readable(column.name)
         # `founded` says when, as long as its numbers could be years of our times.
-        is_recent = int(column.high or 0) in _RECENT_YEARS
+        is_recent = high in _RECENT_YEARS
         says_when = is_recent and _SAYS_WHEN.search(" ".join(name))
         return "year" if are_years and ("year" in name or says_when) else None
     if column.texts is None or not column.distinct:

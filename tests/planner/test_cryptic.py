@@ -145,3 +145,9 @@ def test_days_of_a_daily_series_are_counted(make_evo):
     evo = make_evo(readings=pd.DataFrame({"date": days, "precip_mm": [0, 12, 11, 15, 0, 0, 3, 0]}))
 
     assert evo.ask("How many days had precipitation above 10 mm?").df.iat[0, 0] == 2
+
+
+def test_total_adds_up_a_column_that_is_named_as_an_amount(make_evo):
+    evo = make_evo(ledger=pd.DataFrame({"cst_amt": [1, 2], "ratio": [0.5, float("inf")]}))
+
+    assert evo.ask("total costs").df.to_numpy().tolist() == [[3]]

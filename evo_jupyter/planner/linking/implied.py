@@ -90,12 +90,14 @@ def sorts(sentence: Sentence, at: int) -> bool:
 def link_numbered_rows(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     """Rows numbered INC001, INC002 and so on are incidents, whatever their table is called."""
     word = sentence.word(at)
-    for ref in _fields(tables) if len(word) > _PREFIX_LETTERS + 1 else ():
+    for ref in (
+        _fields(tables) if len(word) > _PREFIX_LETTERS + 1 and singular(word) != word else ()
+    ):
         profile = tables.profile(ref)
         if profile and profile.texts is not None and profile.looks_unique and profile.filled > 2:
             numbered = re.compile(rf"{re.escape(word[:_PREFIX_LETTERS])}[-_]?\d+", re.IGNORECASE)
             if all(map(numbered.fullmatch, profile.texts[:20].to_pylist())):
-                span = Item("entity", at, at + 1).marked(Mark.PLURAL, singular(word) != word)
+                span = Item("entity", at, at + 1).marked(Mark.PLURAL)
                 yield _entity(span, ref.place, tables, _IMPLIED)
 
 

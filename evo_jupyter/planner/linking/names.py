@@ -82,7 +82,8 @@ def wordings(phrase: Words, index: TermIndex) -> Iterator[Wording]:
     if phrase in lexicon.REPHRASINGS:
         yield Wording(lexicon.REPHRASINGS[phrase], _REPHRASED, columns_only=True)
     for at, word in enumerate(phrase):
-        for other, penalty in _swaps(word, index):
+        # "Total cost" adds up `cost_amount`, and is not another name for it.
+        for other, penalty in () if word == "total" and phrase[at + 1 :] else _swaps(word, index):
             yield Wording((*phrase[:at], other, *phrase[at + 1 :]), penalty)
 
 
