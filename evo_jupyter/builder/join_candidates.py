@@ -181,7 +181,11 @@ def _keys_for(table: Table, column: str, other: Table, grounds: Grounds) -> Iter
     own = table.profile.columns[column]
     is_code = is_id(column) or bool(CODE_WORDS.intersection(_words(column)[-1:]))
     same_name = [name for name in other.columns if _words(name) == _words(column)]
-    for name in dict.fromkeys([*same_name, *_identifying(other)]):
+    # `order_id` points neither at the `line_id` beside another `order_id`, nor, if it is the
+    # orders' own key, at anything that is called otherwise.
+    is_own_key = is_id(column) and _thing_named(column) == singulars(entity_words(table))
+    is_settled = is_own_key or (is_id(column) and same_name and other is not table)
+    for name in dict.fromkeys([*same_name, *(() if is_settled else _identifying(other))]):
         key = other.profile.columns[name]
         if (other, name) == (table, column) or not key.looks_unique:
             continue
