@@ -1,6 +1,7 @@
 """An answer and its trust signals as a client's model may see them: bounded, and nothing private.
 
-An answer's sentence and notes are written for its user and quote values, so neither is passed on.
+An answer's sentence and notes are written for its user and quote values. So the signals are
+worded anew here.
 """
 
 from collections.abc import Iterator
@@ -36,6 +37,7 @@ def signals(box: Toolbox, answer: Answer, result: Result) -> str:
         return f"This result is no answer. {answer.reason}"
     lines = [
         *(_superseded(box, each, result) for each in answer.superseded),
+        *_drift(box, answer, result),
         *coverage_of(box, result.query).notes,
         *(line for source in answer.freshness.sources for line in _freshness(source)),
         *_activity(box, answer, result),
@@ -47,6 +49,13 @@ def signals(box: Toolbox, answer: Answer, result: Result) -> str:
         ),
     ]
     return fitting([clipped(line, _MAX_LINE_CHARACTERS) for line in lines], _MAX_SIGNAL_CHARACTERS)
+
+
+def _drift(box: Toolbox, answer: Answer, result: Result) -> list[str]:
+    notes = [note for note in answer.notes if note.startswith("Drift: ")]
+    if notes and Exposure(box.ontology, result.query).reads_private:
+        return ["Drift: the data no longer fits a definition or a key. A notebook says how."]
+    return notes
 
 
 def _freshness(source: SourceFreshness) -> Iterator[str]:

@@ -47,7 +47,8 @@ class Runs:
             own = {name: getattr(run, name) for name in ("model", "steps", "usage")}
             run, self._open = Trajectory.of(outcome).model_copy(update=own), None
         run.version, self._last_call = self._ontology.version, monotonic()
-        if self._number is None:
-            self._number = journal.add_trajectory(run.model_dump_json())
-        else:
-            journal.amend_trajectory(self._number, run.model_dump_json())
+        with journal.if_possible():
+            if self._number is None:
+                self._number = journal.add_trajectory(run.model_dump_json())
+            else:
+                journal.amend_trajectory(self._number, run.model_dump_json())

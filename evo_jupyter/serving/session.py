@@ -11,13 +11,15 @@ from evo_jupyter.agent.loop import Inquiry
 from evo_jupyter.answer import Answer, Usage
 from evo_jupyter.answering import checked_answer
 from evo_jupyter.evo import Evo
+from evo_jupyter.evolution.drifted import refused_for_drift
 from evo_jupyter.inputs import as_question
 from evo_jupyter.serving.report import report, signals
 from evo_jupyter.serving.runs import Runs
 from kernel_tools.errors import EvoError, QueryError, SourceError
-from kernel_tools.tools.declarations import tools_for
+from kernel_tools.tools.declarations import GiveAnswer, tools_for
 from kernel_tools.tools.manifest import manifest
 from kernel_tools.tools.preview import PRIVATE, without_values
+from kernel_tools.tools.query_tools import QueryCall
 from kernel_tools.tools.results import Step
 from kernel_tools.tools.tool import Lookup, Tool
 from kernel_tools.tools.toolbox import Result, Toolbox
@@ -112,6 +114,10 @@ class _Exchange:
             box.trace.append(Step(tool=self._call.name[:40], output=tool, failed=True))
             return Reply(tool, failed=True), None
         is_lookup = isinstance(tool, Lookup)
+        if isinstance(tool, GiveAnswer | QueryCall) and (
+            refusal := refused_for_drift(self._question, box)
+        ):
+            return Reply(report(box, refusal), failed=True), refusal
         answer = checked_answer(self._question, box, self._respond, is_lookup or not self._question)
         if self._told is None:
             return Reply(report(box, answer)), answer

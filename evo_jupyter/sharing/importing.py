@@ -1,8 +1,7 @@
 """Tries another tool's definitions on the data, and journals what holds as one version."""
 
 import os
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,66 +14,24 @@ from evo_jupyter.evolution.revisions import superseding, with_codes
 from evo_jupyter.sharing.conflicts import form
 from evo_jupyter.sharing.documenting import Documenter
 from evo_jupyter.sharing.evolved import is_found_again
+from evo_jupyter.sharing.imported import Imported
 from evo_jupyter.sharing.matching import Matching
 from evo_jupyter.sharing.portable import subjects
 from evo_jupyter.sharing.screening import holds_secret
-from evo_jupyter.sharing.wording import counted, listed
 from kernel_tools.errors import QueryTimeoutError, SourceError
 from kernel_tools.ontology.documentation import Documentation, Import
 from kernel_tools.ontology.exchange.expressions import plain_column
-from kernel_tools.ontology.exchange.model import ExchangeError, Formula, LeftOut, Model
-from kernel_tools.ontology.patches import AnyRecord, Version
+from kernel_tools.ontology.exchange.model import ExchangeError, Formula, Model
+from kernel_tools.ontology.patches import AnyRecord
 from kernel_tools.ontology.records import Evidence, Mapping, Record, Term
 from kernel_tools.ontology.search import forms
+from kernel_tools.ontology.store import mapping_id
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
-from kernel_tools.tools.bounds import clipped
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, spoken, word_set
 
-_MAX_SHOWN = 30
 _COUNTING = word_set("number count total")
-
-
-@dataclass
-class Imported:
-    name: str
-    version: Version | None = None
-    """None when it changed nothing."""
-    definitions: list[str] = field(default_factory=list)
-    documented: list[str] = field(default_factory=list)
-    """Tables that gained descriptions, names, keys or joins."""
-    joins: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    """Definitions from an earlier load that are gone or no longer hold."""
-    left_out: list[LeftOut] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    def __repr__(self) -> str:
-        counts = {"definition": self.definitions, "join": self.joins}
-        counts["documented table"] = self.documented
-        what = counted({noun: len(items) for noun, items in counts.items()})
-        if self.version:
-            undo = f"`%evo rollback {self.version.parent}` undoes it."
-            first = f"Loaded {what} from {self.name}, as version {self.version.id}. {undo}"
-        else:
-            first = f"Nothing has changed. In force from {self.name}: {what}."
-        by_reason = defaultdict(list)
-        for each in self.left_out:
-            by_reason[each.reason].append(each.what)
-        more = len(self.definitions) - _MAX_SHOWN
-        shown = [clipped(line, 200) for line in self.definitions[:_MAX_SHOWN]]
-        return "\n".join(
-            [
-                first,
-                *self.notes,
-                *listed("Definitions", shown + [f"… and {more:,} more"] * (more > 0)),
-                *listed("Removed, since they are gone or no longer hold", self.removed),
-                *listed(
-                    "Left out", [f"{', '.join(all_)}. {why}" for why, all_ in by_reason.items()]
-                ),
-            ]
-        )
 
 
 class Importer:
@@ -131,7 +88,10 @@ class Importer:
                 sql, said = self._matching.sql(formula.sql, home), formula.meaning
                 if holds_secret(f"{sql.sql(ONTOLOGY_DIALECT)} {said.description}"):
                     raise ExchangeError("It holds what looks like a password or a key.")
-                if not (home and self._is_known_already(formula, sql, home)):
+                is_plain_total = isinstance(sql, exp.AggFunc) and not sql.find(exp.Predicate)
+                if is_plain_total and "by" in form(formula.name)[1:-1] and not formula.is_ours:
+                    raise ExchangeError("Its name asks for a breakdown, and its SQL is one total.")
+                if not (home and self._needs_no_definition(formula, sql, home)):
                     name, *aliases = self._names(formula)
                     table = home.name if home else None
                     proposals.append(Proposal(name, sql, table, aliases, "user", said.description))
@@ -148,7 +108,7 @@ class Importer:
             name = f"{name} count" if counts else f"total {name}"
         return [name, *(alias for alias in aliases if form(alias) not in self._tables)]
 
-    def _is_known_already(self, formula: Formula, sql: exp.Expr, home: Table) -> bool:
+    def _needs_no_definition(self, formula: Formula, sql: exp.Expr, home: Table) -> bool:
         """As a metric, the name of a column could no longer be averaged, filtered or listed."""
         if formula.is_ours or formula.table is None:
             return False
@@ -190,6 +150,16 @@ class Importer:
         term = draft.records[0]
         return (self._written.get(term.id), self._sql.get(term.id)) != (term, _sql_of(draft))
 
+    def _now_private(self, documentation: list[Documentation]) -> Iterator[Mapping]:
+        """An earlier definition holds the labels of a column that has only now been marked."""
+        private = {(d.binding, c) for d in documentation for c, m in d.columns.items() if m.private}
+        for term in (term for term in self._terms if term.kind != "metric"):
+            mapping = self._written.get(mapping_id(term.id))
+            if isinstance(mapping, Mapping) and private & {
+                (term.binding, c) for c in mapping.columns
+            }:
+                yield mapping.but(private=True, values=())
+
     def _writes(
         self,
         documentation: list[Documentation],
@@ -212,6 +182,7 @@ class Importer:
         }
         writes |= dict.fromkeys(f"{binding}/documentation/{self._place}" for binding in self._here)
         writes |= {record.id: record for record in documentation}
+        writes |= {m.id: m for m in self._now_private(documentation) if m.term not in replaced}
         for draft in changed.values():
             writes |= {record.id: record for record in draft.records}
             term, mapping, *_ = draft.records

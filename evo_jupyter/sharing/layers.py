@@ -1,5 +1,7 @@
 """Decides which of an attachment's Schema and Tool records may be adopted."""
 
+from sqlglot import exp
+
 from evo_jupyter.evolution.idioms import IDIOM
 from evo_jupyter.sharing.contents import AttachmentError, Contents, SchemaType
 from evo_jupyter.sharing.outcome import Outcome, Refusal
@@ -42,7 +44,12 @@ def refuse_unfit_layer(part: SchemaType | ToolSpec | QueryTool, before: list[Rec
     if part.id != f"{_PREFIXES[part.type]}:{part.name}":
         raise AttachmentError("Its ids do not fit its names.")
     if isinstance(part, QueryTool):
-        parse_query(part.sql, ONTOLOGY_DIALECT)
+        blanks = parse_query(part.sql, ONTOLOGY_DIALECT).find_all(exp.Placeholder)
+        if {blank.name for blank in blanks} != {each.name for each in part.parameters} or any(
+            each.column and each.column not in part.tables.get(each.table, ())
+            for each in part.parameters
+        ):
+            raise AttachmentError("Its blanks do not fit its query.")
         if any(tool.name == part.name for tool in BUILT_IN_TOOLS):
             raise AttachmentError(f"There is a tool {part.name} already.")
     elif part != IDIOM and (fault := _fault(part, before)):

@@ -20,7 +20,7 @@ from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
-    from evo_jupyter.sharing.importing import Imported
+    from evo_jupyter.sharing.imported import Imported
 
 _THE_CELL = ""
 

@@ -161,3 +161,11 @@ def test_in_a_large_catalog_a_loaded_name_leads_to_its_table(make_evo, make_sqli
     assert later.ask(f"What is the {words[44]}?").df.iat[0, 0] == 44
     assert later.ask("How many gizmos are there?").df.iat[0, 0] == 1
     assert later._ontology.entity_of("t20") is None
+
+
+def test_a_column_marked_private_takes_earlier_definitions_with_it(evo, project):
+    evo.define("lane", "UPPER(plot)")
+    assert "MARKER LANE" in evo.resolve("lane")[0].mapping.values
+    evo.load(project)
+    mapping = evo.resolve("lane")[0].mapping
+    assert mapping.private and mapping.values == ()

@@ -37,6 +37,7 @@ MODEL = {
         sql("mean_cents", "cents / COUNT(purchases.*)"),
         sql("longest", "MAX(DATEDIFF(day, purchases.sold_on, DATE '2025-03-02'))"),
         sql("per_badge", "SUM(purchases.price) / SUM(people.badge)"),
+        sql("cents_by_state", "SUM(purchases.price)"),
         sql("cube", "[Measures].[Sales]", "MDX"),
     ],
 }
@@ -56,7 +57,13 @@ def test_fields_relationships_and_metrics(evo, value, reasons):
     names = ["cents", "rose net", "mean cents", "longest", "highest keep"]
     assert [value(name) for name in names] == [15000, 27, 3750, 30, 71]
     assert evo.ask("How many purchases are in the Rose society?").df.iat[0, 0] == 2
-    assert [*left_out] == ["the metric per_badge", "the metric cube", "the dataset recent"]
+    assert dict(evo.ask("Cents by state").df.values) == {"paid": 13000, "void": 2000}
+    assert [what.split()[-1] for what in left_out] == [
+        "per_badge",
+        "cube",
+        "recent",
+        "cents_by_state",
+    ]
 
 
 @pytest.mark.parametrize("name", ["shop.yaml", "shop.json"])

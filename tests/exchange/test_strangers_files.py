@@ -10,6 +10,7 @@ import yaml
 from evo_jupyter import EvoError
 from kernel_tools.ontology.exchange.files import MAX_FILE_BYTES
 from kernel_tools.ontology.exchange.reading import read_definitions
+from tests.altering import places
 
 LAUGHS = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 12))
 
@@ -85,13 +86,6 @@ def test_a_project_saved_on_windows_reads_the_same(project, encoding):
 def test_anchors_work_and_names_stay_text():
     Path("a.yml").write_text("models: [{name: t, columns: [&c {name: no}, {<<: *c, name: 007}]}]")
     assert [*read_definitions(Path("a.yml")).tables["t"].columns] == ["no", "007"]
-
-
-def places(data):
-    for key, part in data.items() if isinstance(data, dict) else enumerate(data):
-        yield data, key
-        if isinstance(part, dict | list):
-            yield from places(part)
 
 
 def test_an_altered_file_is_read_or_refused(evo, project):

@@ -1,5 +1,9 @@
 """A client's calls meet the guard, the checks, the privacy bounds and the signals."""
 
+import re
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from evo_jupyter.evolution.edits.tool import AddQueryTool
@@ -120,3 +124,14 @@ def test_a_sources_error_quotes_no_value(make_evo, make_sqlite):
     session = Session(make_evo(make_sqlite(script, "odd.sqlite")))
     reply = session.call("execute_sql", {"sql": "SELECT AVG(salary) FROM staff"}, "tester")
     assert reply.failed and "salary" in reply.text and "Marker" not in reply.text
+
+
+def test_drift_is_told(call, notebook, shop):
+    paid = "SUM(CASE WHEN status = 'paid' THEN amount END)"
+    notebook.define("takings", paid)
+    asked = {"sql": f"SELECT {paid} FROM orders", "question": "What are the takings?"}
+    with closing(sqlite3.connect(shop, isolation_level=None)) as owner:
+        owner.execute("UPDATE orders SET status = 'settled' WHERE id < 9")
+        assert re.search("Drift: .*settled", call("answer", **asked).text)
+        owner.execute("ALTER TABLE orders RENAME status TO state")
+    assert "Status: unknown" in call("answer", **asked | {"sql": TOTAL}).text

@@ -123,3 +123,13 @@ def test_damaged_patches_that_fuzzing_found(author, person, orders, part, change
     reader.use_attachment(json.dumps(data))
     status = reader.ask("What is the top whack amount?").status
     assert status == ("unknown" if part == "Node" else "answered")
+
+
+@pytest.mark.parametrize("field", ["table", "name"])
+def test_a_query_tool_whose_blanks_do_not_fit_is_not_adopted(author, person, orders, field):
+    evolve(author, BY_REGION)
+    data = json.loads(author.attachment().cell.partition("\n")[2])
+    data["patches"][0]["records"][0]["parameters"][0][field] = "other"
+    reader = person("reader", orders=orders)
+    reader.use_attachment(json.dumps(data))
+    assert "blanks do not fit" in str(reader.adopt().failed)

@@ -8,6 +8,7 @@ import pytest
 
 from evo_jupyter import EvoError
 from evo_jupyter.sharing.cell import MAX_BYTES, body_of, read_file
+from tests.altering import places
 
 SAMPLE = Path(__file__).with_name("format-1.json")
 TEXT = SAMPLE.read_text(encoding="utf-8")
@@ -73,13 +74,6 @@ def test_export_overwrites_no_other_file(author, tmp_path):
     assert (tmp_path / "data.csv").read_text() == "a\n1\n"
     with pytest.raises(EvoError, match="Cannot write"):
         author.export("missing/shop.evo.json")
-
-
-def places(data):
-    for key, part in data.items() if isinstance(data, dict) else enumerate(data):
-        yield data, key
-        if isinstance(part, dict | list):
-            yield from places(part)
 
 
 def test_an_altered_attachment_is_refused_or_does_no_harm(person, orders):
