@@ -18,6 +18,7 @@ from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, JoinSuggester
 from evo_jupyter.builder.joins import ProvenJoin, draft_join, prove, strongest
 from evo_jupyter.builder.line_totals import draft_revenue
+from evo_jupyter.builder.privacy import make_references_private
 from evo_jupyter.builder.relevance import Relevance
 from evo_jupyter.builder.vast_keys import VastKeys
 from kernel_tools.errors import QueryError, SourceError
@@ -178,6 +179,7 @@ class Builder:
         findings = {table: list(self._own[table].records) for table in tables}
         for proven, records in self._joined.items():
             findings[proven.candidate.table] += records
+        make_references_private(findings)
         return findings
 
     @staticmethod
