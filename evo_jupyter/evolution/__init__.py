@@ -1,1 +1,1 @@
-"""What the assistant is measured against: the answer key, its grader and its reports."""
+"""The answer key and its grader, and the gated loop that learns from them."""

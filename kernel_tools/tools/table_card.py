@@ -25,7 +25,9 @@ def table_card(box: Toolbox, table: Table, characters: int, relevance: Lookup[st
             mapping = box.ontology.meaning(term.id)[1]
             is_cryptic = len(term.name) > len(" ".join(name_words(column))) + 2
             meaning = term.description or (term.name if is_cryptic else "")
-            brief[column] = f"\n  {quoted(column)} {column_type(mapping)}"
+            is_empty = table.profile.complete and not table.profile.columns[column].filled
+            kind = "always null" if is_empty else column_type(mapping)
+            brief[column] = f"\n  {quoted(column)} {kind}"
             added = "".join(f"; {fact}" for fact in additions(box.ontology, term))
             full[column] = brief[column] + labels(box, mapping.values) + added + remark(meaning)
             scores[column] = relevance.get(term.id, 0)
