@@ -1,6 +1,6 @@
 """What loading a dbt project does to the built-in planner's answers.
 
-uv run python -m benchmarks.exchange ACME JAFFLE_SHOP OSI_SCHEMA
+uv run python benchmarks/exchange.py ACME JAFFLE_SHOP OSI_SCHEMA
 
 ACME holds `acme.sqlite`, `questions.jsonl` and `dbt_semantic_models/`. JAFFLE_SHOP holds dbt's
 `seeds/` and `models/`. The questions below are model-written, in the words of those projects.
@@ -18,8 +18,8 @@ from pathlib import Path
 import jsonschema
 import pandas as pd
 import yaml
+from accuracy import Question, figures, graded, read_questions
 
-from benchmarks.accuracy import Question, figures, graded, read_questions
 from evo_jupyter import Evo
 
 LOSS = "FROM Claim_Amount JOIN Claim USING (Claim_Identifier) WHERE Claim_Amount_Identifier IN"
