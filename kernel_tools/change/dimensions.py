@@ -23,7 +23,7 @@ from kernel_tools.tools.wording import parsed
 MAX_VALUES = 20_000
 _MAX_HOPS = 3
 _MAX_LEVELS = 12
-"""Whole numbers with no more values than this may be levels, such as a priority."""
+"""Whole numbers within so narrow a range may be levels, such as a priority."""
 _SHORTEST_WORD = 3
 _NAMES_SOMEONE = LISTED_THINGS | {"name", "by", "to", "owner", "manager", "assignee", "caller"}
 
@@ -147,9 +147,8 @@ def _stored(box: Toolbox, stop: Stop) -> Iterator[Dimension]:
 
 def _sorts_rows(term: Term, column: ColumnProfile) -> bool:
     if term.kind == "measure":
-        return (
-            column.type == "integer" and not column.looks_unique and column.distinct <= _MAX_LEVELS
-        )
+        is_narrow = (column.high or 0) - (column.low or 0) < _MAX_LEVELS
+        return column.type == "integer" and is_narrow and not column.looks_unique
     is_identifier = term.kind == "key" and column.looks_unique
     return (
         term.kind in ("dimension", "key")

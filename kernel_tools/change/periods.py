@@ -22,7 +22,7 @@ def preceding(period: Period, today: date) -> Period:
     """As long, and just before. A month, quarter or year to date goes with the last one's start."""
     start, end = period.start, period.end
     if start.day == end.day == 1:
-        return _months_back(period, (end.year - start.year) * 12 + end.month - start.month)
+        return _months_back(period, _months_between(start, end))
     for unit in MONTHS_IN if end == today + DAY and end - start > DAY else ():
         if period_around(today, unit).start == start:
             return earlier_by(period, unit)
@@ -34,6 +34,13 @@ def earlier_by(period: Period, unit: Unit) -> Period:
         return _months_back(period, MONTHS_IN[unit])
     step = timedelta(7 if unit == "week" else 1)
     return Period(period.start - step, period.end - step)
+
+
+def moved_to(period: Period, start: date) -> Period:
+    """By the calendar where both begin a month, so that a leap day shifts nothing."""
+    if period.start.day == start.day == 1:
+        return _months_back(period, _months_between(start, period.start))
+    return Period(start, start + (period.end - period.start))
 
 
 def name_of(period: Period) -> str:
@@ -61,6 +68,10 @@ def _one(text: str) -> Period:
             "Write a period as 2024, 2024-Q1, 2024-03, 2024-03-05 or 2024-03-01..2024-03-15."
         )
     return period_around(day, "quarter" if quarter else _UNIT_OF_LENGTH.get(len(text), "day"))
+
+
+def _months_between(start: date, end: date) -> int:
+    return (end.year - start.year) * 12 + end.month - start.month
 
 
 def _months_back(period: Period, count: int) -> Period:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from kernel_tools.change.errors import NoDataError, NotComparableError
-from kernel_tools.change.periods import name_of
+from kernel_tools.change.periods import moved_to, name_of
 from kernel_tools.signals.coverage import coverage_of
 from kernel_tools.signals.days import DAY, Period, period_around
 from kernel_tools.signals.meanings import conjuncts
@@ -72,7 +72,7 @@ class Window:
         last = self.timeline.days[-1]
         if self.timeline.grain != "day" or not self.period.start <= last < self.period.end - DAY:
             return None
-        return before & Period(before.start, before.start + (last + DAY - self.period.start))
+        return before & moved_to(Period(self.period.start, last + DAY), before.start)
 
     def _with_open_period(self) -> exp.Expr:
         query, copy = self.query, self.query.tree.copy()

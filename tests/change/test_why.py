@@ -25,6 +25,7 @@ def parts(answer):
         ("Why is margin down last month?", lambda r: 100 * (1 - r.cost.sum() / r.revenue.sum())),
         ("Why did web cost rise last month?", lambda r: r[r.channel == "web"].cost.sum()),
         ("Why did cost change between February and March 2025?", lambda rows: rows.cost.sum()),
+        ("Where did the rise in cost in March come from?", lambda rows: rows.cost.sum()),
         ("Why did cost increase?", lambda rows: rows.cost.sum()),
     ],
 )

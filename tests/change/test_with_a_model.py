@@ -1,5 +1,8 @@
+from contextlib import closing
+
 import pytest
 
+from evo_jupyter import Evo
 from kernel_tools.tools.explain_change import ExplainChange
 from tests.scripted_model import call
 from tests.trade import trade_frames
@@ -77,3 +80,14 @@ def test_as_a_look_up_it_masks_private_values(kernel, march):
     assert "country: Germany +" in text
     assert "customer name (score" in text
     assert "zqx" not in text.lower()
+
+
+def test_it_travels_with_the_notebook_after_a_follow_up(script, kernel, frames, tmp_path):
+    questions = ["What did we pay out last month?", "why?"]
+    author = kernel(script(call("answer", sql=COST), WHY))
+    for question in questions:
+        author.ask(question)
+    with closing(Evo(tmp_path / "elsewhere", namespace=frames, today="2025-04-15")) as reader:
+        reader.use_attachment(author.attachment().cell.removeprefix("%%evo_ontology"))
+        _, answer = map(reader.ask, questions)
+    assert (answer.replayed.attached, answer.change.contributions[0].value) == (True, "Germany")

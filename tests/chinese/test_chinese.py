@@ -58,9 +58,41 @@ def test_a_word_left_over_declines_in_the_users_characters(evos, question, unpla
         assert (answer.status, answer.unplaced) == ("unknown", unplaced)
 
 
-@pytest.mark.parametrize("question", ["平均每月销售额", "销售额最高和最低的地区", "销售额 3"])
+@pytest.mark.parametrize(
+    "question",
+    ["平均每月销售额", "销售额最高和最低的地区", "销售额 3", "前3个月的销售额", "销售额高的订单"],
+)
 def test_a_word_with_no_part_declines(evos, question):
     assert evos[1].ask(question).status == "unknown"
+
+
+STAFF = {
+    "姓名": ["张伟", "王芳", "李娜", "刘洋"],
+    "部门": ["研发部", "研发部", "市场部", "研发部"],
+    "级别": ["高", "中", "高", "低"],
+    "性别": ["男", "女", "女", "女"],
+    "年龄": [28, 35, 41, 26],
+    "工资": [20, 25, 15, 12],
+    "入职日期": pd.to_datetime(["2020-01-05", "2021-03-01", "2024-03-09", "2024-07-01"]),
+}
+
+
+def test_everyday_questions_about_people(make_evo):
+    evo = make_evo(员工=pd.DataFrame(STAFF))
+    for question, rows in {
+        "员工人数是多少": [[4]],
+        "每个部门有多少人": [["研发部", 3], ["市场部", 1]],
+        "哪个部门的平均工资最高": [["研发部", 19]],
+        "30岁以上的员工有多少": [[2]],
+        "2024年入职的员工有多少": [[2]],
+        "高级别的员工有多少": [[2]],
+        "级别为中的员工有多少": [[1]],
+        "男女员工各有多少": [["女", 3], ["男", 1]],
+        "研发部的最高工资和最低工资": [[25, 12]],
+        "工资低于平均工资的员工有多少": [[2]],
+    }.items():
+        assert evo.ask(question).df.to_numpy().tolist() == rows, question
+    assert evo.ask("谁的工资最高").df.姓名.tolist() == ["王芳"]
 
 
 def test_aliases_and_shortened_names(make_evo):

@@ -16,23 +16,31 @@ _MEASURE = r"A?D?[EN]S|A?[EN]?QA?"
 class Clauses:
     def __init__(self, words: list[Word]) -> None:
         self._words = [word for word in words if word.tag != lexicon.FILLER]
-        self._tags = "".join(word.tag for word in self._words)
+        self._tags = ""
+        self._retag()
         if re.search("AG", self._tags):
-            raise NoPlanError("an average of totals has to be asked in two steps.")
+            raise NoPlanError("An average of totals has to be asked in two steps.")
         self._count_where_meant()
         self.cues = {word.english for (word,) in self._take("F")}
         self.those, self.why = self._has("I"), self._has("Y")
-        self.move = next((word.english for (word,) in self._take("M")), "")
+        self.each = self._has("e|(?<=[VP])G(?![ENU])")
+        # 高 and 少 tell of a change only in "higher than" or "why so high".
+        is_compared = self.why or "K" in self._tags
+        is_level = any(word.tag == "M" and word.said in "高低多少" for word in self._words)
+        moves = [] if is_level and not is_compared else self._take("M")
+        self.move = moves[0][0].english if moves else ""
         self.step = next((word for (word,) in self._take("R")), None)
         self.compares = self._has("K")
         self.periods = list(self._periods())
+        self.compares |= self.each and len(self.periods) == 2
         self.conditions = [*self._values(), *self._bounds()]
         self.order = self._order()
         self.groups = list(self._groups())
         self.trend, self.share, self.lists = self._has("t"), self._has("%"), self._has("L")
         self.extreme = self.key = self.count = self.quality = ""
+        extremes = list(self._extremes())
         self._ranking()
-        self.measures = list(self._measures())
+        self.measures = [*extremes, *self._measures()]
         self.asks_which = self._has("W")
         self.nouns = [word for (word,) in self._take("[EN]")]
         self.asks_how_many = self._has("C")
@@ -42,13 +50,16 @@ class Clauses:
             said = self._words[0].said
             raise NoPlanError(f"I cannot tell what part “{said}” plays in the question.")
 
+    def _retag(self) -> None:
+        self._tags = "".join(word.tag for word in self._words)
+
     def _take(self, pattern: str) -> list[list[Word]]:
         """The words of each match, which are then gone."""
         spans = [match.span() for match in re.finditer(pattern, self._tags)]
         taken = [self._words[start:end] for start, end in spans]
         for start, end in reversed(spans):
             del self._words[start:end]
-        self._tags = "".join(word.tag for word in self._words)
+        self._retag()
         return taken
 
     def _has(self, pattern: str) -> bool:
@@ -67,20 +78,21 @@ class Clauses:
                 reason = f"“{noun.said}{word.said}” may count {noun.said} or add up {word.said}."
                 raise NoPlanError(f"{reason} Say {noun.said}数 or 总{word.said}.")
             self._words[match.start()] = Word("S", word.said)
-        self._tags = "".join(word.tag for word in self._words)
+        self._retag()
 
     def _periods(self) -> Iterator[str]:
-        for words in self._take("f?P(?:~Pf?|b)?"):
+        for words in self._take("f?P(?:~Pf?|b)?d?"):
             first, *rest = (word.english for word in words if word.tag in "Pb")
-            if words[-1].tag == "b":
-                yield f"{rest[0]} {first}"
+            of = f"with {words[-1].english} " if words[-1].tag == "d" else ""
+            if any(word.tag == "b" for word in words):
+                yield f"{of}{rest[0]} {first}"
             elif rest:
                 # 2024年1月到3月 names its year once.
                 year = re.search(r" (\d{4}|\w+ year)$", first)
                 is_bare = re.fullmatch(r"[A-Z]\w+(?: \d\d?)?", rest[0])
-                yield f"from {first} to {rest[0]}{year[0] if year and is_bare else ''}"
+                yield f"{of}from {first} to {rest[0]}{year[0] if year and is_bare else ''}"
             else:
-                yield f"in {first}"
+                yield f"{of}{'since' if words[0].tag == 'f' else 'in'} {first}"
 
     def _values(self) -> Iterator[str]:
         """A noun beside a value of its own column only says what that value is."""
@@ -90,19 +102,28 @@ class Clauses:
             is_asked = re.search("[GWCD9H]$", self._tags[:at]) or self._tags[at + 1 : at + 2] == "S"
             if not is_asked and any(_is_value_of(self._words[i], self._words[at]) for i in near):
                 self._words[at] = Word("v", self._words[at].said)
-        self._tags = "".join(word.tag for word in self._words)
+        self._retag()
         self._has("v")
+        for at in reversed([match.start() for match in re.finditer("(?<=V)V", self._tags)]):
+            if _is_value_of(self._words[at], self._words[at - 1]):
+                self._words.insert(at, Word("&", ""))
+        self._retag()
         for words in self._take("X?V(?:&V)*x?"):
             values = [word.english for word in words if word.tag == lexicon.VALUE]
             if words[0].tag == "X" or words[-1].tag == "x":
                 yield from (f"excluding {value}" for value in values)
             else:
-                is_versus = self.compares and not self.periods[1:]
+                is_versus = (self.compares or self.each) and not self.periods[1:]
                 self.compares &= not (is_versus and len(values) > 1)
                 yield f"for {(' vs ' if is_versus else ' or ').join(values)}"
 
     def _bounds(self) -> Iterator[str]:
-        for words in self._take(rf"(?:{_MEASURE}|N)(?:O9|9B|9~9f?|9(?![EN]))|O9[EN]?|9B"):
+        for quantity, than, level, *same in self._take("QOAQ?"):
+            if level.english != "average" or any(word.english != quantity.english for word in same):
+                raise NoPlanError(f"I cannot tell what {quantity.said} is compared with.")
+            yield f"with {quantity.english} {than.english} average"
+        tested = r"(?:A?D?[EN]S|A?QA?|N)(?:O9|9B|9~9f?|9(?![EN]))"
+        for words in self._take(rf"{tested}|O9[EN]?|9B"):
             numbers = [word.english for word in words if word.tag == lexicon.NUMBER]
             sign = next((word.english for word in words if word.tag in "OB"), "equal to")
             bound = f"between {' and '.join(numbers)}" if numbers[1:] else f"{sign} {numbers[0]}"
@@ -127,12 +148,25 @@ class Clauses:
 
     def _groups(self) -> Iterator[str]:
         for words in self._take(
-            "G[ENU](?:&G?[ENU]|[NU](?![SQ]*H))*g?|[NU]g|D[EN](?=A?Q|[EN]S)|U(?=A?Q[^H]|A?Q$|t)"
+            "G[ENU](?:&G?[ENU]|[NU](?!S|Q*H))*g?|[NU]g|D[EN](?=A?Q|[EN]S)|U(?=A?Q[^H]|A?Q$|t)"
         ):
             yield from (word.english for word in words if word.tag in "ENU")
 
+    def _extremes(self) -> Iterator[str]:
+        """最高工资和最低工资 are two figures, and rank nothing."""
+        for words in self._take("HQ?(?:&HQ?)+(?![9TEN])"):
+            names = [word.english for word in words if word.tag == lexicon.QUANTITY]
+            ends = [word.english for word in words if word.tag == "H"]
+            if len(set(names)) != 1:
+                raise NoPlanError("Ask for the highest and the lowest one at a time.")
+            yield from (f"{end} {names[0]}" for end in ends)
+
     def _ranking(self) -> None:
         """Takes what is ranked, and leaves the measure that ranks it."""
+        if self._tags.count("H") > 1:
+            raise NoPlanError("Ask for the highest and the lowest one at a time.")
+        if re.search("(?<![HQS])T9U", self._tags):
+            raise NoPlanError("I cannot tell the first months from the best or the latest.")
         asked = self._take(r"W[ENU](?=.*[HJT])")
         after = self._take(r"(?<=[HJ])T?9?[ENU](?![SQ])|T9[ENU]?(?![S])|(?<=H)9")
         for word in (word for words in (*asked, *after) for word in words):
@@ -149,8 +183,6 @@ class Clauses:
             self._has("W")
         self.quality = next((word.english for (word,) in self._take("J")), "")
         for (word,) in self._take("H"):
-            if self.extreme and self.extreme != word.english and not self.count:
-                raise NoPlanError("ask for the highest and the lowest one at a time.")
             self.extreme = word.english
 
     def _measures(self) -> Iterator[str]:
@@ -174,7 +206,7 @@ def _measure(words: list[Word], adds_up: bool, averages: bool = False) -> str:
     if not any(word.tag in "SC" for word in words):
         return noun
     if any(word.tag == "A" and word.english != "total" for word in words):
-        raise NoPlanError("an average of counts has to be asked in two steps.")
+        raise NoPlanError("An average of counts has to be asked in two steps.")
     return f"number of {'different ' * any(word.tag == 'D' for word in words)}{noun}"
 
 

@@ -26,7 +26,7 @@ def english_of(said: Clauses) -> str:
 
 
 def _where(said: Clauses) -> str:
-    return " ".join([*said.conditions, *said.periods])
+    return " ".join([*said.conditions, " and ".join(said.periods)]).strip()
 
 
 def _by(said: Clauses) -> str:
@@ -69,6 +69,8 @@ def _of_figures(said: Clauses) -> str:
         return _ranked(said, nouns)
     measures, where = " and ".join(said.measures), _where(said)
     if said.share:
+        if len(said.conditions) > 1:
+            raise NoPlanError("I cannot tell what is a share of what.")
         if said.groups or not said.conditions:
             return f"share of {measures or ' '.join(nouns)} {_by(said)} {where}"
         whole = measures.removeprefix("total ").removeprefix("number of ") or " ".join(nouns)

@@ -7,13 +7,14 @@ import re
 
 ENTITY, FIELD, QUANTITY, VALUE, PERIOD, NUMBER, FILLER, UNPLACED = "ENQVP9_?"
 
-_CLASSIFIERS = "个 名 位 条 笔 家 种 款 类 项 次 张 份 单 座 间 所"
+_CLASSIFIERS = "个 名 位 条 笔 家 种 款 类 项 次 张 份 座 间 所"
 _FILLERS = """的 了 是 为 有 在 吗 啊 吧 呀 请 请问 帮我 给我 我 我们 我想 想 知道 告诉我 一下
     都 一共 总共 共 共有 所有 全部 中 里 内 期间 情况 数据 来自 属于 于 其 会 来 进行 统计 计算
-    查询 查 查看 看 看看 显示 算 求 怎么样 如何 怎样 是什么 是谁 分别 各自 目前 现在 元 块 块钱
+    查询 查 查看 看 看看 显示 算 求 怎么样 如何 怎样 是什么 是谁 目前 现在 元 块 块钱
     岁 并 且 并且 而且 位于 , . ? ! 。 : ;"""
 _GRAMMAR: dict[tuple[str, str], str] = {
     (FILLER, ""): f"{_FILLERS} {_CLASSIFIERS}",
+    ("e", ""): "分别 各自 各有",
     ("L", ""): "列出 列举 列表 名单 明细",
     ("A", "total"): "总 总计 合计 总和 累计 之和 汇总 总额 总的 求和",
     ("A", "average"): "平均 平均值 均值 平均数",
@@ -92,7 +93,7 @@ _NOUNS = """
 重量 = weight
 时长 = duration
 人口 = population
-订单 = orders
+订单 单 = orders
 客户 顾客 = customers
 用户 = users
 产品 商品 = products
@@ -159,8 +160,16 @@ NOUNS = {
 }
 """Each word, with the names that the data may have for it, the nearest first."""
 
-LEFT_OFF = re.compile(r"(?<=..)(?:名称|姓名|名字|名|信息表|明细表|数据|表|市|省|地区|店|部)$")
-"""People say 客户 for the column 客户名称, and 北京 for the value 北京市."""
+PEOPLE = ("员工", "学生", "客户", "用户", "会员", "employees", "students", "customers", "users")
+"""人 and 谁 stand for the one of these that the data has."""
+IDIOMS = {"卖得最好": "销量最高", "最畅销": "销量最高", "卖得最差": "销量最低"}
+
+LEFT_OFF = (
+    re.compile(r"(?<=..)(?:编号|编码|代码|号|ID|id)$"),
+    re.compile(r"(?<=..)(?:名称|姓名|名字|名|信息表|明细表|数据|表|市|省|地区|店|部)$"),
+)
+"""People say 客户 for the column 客户名称, or else 客户编号, and 北京 for the value 北京市."""
+DATE_ENDING = re.compile(r"(?<=..)(?:日期|时间)$")
 ADDED_TO_PLACES = ("市", "省", "店", "区")
 GOODS = re.compile("品|货|件|料")
 RATES = re.compile("率|价|均|分$|成绩|龄|折扣|比|度$")

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evo_jupyter.planner.chinese import lexicon
 from evo_jupyter.planner.chinese.lexicon import (
@@ -21,6 +21,7 @@ from evo_jupyter.planner.chinese.numbers import number_of, periods_from
 from evo_jupyter.planner.inquiries import outline
 from evo_jupyter.planner.inquiries.outline import Outline, Part
 from evo_jupyter.planner.tables import Tables
+from kernel_tools.sources.base import Table
 from kernel_tools.sources.values import values_of
 from kernel_tools.tools.mentions import find_mentions
 
@@ -57,7 +58,20 @@ def segmented(text: str, tables: Tables) -> list[Word]:
             end = at + len(word.said)
             if end not in best or so_far + cost < best[end][0]:
                 best[end] = (so_far + cost, [*words, word])
-    return best[len(text)][1]
+    return list(_spelled_out(best[len(text)][1], tables))
+
+
+def _spelled_out(words: list[Word], tables: Tables) -> Iterator[Word]:
+    """谁 is "which person", and 30岁以上 is about an age."""
+    for at, word in enumerate(words):
+        if word.said == "谁" and word.part:
+            yield Word("W", "")
+        is_an_age = word.tag == NUMBER and [w.said for w in words[at + 1 : at + 2]] == ["岁"]
+        is_unsaid = is_an_age and all(w.tag != QUANTITY for w in words[max(at - 3, 0) : at])
+        if is_unsaid and [w.tag for w in words[at + 2 : at + 3]] == ["B"]:
+            ages = (_linked("岁", name, tables) for name in lexicon.NOUNS["年龄"])
+            yield next(filter(None, ages), Word(UNPLACED, "岁"))
+        yield word
 
 
 def _candidates(text: str, tables: Tables) -> Iterator[tuple[int, float, Word]]:
@@ -68,6 +82,7 @@ def _candidates(text: str, tables: Tables) -> Iterator[tuple[int, float, Word]]:
         # A word that is known, but not in this data, is still named whole.
         priced = (cost, word) if word else (_LEFT_OVER, Word(UNPLACED, said))
         yield from ((match.start(), *priced) for match in re.finditer(re.escape(said), text))
+    yield from _unnamed(text, tables)
     lower = text.lower()
     for said, (tag, english) in lexicon.GRAMMAR.items():
         for match in re.finditer(re.escape(said), lower) if said in lower else ():
@@ -83,23 +98,47 @@ def _candidates(text: str, tables: Tables) -> Iterator[tuple[int, float, Word]]:
 
 def _names_in(text: str, tables: Tables) -> Iterator[tuple[str, str]]:
     """Words of the question that name data, each with the name to give the planner."""
-    for table in tables.box.built:
-        columns = [c for c, p in table.profile.columns.items() if 0 < p.distinct <= _MAX_LABELS]
-        labels = (label for column in columns for label in values_of(table).of_column(column))
-        for name in (table.name, *table.columns, *labels):
-            if not name.isascii() and (short := lexicon.LEFT_OFF.sub("", name)) in text:
-                yield short, name
+    stored = [(table.name, *table.columns, *_labels(table)) for table in tables.box.built]
+    names = [name for each in stored for name in each if not name.isascii()]
+    for ending in lexicon.LEFT_OFF:
+        shortened = ((ending.sub("", name), name) for name in names)
+        yield from ((short, name) for short, name in shortened if short != name and short in text)
     yield from (
         (word, word) for word in _LATIN.findall(text) if word.lower() not in lexicon.GRAMMAR
     )
     yield from ((quoted, f'"{quoted[1:-1]}"') for quoted in _QUOTED.findall(text))
     for mention in find_mentions(tables.box, text):
         is_value = all(sense.values for sense in mention.senses)
-        # 是 and 高 are values in many a table, and mostly are not meant as such.
-        if not (mention.text.isdigit() or (is_value and mention.text in lexicon.GRAMMAR)):
+        if is_value and mention.text in lexicon.GRAMMAR:
+            # 是 and 高 are values in many a table, and are meant so only beside their column.
+            for column in (column for sense in mention.senses for column in sense.mapping.columns):
+                forms = (f"{mention.text}{column}", *(f"{column}{x}{mention.text}" for x in "为是"))
+                yield from ((form, mention.text) for form in forms if form in text)
+        elif not mention.text.isdigit():
             yield mention.text, mention.text
-            for ending in lexicon.ADDED_TO_PLACES if is_value else ():
-                yield mention.text + ending, mention.text
+            for added in lexicon.ADDED_TO_PLACES if is_value else ():
+                yield mention.text + added, mention.text
+
+
+def _labels(table: Table) -> Iterator[str]:
+    for name, column in table.profile.columns.items():
+        if column.distinct <= _MAX_LABELS:
+            yield from values_of(table).of_column(name)
+
+
+def _unnamed(text: str, tables: Tables) -> Iterator[tuple[int, float, Word]]:
+    """Words that point at the data without naming it: 谁, 人数, the 入职 of 入职日期."""
+    for match in re.finditer(rf"(?<={'|'.join(lexicon.PEOPLE[:5])})人数", text):
+        yield match.start(), _OF_DATA, Word("S", match[0])
+    if re.search("[人谁]", text):
+        people = (_linked("", name, tables) for name in lexicon.PEOPLE)
+        kinds = [word for word in people if word and word.tag in (ENTITY, FIELD)]
+        for match in re.finditer("[人谁]", text) if len(kinds) == 1 else ():
+            yield match.start(), _OF_GRAMMAR, replace(kinds[0], said=match[0])
+    for column in (column for table in tables.box.built for column in table.columns):
+        if (event := lexicon.DATE_ENDING.sub("", column)) != column:
+            for match in re.finditer(rf"(?<=[年月份度日周天后前来]){re.escape(event)}", text):
+                yield match.start(), _OF_A_NUMBER, Word("d", event, column)
 
 
 def _linked(said: str, name: str, tables: Tables) -> Word | None:

@@ -60,7 +60,11 @@ def _chinese_words(question: str, tables: Tables) -> list[Word]:
     """None for English that holds Chinese names."""
     if len(question) > _MAX_CHARACTERS:
         return []
-    words = segmented(unicodedata.normalize("NFKC", question), tables)
+    text = unicodedata.normalize("NFKC", question)
+    words = segmented(text, tables)
+    for idiom in (idiom for idiom in lexicon.IDIOMS if idiom in text):
+        plain = segmented(text.replace(idiom, lexicon.IDIOMS[idiom]), tables)
+        words = words if any(word.tag == lexicon.UNPLACED for word in plain) else plain
     has_grammar = any(
         word.said in lexicon.GRAMMAR and has_chinese(word.said) and not word.part for word in words
     )

@@ -55,7 +55,8 @@ class _Inquiry:
     def answer(self) -> Answer:
         """The planner's own answer for one period settles the reading, and passes the checks."""
         grain = self._grain()
-        planned = self._planned.changed(lambda plan: over(plan, self._later(plan, grain)))
+        planned = self._latest_year() if self._movement.is_why else self._planned
+        planned = planned.changed(lambda plan: over(plan, self._later(plan, grain)))
         answer, plan = planned.run(), planned.candidates[0].plan
         if answer.status != "answered":
             return answer
@@ -73,6 +74,14 @@ class _Inquiry:
             return self._series(answer, plan, grain)
         top = Leading(ranking.descending, False, ranking.count) if ranking else None
         return self._comparison(answer, plan, top)
+
+    def _latest_year(self) -> Planned:
+        """Whoever asks why March was up means the last one."""
+        planned, today = self._planned, self._box.today
+        starts = [spans.start_of(each.plan) for each in planned.candidates]
+        latest = max((start for start in starts if start <= today), default=starts[0])
+        pairs = zip(planned.candidates, starts, strict=True)
+        return replace(planned, candidates=[each for each, start in pairs if start == latest])
 
     def _grain(self) -> Unit | None:
         """Set when the question is about a series, and not about two periods."""

@@ -67,6 +67,7 @@ class _Reader:
         outline, found = self._outline, self._found
         if why := self._take(outline.find(phrases.WHY)):
             found.is_why, found.groups = True, [outline.said(why, "by")] if why["by"] else []
+            self._take(outline.find(r"\bcome from\b"))
         is_stepped, is_against = self._take_step(), self._take_the_one_before()
         if is_stepped and is_against:
             return None
@@ -167,7 +168,10 @@ class _Reader:
     def _take_periods(self) -> bool:
         """The planner is left with one period, where the first stood."""
         outline, found, parts = self._outline, self._found, self._periods
-        leads = [re.search(f"{_LEAD}$", outline.masked[: p.start], re.IGNORECASE) for p in parts]
+        masked = outline.masked
+        for start, end, _ in self._edits:
+            masked = masked[:start] + "_" * (end - start) + masked[end:]
+        leads = [re.search(f"{_LEAD}$", masked[: p.start], re.IGNORECASE) for p in parts]
         said = [lead[0].lower() if lead else "" for lead in leads]
         periods = _with_shared_year(parts)
         if len(periods) > 2 or any(period.weekdays for period in periods):

@@ -14,14 +14,14 @@ DID = r"(?:did|do|does|has|have|had|is|are|was|were)"
 
 WHY = (
     rf"^\W*(?:(?:can|could) you |please )?(?:(?:tell me |explain )?why\b(?: {DID}\b)?(?: there\b)?"
-    r"|how come|explain"
+    r"|how come|explain|what(?= (?:has )?changed)|where did(?=.* come from)"
     r"|what(?:'s|’s| is| was| are| were| has)? (?:drove|drives|driving|driven|caused|causes|causing"
     r"|explains|behind|accounts? for|accounted for|contributed to|led to|made"
     r"|the (?:main )?(?:reasons?|causes?|drivers?) (?:for|of|behind))"
     r"|(?:which|what) (?P<by>ℕ+) (?:drove|drives|caused|explains?|accounts? for|accounted for"
     r"|contributed(?: the)?(?: most)? to|(?:is|are|was|were) behind))"
 )
-ASKS_HOW_IT_MOVED = rf"^\W*(?:(?:by )?how much {DID}|how {DID}|{DID})\b"
+ASKS_HOW_IT_MOVED = rf"^\W*(?:(?:by )?how much (?:more |less )?{DID}|how {DID}|{DID})\b"
 
 _GO = r"(?:go|goes|went|gone|going|come|came)"
 RISE_VERBS = (
@@ -37,7 +37,7 @@ _AFTER = r"(?: (?:so much|so sharply|so fast|a lot|sharply|suddenly|significantl
 MOVES = (
     rf"\b{_IN_DEGREE}(?:(?P<rise>{RISE_VERBS})|(?P<fall>{FALL_VERBS})"
     r"|chang(?:e[sd]?|ing)|differ(?:s|ed)?|compare[sd]?(?! (?:to|with) ℙ))"
-    rf"(?: or (?:{RISE_VERBS}|{FALL_VERBS}|down))?\b{_AFTER}"
+    rf"(?: or (?:{RISE_VERBS}|{FALL_VERBS}|down))?\b{_AFTER}(?: in(?= [ℚℕ]))?"
 )
 MOVING = rf"\b(?:(?P<rise>up|increasing)(?: or down)?|(?P<fall>down|decreasing))\b{_AFTER}"
 STANDS = (

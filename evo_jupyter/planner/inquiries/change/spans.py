@@ -20,11 +20,15 @@ def timeline_for(plan: Plan, tables: Tables) -> Timeline:
     raise NoPlanError(f"{time.name} holds no dates to compare by.")
 
 
+def start_of(plan: Plan) -> date:
+    period = time_test(plan).period
+    assert period is not None
+    return period.start
+
+
 def dated(named: NamedPeriod, plan: Plan) -> Period:
     """With no year of its own, it takes the one that the planner chose."""
-    chosen = time_test(plan).period
-    assert chosen is not None
-    period = named.in_year(chosen.start.year) if named.any_year else named
+    period = named.in_year(start_of(plan).year) if named.any_year else named
     return Period(period.start, period.end)
 
 

@@ -89,7 +89,7 @@ def _ways_to_total(plan: Plan, outline: Outline, tables: Tables) -> list[str]:
     if not shown or not outline.find(r"^[^ℕ]*ℚ|^[^ℕ]*ℕ+ ℚ"):
         return ["number of"]
     additive = is_additive(shown[0])
-    return ["total", "average"] if additive is None else ["total" if additive else "average"]
+    return ["sum of", "average"] if additive is None else ["sum of" if additive else "average"]
 
 
 def _one_of(options: list[str], tables: Tables) -> str:
