@@ -60,7 +60,15 @@ def test_a_word_left_over_declines_in_the_users_characters(evos, question, unpla
 
 @pytest.mark.parametrize(
     "question",
-    ["平均每月销售额", "销售额最高和最低的地区", "销售额 3", "前3个月的销售额", "销售额高的订单"],
+    [
+        "平均每月销售额",
+        "销售额最高和最低的地区",
+        "销售额 3",
+        "查询一下",
+        "地区为3的订单数",
+        "前3个月的销售额",
+        "销售额高的订单",
+    ],
 )
 def test_a_word_with_no_part_declines(evos, question):
     assert evos[1].ask(question).status == "unknown"

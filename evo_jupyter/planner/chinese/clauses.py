@@ -134,7 +134,7 @@ class Clauses:
                 bound = bound.replace("above", "more than").replace("below", "fewer than")
                 yield f"with {bound} {noun}"
             elif subject:
-                yield f"with {_quantity(subject, adds_up=False)} {bound}"
+                yield f"with {_measure(subject, adds_up=False)} {bound}"
             else:
                 yield bound
 
