@@ -7,7 +7,7 @@ import sqlite3
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 
@@ -62,12 +62,15 @@ def spark_variable(name: str, frame: object, timeout: float) -> LiveSource:
 
 
 def same_target(source: Source, target: object) -> bool:
-    """The same object, or an engine for the same URL."""
+    """The same object, an engine for the same URL, or a session that follows a stopped one."""
     if not isinstance(source, LiveSource):
         return False
-    are_engines = all(_is_a(each, "sqlalchemy", "Engine") for each in (source.target, target))
-    urls = [getattr(each, "url") for each in (source.target, target) if are_engines]  # noqa: B009
-    return source.target is target or bool(urls and urls[0].host and urls[0] == urls[1])
+    own, other = cast(Any, source.target), cast(Any, target)
+    if own is other or type(own) is not type(other):
+        return own is other
+    if _is_a(own, "sqlalchemy", "Engine"):
+        return bool(own.url.host) and own.url == other.url
+    return source.has_ended and not is_spark_frame(own)
 
 
 def connected_source(target: Any, naming: Callable[[str], str], timeout: float) -> LiveSource:
@@ -77,13 +80,17 @@ def connected_source(target: Any, naming: Callable[[str], str], timeout: float) 
 
         return alchemy_source(target, naming, timeout)
     if isinstance(target, sqlite3.Connection):
-        from kernel_tools.sources.sqlite_connection import SQLiteConnectionSource
+        from kernel_tools.sources.sqlite_connection import LentSQLiteEngine, SQLiteConnectionSource
 
-        return SQLiteConnectionSource(naming("sqlite"), target, lambda: target, timeout)
+        return SQLiteConnectionSource(
+            naming("sqlite"), LentSQLiteEngine(timeout, lambda: target), target
+        )
     if isinstance(target, duckdb.DuckDBPyConnection):
-        from kernel_tools.sources.duckdb_connection import DuckDBConnectionSource
+        from kernel_tools.sources.duckdb_connection import DuckDBConnectionSource, LentDuckEngine
 
-        return DuckDBConnectionSource(naming("duckdb"), target, lambda: target, timeout)
+        return DuckDBConnectionSource(
+            naming("duckdb"), LentDuckEngine(timeout, lambda: target), target
+        )
     from kernel_tools.sources.spark import SparkSource
 
     return SparkSource(naming("df" if is_spark_frame(target) else "spark"), target, timeout)

@@ -1,6 +1,6 @@
 """The user's open DuckDB connection as a source, with its temporary and attached tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, cast
@@ -10,10 +10,10 @@ import pyarrow as pa
 from sqlglot import exp
 
 from kernel_tools.errors import QueryError
-from kernel_tools.sources.base import Engine, Reads, Table
+from kernel_tools.sources.base import Reads, Table
 from kernel_tools.sources.duck import duck_error, locked_connection, select_in
 from kernel_tools.sources.duckdb_file import DuckDBTable, duckdb_tables
-from kernel_tools.sources.live import LiveSource, LiveTable
+from kernel_tools.sources.live import LentEngine, LiveSource, LiveTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sql.lineage import cte_named
 from kernel_tools.sql.names import quoted
@@ -23,7 +23,7 @@ MAX_COPIED_ROWS = 10_000_000
 _ALL_ROWS = 2**62
 
 
-class LentDuckEngine(Engine):
+class LentDuckEngine(LentEngine):
     """Any error or interrupt aborts DuckDB's open transaction, and it has no savepoints.
 
     So while the user has one open, their connection only scans the columns that a query needs,
@@ -31,18 +31,11 @@ class LentDuckEngine(Engine):
     """
 
     dialect = "duckdb"
-    is_locked = False
-
-    def __init__(
-        self, timeout: float, connection: Callable[[], Any], release: Callable[[], None]
-    ) -> None:
-        super().__init__(timeout)
-        self._connection, self._release = connection, release
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
         tree = screened(sql, self.dialect)
         if not self.in_transaction():
-            return select_in(self._connection(), sql, max_rows, self.timeout)
+            return select_in(self.connection(), sql, max_rows, self.timeout)
         copies = {table: self._copy(table, columns) for table, columns in reads.items()}
         places = {_parts(cast(LiveTable, t).stored_as): f"evo_{n}" for n, t in enumerate(copies)}
         tree = tree.copy()
@@ -58,13 +51,13 @@ class LentDuckEngine(Engine):
     def scan(self, sql: str, max_rows: int = _ALL_ROWS) -> pa.Table:
         """For SQL that code wrote, and that neither fails nor needs interrupting."""
         if not self.in_transaction():
-            return select_in(self._connection(), sql, max_rows, self.timeout)
-        return select_in(self._connection(), sql, max_rows, None)
+            return select_in(self.connection(), sql, max_rows, self.timeout)
+        return select_in(self.connection(), sql, max_rows, None)
 
     def try_aside(self, table: LiveTable, sql: str) -> None:
         """A view can fail, so in a transaction it is first tried where failing costs nothing."""
         if table.is_view and self.in_transaction():
-            with closing(self._connection().cursor()) as other:
+            with closing(self.connection().cursor()) as other:
                 try:
                     select_in(other, sql, MAX_COPIED_ROWS + 1, self.timeout)
                 except QueryError as error:
@@ -73,16 +66,13 @@ class LentDuckEngine(Engine):
                         raise
 
     def in_transaction(self) -> bool:
-        ask = self._connection().execute
+        ask = self.connection().execute
         try:
             return bool(
                 ask("SELECT txid_current()").fetchall() == ask("SELECT txid_current()").fetchall()
             )
         except duckdb.Error as error:
             raise duck_error(error) from error
-
-    def release(self) -> None:
-        self._release()
 
     def _copy(self, table: Table, columns: Any) -> pa.Table:
         assert isinstance(table, LiveTable)
@@ -108,16 +98,6 @@ class LentDuckTable(LiveTable, DuckDBTable):
 class DuckDBConnectionSource(LiveSource):
     kind = "DuckDB"
     engine: LentDuckEngine
-
-    def __init__(
-        self,
-        name: str,
-        target: object,
-        connection: Callable[[], Any],
-        timeout: float,
-        release: Callable[[], None] = lambda: None,
-    ) -> None:
-        super().__init__(name, LentDuckEngine(timeout, connection, release), target)
 
     def marks(self, tables: Sequence[LiveTable]) -> list[object]:
         return list(map(self._mark, tables))

@@ -1,9 +1,10 @@
 """Sources behind a connection, whose data can change with no file to show it."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from time import monotonic
+from typing import Any
 
 from kernel_tools.errors import ConnectionLostError, QueryError, SourceError
 from kernel_tools.sources.base import Engine, Source, Table
@@ -13,6 +14,25 @@ from kernel_tools.sources.profile import Profile
 MAX_AGE_SECONDS = 300
 """What cannot be checked cheaply is trusted for this long, and then read again."""
 _STATISTICS_LAG_SECONDS = 60
+
+
+class LentEngine(Engine):
+    """Runs on a connection inside this process that is the user's, and so cannot be locked."""
+
+    is_locked = False
+
+    def __init__(
+        self,
+        timeout: float,
+        connection: Callable[[], Any],
+        release: Callable[[], None] | None = None,
+    ) -> None:
+        super().__init__(timeout)
+        self.connection, self._release = connection, release
+
+    def release(self) -> None:
+        if self._release:
+            self._release()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -55,6 +75,11 @@ class LiveSource(Source):
         except (QueryError, ConnectionLostError) as error:
             raise SourceError(f"Cannot read {self.name}. {error}") from None
         return list(self._tables)
+
+    @property
+    def has_ended(self) -> bool:
+        """It can never be read again, so the next of its kind that is connected replaces it."""
+        return False
 
     def release(self) -> None:
         self.engine.release()

@@ -62,7 +62,7 @@ class SparkEngine(Engine):
         except EvoError:
             raise
         except Exception as error:  # Py4J, gRPC and PySpark share no base class.
-            if self._is_stopped():
+            if self.is_stopped():
                 raise ConnectionLostError(
                     "The Spark session has stopped. Start a new one, and connect that."
                 ) from None
@@ -97,8 +97,11 @@ class SparkEngine(Engine):
             for view in views.values():
                 self.session.catalog.dropTempView(view)
 
-    def _is_stopped(self) -> bool:
+    def is_stopped(self) -> bool:
         try:
+            # It starts no job, and a stopped session would still plan a query.
+            if context := vars(self.session).get("_sc"):
+                context.getJobTags()
             self.session.sql("SELECT 1")
         except Exception:
             return True
@@ -133,6 +136,10 @@ class SparkSource(LiveSource):
         super().__init__(name, engine, target)
         self._frame = None if target is session else target
         self._on_demand = on_demand
+
+    @property
+    def has_ended(self) -> bool:
+        return self.engine.is_stopped()
 
     def marks(self, tables: Sequence[LiveTable]) -> list[object]:
         return self.engine.run(lambda: list(map(self._mark, tables)))

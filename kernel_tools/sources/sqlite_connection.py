@@ -5,7 +5,7 @@ is no way to put that back.
 """
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -16,22 +16,15 @@ from sqlglot import exp
 from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.sources.base import Reads
 from kernel_tools.sources.deadline import run_here_with_deadline
-from kernel_tools.sources.live import LiveSource, LiveTable
+from kernel_tools.sources.live import LentEngine, LiveSource, LiveTable
 from kernel_tools.sources.sqlite_engine import SQLiteReader
 from kernel_tools.sources.sqlite_file import SQLiteTable, sqlite_tables
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.screen import screened
 
 
-class LentSQLiteEngine(SQLiteReader):
-    is_locked = False
+class LentSQLiteEngine(LentEngine, SQLiteReader):
     lacks = (exp.Median, exp.Stddev, exp.StddevSamp)
-
-    def __init__(
-        self, timeout: float, connection: Callable[[], Any], release: Callable[[], None]
-    ) -> None:
-        super().__init__(timeout)
-        self.connection, self._release = connection, release
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
         screened(sql, self.dialect)
@@ -53,9 +46,6 @@ class LentSQLiteEngine(SQLiteReader):
         except sqlite3.Error as error:
             raise QueryError(f"SQLite says: {error}") from error
 
-    def release(self) -> None:
-        self._release()
-
 
 @dataclass(eq=False, kw_only=True)
 class LentSQLiteTable(LiveTable, SQLiteTable):
@@ -65,16 +55,6 @@ class LentSQLiteTable(LiveTable, SQLiteTable):
 class SQLiteConnectionSource(LiveSource):
     kind = "SQLite"
     engine: LentSQLiteEngine
-
-    def __init__(
-        self,
-        name: str,
-        target: object,
-        connection: Callable[[], Any],
-        timeout: float,
-        release: Callable[[], None] = lambda: None,
-    ) -> None:
-        super().__init__(name, LentSQLiteEngine(timeout, connection, release), target)
 
     def marks(self, tables: Sequence[LiveTable]) -> list[object]:
         return [self._activity()] * len(tables)

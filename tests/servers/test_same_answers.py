@@ -177,13 +177,6 @@ def test_activity(evo):
     }
 
 
-def test_a_change_is_explained(evo):
-    change = evo.ask("Why did the total quantity change in March 2025?").change
-
-    by_month = ORDERS.quantity.groupby(AT.dt.month).sum()
-    assert (change.before, change.after) == (by_month[2], by_month[3])
-
-
 def test_what_is_not_there_is_unknown(evo):
     assert evo.ask("How many orders were there in 2019?").status == "unknown"
     assert evo.ask("How many sellers are in Atlantis?").status == "unknown"

@@ -83,6 +83,14 @@ def test_a_timeout_and_the_stop_button_cancel_the_job(make_evo, session):
     assert value(evo, "How many ticks are there?") == 40_000
 
 
+def test_an_interval_is_a_measure_in_seconds(make_evo, session):
+    evo = make_evo(
+        calls=session.range(3).selectExpr("make_dt_interval(0, 0, INT(id), 0.5) AS wait")
+    )
+
+    assert value(evo, "What is the total wait?") == value(evo, "What is the total wait?") == 181.5
+
+
 def test_columns_of_one_name_are_pointed_out(make_evo, session):
     with pytest.raises(EvoError, match="two columns of one name"):
         make_evo(session.sql("SELECT 1 AS id, 2 AS id"))

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import sqlalchemy
 
-from kernel_tools.sources.duckdb_connection import DuckDBConnectionSource
+from kernel_tools.sources.duckdb_connection import DuckDBConnectionSource, LentDuckEngine
 from kernel_tools.sources.live import LiveSource
 from kernel_tools.sources.servers.links import Link
 from kernel_tools.sources.servers.mysql import MySQLSource
 from kernel_tools.sources.servers.other import OtherSource
 from kernel_tools.sources.servers.postgres import PostgresSource
-from kernel_tools.sources.sqlite_connection import SQLiteConnectionSource
+from kernel_tools.sources.sqlite_connection import LentSQLiteEngine, SQLiteConnectionSource
 
 _SERVERS: dict[str, Callable[[str, Link, float], LiveSource]] = {
     "postgresql": PostgresSource,
@@ -25,8 +25,9 @@ def alchemy_source(
 ) -> LiveSource:
     link, backend = Link(target), target.dialect.name
     name = naming(Path(target.engine.url.database or "").stem.strip(":") or backend)
+    lent = (timeout, link.connection, link.release)
     if backend == "sqlite":
-        return SQLiteConnectionSource(name, target, link.connection, timeout, link.release)
+        return SQLiteConnectionSource(name, LentSQLiteEngine(*lent), target)
     if backend == "duckdb":
-        return DuckDBConnectionSource(name, target, link.connection, timeout, link.release)
+        return DuckDBConnectionSource(name, LentDuckEngine(*lent), target)
     return _SERVERS.get(backend, OtherSource)(name, link, timeout)

@@ -17,6 +17,8 @@ _DAYS_APART = {
     "sqlite": "CAST(JULIANDAY(x) - JULIANDAY(y) AS INTEGER)",
 }
 _DAYS_LATER = {"mysql": "DATE_ADD(x, INTERVAL (y) DAY)", "sqlite": "DATE(x, (y) || ' days')"}
+_EPOCH = "CAST('1970-01-01' AS TIMESTAMP_NTZ)"
+_SECONDS_IN_SPARK = f"(TIMESTAMPDIFF(MICROSECOND, {_EPOCH}, {_EPOCH} + x) / 1e6)"
 
 
 def with_typed_operands(lineage: Lineage, twins: Mapping[int, exp.Expr], dialect: str) -> None:
@@ -36,6 +38,9 @@ def with_typed_operands(lineage: Lineage, twins: Mapping[int, exp.Expr], dialect
             if any(each.table.profile.columns[each.column].is_decimal for each in origins):
                 twins[id(call)].set("this", exp.cast(twins[id(call)].this, "double"))
         return
+    for span in tree.find_all(exp.TimeToUnix, exp.StrToUnix) if dialect == "spark" else ():
+        if type_of(span.this) == "duration":
+            twins[id(span)].replace(filled(_SECONDS_IN_SPARK, dialect, x=twins[id(span)].this))
     for node in reversed(list(tree.find_all(exp.Sum, exp.Avg, exp.Add, exp.Sub))):
         twin, first = twins[id(node)], type_of(node.this)
         if isinstance(node, exp.Sum | exp.Avg):
