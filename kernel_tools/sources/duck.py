@@ -8,6 +8,7 @@ import pyarrow as pa
 from kernel_tools.errors import QueryError, QueryTimeoutError, SourceError
 from kernel_tools.sources.base import Engine, Reads
 from kernel_tools.sources.deadline import run_with_deadline
+from kernel_tools.sources.result_size import table_from
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     # Without this, a large query would spill into a folder beside the notebook.
@@ -18,6 +19,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 }
 # Apart from the settings, because DuckDB would apply it before them and then refuse them.
 _LOCK = "SET enable_external_access = false; SET lock_configuration = true"
+_BATCH_ROWS = 100_000
 
 
 class DuckEngine(Engine):
@@ -69,15 +71,16 @@ def select_in(
     wrapped = f"SELECT * FROM (\n{sql}\n) LIMIT {max_rows}"
 
     def work() -> pa.Table:
-        return connection.sql(wrapped).to_arrow_table()
+        return table_from(connection.sql(wrapped).to_arrow_reader(_BATCH_ROWS))
 
     try:
         if len(connection.extract_statements(wrapped)) != 1:
             raise QueryError("Only one statement can be run.")
         return run_with_deadline(work, connection.interrupt, timeout) if timeout else work()
-    except duckdb.Error as error:
+    # An error after the first rows comes through Arrow, as an OSError.
+    except (duckdb.Error, OSError) as error:
         raise duck_error(error) from error
 
 
-def duck_error(error: duckdb.Error) -> QueryError:
+def duck_error(error: duckdb.Error | OSError) -> QueryError:
     return QueryError(str(error).split("\n\nLINE ")[0].strip())

@@ -17,6 +17,7 @@ from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.sources.base import Reads
 from kernel_tools.sources.deadline import run_here_with_deadline
 from kernel_tools.sources.live import LentEngine, LiveSource, LiveTable
+from kernel_tools.sources.result_size import rows_from
 from kernel_tools.sources.sqlite_engine import SQLiteReader
 from kernel_tools.sources.sqlite_file import SQLiteTable, sqlite_tables
 from kernel_tools.sql.names import quoted
@@ -36,7 +37,7 @@ class LentSQLiteEngine(LentEngine, SQLiteReader):
         def work() -> tuple[list[str], list[Any]]:
             with closing(connection.cursor()) as cursor:
                 cursor.row_factory = None
-                rows = cursor.execute(sql).fetchmany(max_rows)
+                rows = rows_from(cursor.execute(sql), max_rows)
                 return [field[0] for field in cursor.description or ()], rows
 
         try:

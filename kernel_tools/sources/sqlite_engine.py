@@ -4,6 +4,7 @@ import sqlite3
 import statistics
 from abc import abstractmethod
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import pyarrow as pa
 from kernel_tools.errors import QueryError, QueryTimeoutError, SourceError
 from kernel_tools.sources.base import Engine, Reads
 from kernel_tools.sources.deadline import run_with_deadline
+from kernel_tools.sources.result_size import rows_from
 from kernel_tools.sources.rows import arrow_table
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
@@ -39,10 +41,8 @@ class SQLiteEngine(SQLiteReader):
         connection = self._connection()
 
         def work() -> tuple[list[str], list[Any]]:
-            cursor = connection.execute(sql)
-            result = [field[0] for field in cursor.description or ()], cursor.fetchmany(max_rows)
-            cursor.close()
-            return result
+            with closing(connection.execute(sql)) as cursor:
+                return [field[0] for field in cursor.description or ()], rows_from(cursor, max_rows)
 
         try:
             return run_with_deadline(work, connection.interrupt, self.timeout)

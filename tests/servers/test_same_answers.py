@@ -51,6 +51,17 @@ QUESTIONS = {
     "How many sellers have no orders?": [[1]],
     "Which seller has the lowest salary?": [["Eli Marsh", 4000]],
     "How many audits have a score of 0.1?": [[3]],
+    "What is the ratio of refunded to paid orders?": [
+        [(ORDERS.status == "refunded").sum() / (ORDERS.status == "paid").sum()]
+    ],
+    "Share of quantity by group": [
+        [group, total, 100 * total / ORDERS.quantity.sum()]
+        for group, total in pairs(ORDERS.groupby("group").quantity.sum())
+    ],
+    "What is the second lowest salary?": [[sorted(set(SELLERS.salary.dropna()))[1]]],
+    "What is the total quantity of the seller with the highest salary?": [
+        [SALES.quantity[SALES.salary == SELLERS.salary.max()].sum()]
+    ],
     "What is the total score?": [[AUDITS.score.sum()]],
 }
 # In the ontology's dialect, in which definitions and probes are kept.

@@ -11,6 +11,7 @@ import pyarrow as pa
 from kernel_tools.errors import ConnectionLostError, EvoError, QueryError
 from kernel_tools.sources.base import Engine, Reads
 from kernel_tools.sources.deadline import run_with_deadline
+from kernel_tools.sources.result_size import rows_from
 from kernel_tools.sources.rows import arrow_table
 from kernel_tools.sources.servers.links import Link
 from kernel_tools.sql.screen import screened
@@ -83,7 +84,7 @@ class ServerEngine(Engine):
                     with flight.under_way(cursor):
                         self._execute(connection, cursor, sql)
                         names = [str(field[0]) for field in cursor.description or ()]
-                        return names, cursor.fetchmany(max_rows)
+                        return names, rows_from(cursor, max_rows)
             finally:
                 flight.is_over = True
 
