@@ -76,7 +76,7 @@ def _refuse(sentence: Sentence, items: list[Item], error: NoPlanError, tables: T
     question = sentence.question
     gaps = unplaced(items, len(sentence.tokens))
     if error.options:
-        step = "Name the one you mean in the question."
+        step = "Choose a reading, or reword the question."
         answer = refusal.ambiguous(question, str(error), error.options, step)
     elif gaps:
         phrases = [sentence.text(gap.start, gap.stop) for gap in gaps]
