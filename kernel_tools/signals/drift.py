@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from typing import Literal
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from pydantic import BaseModel
 from sqlglot import exp
@@ -65,7 +65,7 @@ def drift_in(box: Toolbox, table: Table, terms: Collection[str]) -> list[Drift]:
         )
         if is_used and is_here and proof.subject not in doubted:
             # A definition may read other tables, and so its verdict is theirs too.
-            key = proof.id, proof.probe, *(id(t) for t in box.tables if t.name in proof.probe)
+            key = proof.id, proof.probe, *(ref(t) for t in box.tables if t.name in proof.probe)
             known = _probed.setdefault(table, {})
             if key not in known:
                 known[key] = _run_again(box, table, proof)
