@@ -10,14 +10,15 @@ from evo_jupyter.planner.tables import Tables
 
 WORTH_A_SECOND_LOOK = 1.1
 """From here on, less likely readings are run too, and must agree."""
-TOO_MUCH = 2.0
+TOO_MUCH = 1.9
 """From here on, the reading is offered and not run."""
 
 _WORD = 0.05
 _UNNAMED_TABLE = 0.25
-_LOOSE_VALUE = _LOSSY_JOIN = 0.5
+_LOOSE_VALUE = _LOSSY_JOIN = _GROUPED_ACROSS = 0.5
 _STRETCH = 0.6
-_BRANCH = _IDLE_TABLE = _SUBQUERY = 0.75
+_BRANCH = _IDLE_TABLE = 0.75
+_SUBQUERY = 1.0
 _SURE_VALUE = 1.3
 
 
@@ -38,8 +39,9 @@ def doubt(
         + _LOOSE_VALUE * loose_values * bool(edges)
         + _LOSSY_JOIN * sum(_dangles(edge, tables) for edge in edges)
         + _BRANCH * branches
+        + _GROUPED_ACROSS * bool(branches and plan.groups and not plan.ranking)
         + _IDLE_TABLE * _has_an_idle_table(items, plan, edges)
-        + _SUBQUERY * any(test.inner for test in tests_in(*plan.conditions))
+        + _SUBQUERY * any(test.inner and test.inner.ranking for test in tests_in(*plan.conditions))
     )
 
 
@@ -51,6 +53,7 @@ def _dangles(edge: Edge, tables: Tables) -> bool:
 def _has_an_idle_table(items: Sequence[Item], plan: Plan, edges: Sequence[Edge]) -> bool:
     """It is joined only for being mentioned, which is plain enough if nothing else is asked."""
     used = {*(v.place for v in plan.values), *places_in(*plan.conditions), *(e.near for e in edges)}
+    used.update(place for related in plan.related for place in places_in(*related.conditions))
     idle = [place for place in plan.mentions if place not in used]
     is_verbal = any(i.place in idle and i.has(Mark.VERBAL) and not i.has(Mark.SALE) for i in items)
     return bool(idle) and (is_verbal or len(edges) > 1 or bool(plan.groups))

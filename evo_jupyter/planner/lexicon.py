@@ -27,7 +27,7 @@ GLUE = {
         case insensitively, case insensitive match""",
     "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
         identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state, see,
-        compare, showing, who, look up, describe, enumerate""",
+        compare, showing, who, look up, list the result, list the results, describe, enumerate""",
     "does": "do, does, did",
     "is": "is, are, was, were, be, as, equal, equals, equal to, =, ==, exactly, only",
     "named": "named, called, titled, known as, entitled",
@@ -70,7 +70,8 @@ GLUE = {
         stored, operate, operates, operated, covers, containing, teaching, producing, provide,
         providing, correspond, corresponds, affiliated, host, hosts, hosted, run, runs, feature,
         features, featuring, account for, accounts for, accounted for, make up, makes up, made up,
-        part of, go to, goes to, went to, presented, build, built, give, go, gets, attending,
+        part of, go to, goes to, went to, presented, build, built, give, possessed, included,
+        associate, achieved, represented, contained, choose, chose, chosen, go, gets, attending,
         holding, ran, goes, contributed, submit, in charge of, stay in, staying in""",
 }
 
@@ -213,7 +214,7 @@ _ASKING = {
     "height": "how tall, tall",
     "weight": "how heavy, weigh, weighs, weighed, weighing",
     "length": "how long, length, duration",
-    "size": "how big",
+    "size": "how big, how large",
     "price": "priced, costing",
     "rating": "rated",
     "salary": "earn, earns, earned, earning",

@@ -99,8 +99,8 @@ def _texts(sentence: Sentence, start: int, known: set[int]) -> Iterator[Item]:
     at = start + (
         sentence.word(start) in ("the", "a") and sentence.word(start + 1) in _ANNOUNCES_TEXT
     )
-    is_announced = sentence.word(at) in _ANNOUNCES_TEXT
-    at += is_announced
+    at += sentence.word(at) in _ANNOUNCES_TEXT
+    is_announced = sentence.word(at - 1) in _ANNOUNCES_TEXT
     for token in sentence.tokens[at : at + 1]:
         is_plain_word = token.text.islower() and (at in known or (token.word,) in lexicon.KEYWORDS)
         if token.kind == "quoted":

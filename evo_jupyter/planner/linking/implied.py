@@ -21,6 +21,7 @@ _PERSON_ENDINGS = PERSON_WORDS | {"by", "to"}
 _AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
 _SORT_KEYS = frozenset({"number", "count", "total", "average", "their", "its"})
 _AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did", "s", "has", "have", "will", "can")
+_PEOPLE = ("people", "persons", "everybody", "everyone")
 _MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
 
 
@@ -56,8 +57,8 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     if word in lexicon.SALE_VERBS and not sorts(sentence, at):
         verb = span.marked(Mark.VERBAL | Mark.SALE).marked(Mark.SOLD, word.startswith("s"))
         yield from (_entity(verb, place, tables, _IMPLIED - 0.2) for place in sale_tables(tables))
-    if word in ("rows", "records", "entries", "observations", "people", "persons"):
-        places = (p for p in tables.places if not word.startswith("p") or tables.is_person(p))
+    if word in ("rows", "records", "entries", "observations", *_PEOPLE):
+        places = (p for p in tables.places if word not in _PEOPLE or tables.is_person(p))
         yield from (_entity(span.marked(Mark.PLURAL), p, tables, _IMPLIED) for p in places)
     if word in ("owner", "owners", "own", "owns", "owned"):
         owner = span.marked(Mark.VERBAL, not word.startswith("owner"))
