@@ -2,7 +2,7 @@
 
 uv run python benchmarks/layers.py
 
-Each case is taught on generated data and evolved, and then a question that was never taught is asked.
+Each case is taught on generated data and evolved. Then a question that was never taught is asked.
 """
 
 import tempfile

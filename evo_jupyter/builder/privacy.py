@@ -18,7 +18,7 @@ _PRIVATE_NAME = re.compile(
     r"|password|passwd|pwd|secret|token|credential"
     r"|(api|access|private|license) ?key|hash|salt|cookie|login|user ?name|salary"
     r"|(first|last|middle|given|family|full|maiden|nick|sur|fore) ?name)\b"
-    r"|姓名|电话|手机|邮箱|地址|身份证|密码|生日"
+    r"|姓名|电话|手机|邮箱|地址|身份证|密码|生日|工资|薪"
 )
 _PRIVATE_VALUE = (
     r"\S+@\S+\.\w+|^\d{3}-\d\d-\d{4}$|^\+\d[\d ()-]{7,}$|^(\d{4}[ -]?){3}\d{1,7}$"

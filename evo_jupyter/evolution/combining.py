@@ -30,7 +30,9 @@ def combinations(case: Case, proposals: Sequence[Proposal], runner: Runner) -> I
     own = [p for p in usable if p.derived_from == (case.question,) and p.support]
     for parts in [*islice(product(*choices), _MAX_COMBINATIONS), own]:
         distinct = list({part.patch.id: part for part in parts}.values())
-        if len(distinct) > 1 and len({part.patch.layer for part in distinct}) == 1:
+        # One phrase has one meaning, and one patch changes one layer.
+        names, layers = {p.patch.name for p in distinct}, {p.patch.layer for p in distinct}
+        if len(distinct) == len(names) > 1 and len(layers) == 1:
             sources = {question: None for part in distinct for question in part.derived_from}
             signatures = "; ".join(dict.fromkeys(part.signature for part in distinct))
             support = min(part.support for part in distinct)
