@@ -4,8 +4,8 @@
 ...     Evo(**model.options).ask("How many orders?")
 ...     model.received  # everything that reached the server
 
-A reply is a call, a list of calls, plain text, a `Say`, a `Fail`, or a function that takes the
-request's body and returns one of those. The last reply repeats.
+A reply is a call, a list of calls, plain text, a `Say`, a `Fail`, a `Raw`, or a function that
+takes the request's body and returns one of those. The last reply repeats.
 """
 
 import json
@@ -35,6 +35,13 @@ class Say:
     text: str = ""
     calls: list = field(default_factory=list)
     cut_off: bool = False
+
+
+@dataclass
+class Raw:
+    """The whole body of a reply, for what only one server sends."""
+
+    body: dict
 
 
 @dataclass
@@ -96,6 +103,8 @@ class ScriptedModel:
         if isinstance(reply, Fail):
             error = {"type": "error", "error": {"type": "api_error", "message": reply.message}}
             return reply.status, reply.headers, error
+        if isinstance(reply, Raw):
+            return 200, {}, reply.body
         if not isinstance(reply, Say):
             calls = [reply] if isinstance(reply, Call) else reply
             reply = Say(reply) if isinstance(reply, str) else Say(calls=calls)

@@ -118,6 +118,8 @@ class Conversation:
                 f"The reply of {self._model} was cut off at its length limit. Ask a simpler "
                 "question, raise EVO_MAX_REPLY_TOKENS, or name another model."
             )
+        if reply.finish_reason == "error":
+            raise ModelError(f"The reply of {self._model} was cut off by its server. Ask again.")
         if reply.finish_reason == "content_filter" or not (calls or text.strip()):
             raise ModelError(
                 f"{self._model} sent an empty or filtered reply. Ask again, or name another model."

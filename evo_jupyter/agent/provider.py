@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
-from evo_jupyter.agent.failures import explained, seconds_until_retry
+from evo_jupyter.agent.failures import explained, refuses_reply_limit, seconds_until_retry
 from evo_jupyter.agent.settings import ModelSettings
 from kernel_tools.errors import ModelError
 from kernel_tools.tools.toolbox import Progress
@@ -28,6 +29,8 @@ _QUIET_ENVIRONMENT = {
 _REPLY_TOKENS, _REASONING_REPLY_TOKENS = 4096, 16_000
 # A reply held to a schema is one call, so a long one means that the model is looping.
 _SCHEMA_REPLY_TOKENS = 1024
+_OLLAMA_CONTEXT_TOKENS = 16_384
+_BROKEN_OFF = re.compile(r"error|insufficient|abort", re.IGNORECASE)
 _POLL_SECONDS = 0.05
 _importing = Lock()
 
@@ -37,6 +40,7 @@ class Reply:
     message: Message
     """As it must be sent back: some providers sign their reasoning."""
     finish_reason: str
+    """LiteLLM's, or "error" if the server broke off."""
     input_tokens: int
     output_tokens: int
     cost: float | None
@@ -56,6 +60,9 @@ class Provider:
             )
         self.name = name or "openai"
         self._model = settings.name if name else f"openai/{settings.name}"
+        if name == "ollama":
+            # On that route LiteLLM only imitates tools, and reports a cut reply as a whole one.
+            self._model = f"ollama_chat/{settings.name.removeprefix('ollama/')}"
         self._key = self._stand_in_key()
 
     def complete(self, messages: list[Message], reply_tokens: int | None, **options: Any) -> Reply:
@@ -70,10 +77,14 @@ class Provider:
             "drop_params": True,
             **options,
         }
+        if self._model.startswith("ollama_chat/"):
+            request["num_ctx"] = _ollama_context(messages, request)
         while True:
             outcome = _in_background(lambda: _exchange(messages, request), settings.timeout)
             if isinstance(outcome, Reply):
                 return outcome
+            if not reply_tokens and refuses_reply_limit(outcome) and request.pop("max_tokens", 0):
+                continue
             attempt += 1
             wait = seconds_until_retry(outcome, attempt)
             if wait is None:
@@ -100,6 +111,15 @@ class Provider:
         plain = _SCHEMA_REPLY_TOKENS if has_schema else _REPLY_TOKENS
         wanted = _REASONING_REPLY_TOKENS if facts.get("supports_reasoning") else plain
         return min(wanted, int(facts.get("max_output_tokens") or wanted))
+
+
+def _ollama_context(messages: list[Message], request: dict[str, Any]) -> int:
+    """Ollama silently drops what does not fit its small default, and reloads at each new size."""
+    needed = len(str([messages, request.get("tools")]).encode()) // 3 + request["max_tokens"]
+    size = _OLLAMA_CONTEXT_TOKENS
+    while size < needed:
+        size *= 2
+    return size
 
 
 def provider_of(model: str) -> str | None:
@@ -134,14 +154,25 @@ def _import_quietly() -> Any:
 
 def _exchange(messages: list[Message], request: dict[str, Any]) -> Reply:
     response = _litellm().completion(messages=[dict(each) for each in messages], **request)
-    choice, usage = response.choices[0], getattr(response, "usage", None)
+    choice = response.choices[0] if response.choices else _litellm().Choices()
+    usage = getattr(response, "usage", None)
+    # LiteLLM calls it "stop" when the server gave up halfway.
+    ending = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
     return Reply(
-        message=choice.message.model_dump(exclude_none=True),
-        finish_reason=choice.finish_reason or "",
+        message=_as_received(choice.message.model_dump(exclude_none=True)),
+        finish_reason="error" if _BROKEN_OFF.search(ending or "") else choice.finish_reason or "",
         input_tokens=getattr(usage, "prompt_tokens", 0) or 0,
         output_tokens=getattr(usage, "completion_tokens", 0) or 0,
         cost=response._hidden_params.get("response_cost") or None,
     )
+
+
+def _as_received(message: Message) -> Message:
+    """LiteLLM files signed reasoning away, where the server that wants it back does not look."""
+    filed = {k: v for k, v in message.pop("provider_specific_fields", {}).items() if v}
+    if "reasoning_details" in filed:
+        message["reasoning_details"] = filed.pop("reasoning_details")
+    return message | {"provider_specific_fields": filed} if filed else message
 
 
 def _in_background(work: Callable[[], Any], timeout: float) -> Any:

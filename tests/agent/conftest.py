@@ -1,9 +1,11 @@
 import os
 import socket
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
+from evo_jupyter.agent import provider
 from tests.agent.shop import shop_frames
 from tests.scripted_model import ScriptedModel
 
@@ -42,6 +44,14 @@ def script(own_ports):
             return model
 
         yield start
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    slept = []
+    clock = SimpleNamespace(sleep=slept.append, monotonic=provider.time.monotonic)
+    monkeypatch.setattr(provider, "time", clock)
+    return slept
 
 
 @pytest.fixture

@@ -8,20 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from evo_jupyter.agent import provider
 from evo_jupyter.agent.redaction import redacted
 from evo_jupyter.agent.settings import ModelSettings
 from kernel_tools.errors import ModelError
 from tests.agent.shop import COUNT
 from tests.scripted_model import Fail, Say, answer
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    slept = []
-    clock = SimpleNamespace(sleep=slept.append, monotonic=provider.time.monotonic)
-    monkeypatch.setattr(provider, "time", clock)
-    return slept
 
 
 @pytest.mark.parametrize(
