@@ -12,8 +12,16 @@ import pyarrow as pa
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.database import GraphDatabase
 from kernel_tools.ontology.records import Content, Relation, Term
-from kernel_tools.ontology.schema import FieldType, NodeType, Schema, label_of, terms_of
-from kernel_tools.ontology.successions import Successions
+from kernel_tools.ontology.schema import (
+    BUILT_IN_SCHEMA,
+    FieldType,
+    NodeType,
+    RelationType,
+    Schema,
+    label_of,
+    terms_of,
+)
+from kernel_tools.ontology.successions import TAKEN_LABELS, Successions
 from kernel_tools.sources.deadline import run_with_deadline
 
 _TYPES: dict[FieldType, tuple[str, pa.DataType]] = {
@@ -44,7 +52,7 @@ class Graph:
         self._database = GraphDatabase()
         self._run = self._database.run
         self._answers: dict[tuple[object, ...], list[Any]] = {}
-        self.successions = Successions(self._run, self._remembered)
+        self.successions = Successions(self._database, self._remembered)
         for node in schema.nodes.values():
             fields = (f"`{_property(f)}` {_TYPES[kind][0]}" for f, kind in node.fields.items())
             self._run(f"CREATE NODE TABLE `{node.name}`(id STRING PRIMARY KEY, {','.join(fields)})")
@@ -68,12 +76,12 @@ class Graph:
         nodes, edges = _by_label(added)
         for label, node in self.schema.nodes.items():
             if new := nodes.get(label):
-                self._run(f"COPY `{label}` FROM $rows", rows=_node_rows(node, new))
+                self._database.copy(label, _node_rows(node, new))
                 if node.reference:
                     ends = {"a": [terms_of(r)[0] for r in new], "b": [r.id for r in new]}
-                    self._run(f"COPY `{node.reference}` FROM $rows", rows=pa.table(ends))
+                    self._database.copy(node.reference, pa.table(ends))
         for label, records in edges.items():
-            self._run(f"COPY `{label}` FROM $rows", rows=_edge_rows(records))
+            self._database.copy(label, _edge_rows(records))
 
     def amend(self, terms: Collection[Term]) -> None:
         """Set the fields of terms that are in the graph already. Their edges stay."""
@@ -119,14 +127,15 @@ class Graph:
 
         def read() -> pd.DataFrame:
             connection.execute("BEGIN TRANSACTION READ ONLY")
-            result: Any = connection.execute(query)
-            frame = pd.DataFrame(result.get_all(), columns=result.get_column_names())
+            # Through Arrow, since Kùzu's own rows crash the process on a date that Python lacks.
+            result = connection.execute(query).get_as_arrow()
             connection.execute("ROLLBACK")
-            return frame
+            rows = zip(*(column.to_pylist() for column in result.columns), strict=True)
+            return pd.DataFrame(list(rows), columns=result.column_names)
 
         try:
             return run_with_deadline(read, connection.interrupt, _TIMEOUT_SECONDS)
-        except RuntimeError as error:
+        except (RuntimeError, OverflowError) as error:
             hint = " Change the ontology with `define`." if "read-only" in str(error) else ""
             raise OntologyError(f"{error}{hint}") from error
 
@@ -159,6 +168,34 @@ def refuse_unless_holdable(schema: Schema) -> None:
             graph.successions.define(afresh=True)
     except RuntimeError as error:
         raise OntologyError(f"The graph cannot hold it: {error}") from error
+
+
+def holdable(schema: Schema) -> Schema:
+    """Without each later name that the graph, which ignores case, takes for an earlier one.
+
+    Two patches that each fit may still clash, when they come from two kernels or two overlays.
+    """
+    taken = {label.lower() for label in TAKEN_LABELS}
+    nodes, relations = {}, {}
+    built_in = {each.name for each in BUILT_IN_SCHEMA}
+    types: list[NodeType | RelationType] = [*schema.nodes.values(), *schema.relations.values()]
+    for each in sorted(types, key=lambda each: each.name not in built_in):
+        labels = [each.name, each.reference] if isinstance(each, NodeType) else [each.name]
+        if _claim(taken, *filter(None, labels)):
+            if isinstance(each, NodeType):
+                own = {"id"}
+                fields = {f: kind for f, kind in each.fields.items() if _claim(own, _property(f))}
+                nodes[each.name] = each.but(fields=fields)
+            else:
+                relations[each.name] = each
+    return Schema(nodes, relations)
+
+
+def _claim(taken: set[str], *names: str) -> bool:
+    wanted = {name.lower() for name in names}
+    if is_free := taken.isdisjoint(wanted):
+        taken |= wanted
+    return is_free
 
 
 def _property(field: str) -> str:

@@ -166,6 +166,6 @@ def _load(edge: EdgeType, pairs: pa.Table) -> GraphDatabase:
         rows = pa.concat_tables(
             pa.table({"id": i, "key": k}) for i, k in zip(ids, keys, strict=True)
         )
-        graph.run("COPY Row FROM $rows", rows=rows.group_by(["id", "key"]).aggregate([]))
-        graph.run("COPY Link FROM $rows", rows=pa.table(ids, names=["a", "b"]))
+        graph.copy("Row", rows.group_by(["id", "key"]).aggregate([]))
+        graph.copy("Link", pa.table(ids, names=["a", "b"]))
     return graph

@@ -6,8 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from kernel_tools.ontology.database import GraphDatabase
 from kernel_tools.ontology.records import Replaceable, Supersession
 
+TAKEN_LABELS = ("Source", "superseded_by")
 _NODE = pa.schema(
     [(name, pa.string()) for name in ("id", "kind", "name", "table_name", "key", "status")]
 )
@@ -31,8 +33,8 @@ _EDGES = "MATCH (old:Source)-[e:superseded_by]->(new:Source)"
 class Successions:
     """False while nothing is superseded, and then it runs no query at all."""
 
-    def __init__(self, run: Callable[..., Any], remembered: Callable[..., list[Any]]) -> None:
-        self._run, self._remembered = run, remembered
+    def __init__(self, database: GraphDatabase, remembered: Callable[..., list[Any]]) -> None:
+        self._run, self._copy, self._remembered = database.run, database.copy, remembered
         self._loaded: Sequence[Supersession] = []
 
     def __bool__(self) -> bool:
@@ -53,8 +55,8 @@ class Successions:
             ends = {end.id: end for edge in edges for end in (edge.old, edge.by)}
             nodes = [{**vars(end), "table_name": end.table} for end in ends.values()]
             links = [{**vars(edge), "old": edge.old.id, "by": edge.by.id} for edge in edges]
-            self._run("COPY Source FROM $rows", rows=pa.Table.from_pylist(nodes, _NODE))
-            self._run("COPY superseded_by FROM $rows", rows=pa.Table.from_pylist(links, _EDGE))
+            self._copy("Source", pa.Table.from_pylist(nodes, _NODE))
+            self._copy("superseded_by", pa.Table.from_pylist(links, _EDGE))
         self._loaded = edges
 
     def after(self, source: str) -> list[Supersession]:
