@@ -45,6 +45,16 @@ class DatabaseTable(Table):
     _typed_sql: dict[str, str | None] = field(default_factory=dict, init=False, repr=False)
     _stored_as_text: set[str] = field(default_factory=set, init=False, repr=False)
     _layouts: dict[str, Layout] = field(default_factory=dict, init=False, repr=False)
+    _holding_nan: set[str] = field(default_factory=set, init=False, repr=False)
+
+    def read_sql(self, column: str, within: exp.Expr) -> str | None:
+        # Profiling comes first, since it finds out what the columns hold.
+        is_numeric = self.profile.columns[column].numeric
+        value = self._plain_sql(column, within)
+        # As in a frame, NaN is a missing value. Left in, it would turn every sum into NaN.
+        if is_numeric and column in self._holding_nan:
+            return f"NULLIF({value or 'x'}, 'NaN')"
+        return value
 
     def is_rewritten(self, column: str) -> bool:
         return self.profile.columns[column].temporal and column in self._layouts
@@ -72,6 +82,10 @@ class DatabaseTable(Table):
         query = query.from_(self.stored_as, copy=False).limit(max_rows, copy=False)
         quote_names(query, self.engine.needs_quotes)
         return self.engine.fetch(fitted(query, dialect).sql(dialect, copy=False), reads, max_rows)
+
+    def _plain_sql(self, column: str, within: exp.Expr | None) -> str | None:
+        """SQL that makes a plain type of one peculiar to the engine. The sample has no `within`."""
+        return None
 
     def _identifier(self, name: str) -> exp.Identifier:
         return exp.Identifier(this=name, quoted=self.engine.needs_quotes(name))
@@ -139,6 +153,9 @@ class DatabaseTable(Table):
     def _profile_column(self, name: str, sample: pa.ChunkedArray) -> ColumnProfile:
         if pa.types.is_dictionary(sample.type):
             sample = sample.cast(sample.type.value_type)
+        if pa.types.is_floating(sample.type) and pc.any(is_nan := pc.is_nan(sample)).as_py():
+            self._holding_nan.add(name)
+            sample = pc.if_else(is_nan, None, sample)
         stored = profile_column(name, sample, value_type(sample.type))
         if stored.texts is None:
             return stored

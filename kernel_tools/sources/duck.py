@@ -18,7 +18,8 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
 }
 # Apart from the settings, because DuckDB would apply it before them and then refuse them.
-_LOCK = "SET enable_external_access = false; SET lock_configuration = true"
+_LOCK = """SET enable_external_access = false; SET allowed_configs = ['enable_progress_bar'];
+SET lock_configuration = true"""
 _BATCH_ROWS = 100_000
 
 
@@ -60,6 +61,8 @@ def locked_connection(path: Path | None = None) -> duckdb.DuckDBPyConnection:
     # Connections to one file share their settings, so another Evo may have locked them.
     if connection.sql("SELECT current_setting('lock_configuration')").fetchall() != [(True,)]:
         connection.sql(_LOCK)
+    # In Jupyter it is on, and would leave a widget of its own beside any slow answer.
+    connection.sql("SET enable_progress_bar = false")
     return connection
 
 

@@ -12,6 +12,7 @@ from kernel_tools.ontology.records import ValueType
 from kernel_tools.sources.base import ColumnNote, Engine, ForeignKey, Source, Table
 from kernel_tools.sources.database import DatabaseSource, DatabaseTable
 from kernel_tools.sources.duck import DuckEngine
+from kernel_tools.sources.profile import SAMPLE_ROWS, ColumnProfile
 from kernel_tools.sql.names import quoted
 
 _MAX_CATALOG_ROWS = 10_000_000
@@ -19,6 +20,12 @@ _MAX_CATALOG_ROWS = 10_000_000
 
 @dataclass(eq=False, kw_only=True)
 class DuckDBTable(DatabaseTable):
+    def _profile_column(self, name: str, sample: pa.ChunkedArray) -> ColumnProfile:
+        # A NaN may lie beyond the sample, and here it costs next to nothing to allow for one.
+        if pa.types.is_floating(sample.type) and len(sample) == SAMPLE_ROWS:
+            self._holding_nan.add(name)
+        return super()._profile_column(name, sample)
+
     def _misfit_sql(self, column: str, kind: ValueType) -> str | None:
         if column not in self._stored_as_text:
             return None

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from sqlglot import exp
 
 from kernel_tools.ontology.records import ValueType
 from kernel_tools.sources.database import SHAPES
 from kernel_tools.sources.live import LiveTable
-from kernel_tools.sources.profile import MAX_SCANNED_ROWS, ColumnProfile
+from kernel_tools.sources.profile import MAX_SCANNED_ROWS
 from kernel_tools.sql.dialects.templates import filled
 
 _MAX_SAMPLED_CHARACTERS = 1000
@@ -31,20 +30,6 @@ class RemoteTable(LiveTable):
     types: dict[str, str]
     """As the engine names them, in lower case."""
     estimated_rows: int = field(default=0, compare=False)
-    _holding_nan: set[str] = field(default_factory=set, init=False, repr=False)
-
-    def read_sql(self, column: str, within: exp.Expr) -> str | None:
-        # Profiling comes first, since it finds out what the columns hold.
-        is_numeric = self.profile.columns[column].numeric
-        value = self._plain_sql(column, within)
-        # As in a frame, NaN is a missing value. Left in, it would turn every sum into NaN.
-        if is_numeric and column in self._holding_nan:
-            return f"NULLIF({value or 'x'}, 'NaN')"
-        return value
-
-    def _plain_sql(self, column: str, within: exp.Expr | None) -> str | None:
-        """SQL that makes a plain type of one peculiar to the engine. The sample has no `within`."""
-        return None
 
     @staticmethod
     def _is_sought(within: exp.Expr | None) -> bool:
@@ -70,12 +55,6 @@ class RemoteTable(LiveTable):
         if self.select(exp.select("1").offset(MAX_SCANNED_ROWS), 1):
             return max(self.estimated_rows, MAX_SCANNED_ROWS + 1), True
         return super()._count_rows()
-
-    def _profile_column(self, name: str, sample: pa.ChunkedArray) -> ColumnProfile:
-        if pa.types.is_floating(sample.type) and pc.any(is_nan := pc.is_nan(sample)).as_py():
-            self._holding_nan.add(name)
-            sample = pc.if_else(is_nan, None, sample)
-        return super()._profile_column(name, sample)
 
     def _misfit_sql(self, column: str, kind: ValueType) -> str | None:
         if column not in self._stored_as_text:

@@ -1,9 +1,11 @@
 """Running a prepared query, and handing its whole result over as pandas."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kernel_tools.errors import QueryError
 from kernel_tools.sources.base import Table
@@ -35,7 +37,13 @@ def to_frame(result: pa.Table) -> pd.DataFrame:
     for name, values in zip(result.column_names, result.columns, strict=True):
         while name in columns:
             name += "_"
-        columns[name] = _to_series(values)
+        try:
+            columns[name] = _to_series(values)
+        except (ValueError, OverflowError, pa.ArrowNotImplementedError) as error:
+            raise QueryError(
+                f"The column {name} holds a value that pandas cannot. Leave it out, or cast it "
+                "to text."
+            ) from error
     return pd.DataFrame(columns, copy=False)
 
 
@@ -53,11 +61,33 @@ def _to_series(values: pa.ChunkedArray) -> object:
                 )
     if pa.types.is_interval(values.type):
         return pd.Series([span and _timedelta(span) for span in values.to_pylist()], dtype="m8[us]")
+    if pa.types.is_date(values.type) or pa.types.is_timestamp(values.type):
+        values = _within_the_calendar(values)
     # As floats, large identifiers beside a missing value would lose digits.
-    nullable = pa.types.is_signed_integer(values.type) and values.null_count
-    types = (lambda _: pd.Int64Dtype()) if nullable else None
+    nullable = pa.types.is_integer(values.type) and values.null_count
+    whole = pd.UInt64Dtype() if values.type == pa.uint64() else pd.Int64Dtype()
+    types = (lambda _: whole) if nullable else None
     # A copy, since the caller may edit it and Arrow's memory is read-only.
     return values.to_pandas(date_as_object=False, types_mapper=types).copy()
+
+
+def _within_the_calendar(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """DuckDB's 'infinity' is the largest number of its type. It becomes the last day there is."""
+    kind = values.type
+    if getattr(kind, "unit", None) == "ns":
+        return values
+    stored = pa.int32() if kind.bit_width == 32 else pa.int64()
+    numbers, infinity = values.cast(stored), 2 ** (kind.bit_width - 1) - 1
+    # With a time zone, the first day could be the one before it.
+    days = pa.array([date(1, 1, 2 if getattr(kind, "tz", None) else 1), date.max])
+    first, last = days.cast(kind).cast(stored)
+    low, high = (end.as_py() or 0 for end in pc.min_max(numbers).values())
+    if first.as_py() <= low and high < last.as_py():
+        return values
+    numbers = pc.if_else(pc.equal(numbers, infinity), last, numbers)
+    values = pc.if_else(pc.equal(numbers, -infinity), first, numbers).cast(kind)
+    pc.min_max(values).as_py()  # Overflows on any other year that Python lacks.
+    return values
 
 
 def _timedelta(span: pa.MonthDayNano) -> pd.Timedelta:
