@@ -13,6 +13,7 @@ Route = Literal["tools", "schema", "text"]
 
 _MAX_TEXT_CHARACTERS = 300
 _MAX_ITEMS = 20
+_CODE = ("sql", "python")
 _JSON_INSTRUCTIONS = (
     'Reply with one JSON object and nothing else: {"tool": NAME, "arguments": {...}}. The tools:'
 )
@@ -89,10 +90,10 @@ def _call_schema(tool: dict[str, Any]) -> dict[str, Any]:
 
 
 def _bounded(schema: dict[str, Any]) -> dict[str, Any]:
-    """A small model rambles inside a string. SQL is left open, since a cut query may still run."""
+    """A small model rambles inside a string. Code is left open, since cut code may still run."""
     if "properties" in schema:
         fields = schema["properties"].items()
-        return schema | {"properties": {k: v if k == "sql" else _bounded(v) for k, v in fields}}
+        return schema | {"properties": {k: v if k in _CODE else _bounded(v) for k, v in fields}}
     if "items" in schema:
         return schema | {"items": _bounded(schema["items"]), "maxItems": _MAX_ITEMS}
     return schema | {"maxLength": _MAX_TEXT_CHARACTERS} if schema["type"] == "string" else schema

@@ -47,6 +47,7 @@ def test_a_schema_bounds_prose_and_never_sql(script, shop):
     assert {name: "maxLength" in arguments[name] for name in arguments} == {
         "sql": False,
         "text": True,
+        "python": False,
     }
     assert model.requests[1]["max_tokens"] < model.requests[0]["max_tokens"]
 
