@@ -18,10 +18,21 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def as_question(text: str) -> str:
     if not 0 < len(text.strip()) <= MAX_QUESTION_CHARACTERS:
         raise EvoError(f"Ask a question of 1 to {MAX_QUESTION_CHARACTERS:,} characters.")
+    return as_words(text.strip())
+
+
+def as_words(text: str) -> str:
+    """A question, a name or a reason, which may be journalled or sent to a model."""
+    if len(text) > MAX_QUESTION_CHARACTERS:
+        raise EvoError(f"That text is longer than {MAX_QUESTION_CHARACTERS:,} characters.")
+    # A mistyped `%evo connect URL` arrives as a question.
+    return without_passwords(unbroken(text))
+
+
+def unbroken(text: str) -> str:
     if broken := _SURROGATE.search(text):
-        raise EvoError(f"The question holds a broken character, {broken[0]!a}. Type it again.")
-    # A mistyped `%evo connect URL` arrives as a question, and questions are journalled.
-    return without_passwords(text.strip())
+        raise EvoError(f"That text holds a broken character, {broken[0]!a}. Type it again.")
+    return text
 
 
 def as_date(day: date | str | None) -> date | None:

@@ -38,6 +38,7 @@ _MIGRATIONS = (
 )
 FORMAT = len(_MIGRATIONS)
 _APPLICATION = int.from_bytes(b"evoj")
+_TABLES = "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY name"
 
 _LOCK_WAIT_SECONDS = 30
 # SQLite's own wait is deaf to the stop button, so it is short, and repeated.
@@ -88,12 +89,17 @@ class JournalFile:
         """
         if self.in_transaction:
             return work()
-        with self._explained(), self._connection() as connection:
-            _patiently(connection, "BEGIN IMMEDIATE")
-            # A kernel of a newer release may have upgraded the file meanwhile.
-            if connection.execute("PRAGMA user_version").fetchone() != (FORMAT,):
-                self._format_of(connection)
-            return work()
+        try:
+            with self._explained(), self._connection() as connection:
+                _patiently(connection, "BEGIN IMMEDIATE")
+                # A kernel of a newer release may have upgraded the file meanwhile.
+                if connection.execute("PRAGMA user_version").fetchone() != (FORMAT,):
+                    self._format_of(connection)
+                return work()
+        except UnwritableError:
+            # A connection that found the file read-only would take it to be so for good.
+            self.close()
+            raise
 
     def damaged(self, fault: str) -> OntologyError:
         return OntologyError(
@@ -140,10 +146,10 @@ class JournalFile:
     def _only_to_read(self) -> sqlite3.Connection:
         """It is never kept, so the next call sees a disk with room, and what others wrote."""
         if self.path.exists():
-            # To read, SQLite makes files beside the journal, unless it is told that none changes.
+            # Without these options, SQLite writes beside the journal even to read it.
             log = Path(f"{self.path}-wal")
             has_log = log.exists() and log.stat().st_size
-            options = "mode=ro" if has_log else "immutable=1"
+            options = "mode=ro&readonly_shm=1" if has_log else "immutable=1"
             stored = _connect(f"{self.path.absolute().as_uri()}?{options}")
             if (applied := self._format_of(stored)) == FORMAT:
                 return stored
@@ -167,10 +173,14 @@ class JournalFile:
                 f"The journal {self.path} has format {version}, from a newer evo-jupyter; this one "
                 f"reads format {FORMAT}. Upgrade evo-jupyter. Nothing was changed."
             )
-        if not self._is_checked:
+        if version and not self._is_checked:
             # A write into damaged pages could destroy what a repair would have saved.
             if _patiently(connection, "PRAGMA quick_check(1)") != [("ok",)]:
                 raise self.damaged("its pages do not fit together")
+            with closing(_connect(":memory:")) as sound:
+                _migrate(sound, 0, version)
+                if _patiently(connection, _TABLES) != sound.execute(_TABLES).fetchall():
+                    raise self.damaged("its tables are not those of its format")
             self._is_checked = True
         return int(version)
 
@@ -196,12 +206,12 @@ def _connect(address: str) -> sqlite3.Connection:
     )
 
 
-def _migrate(connection: sqlite3.Connection, applied: int) -> None:
-    for statements in _MIGRATIONS[applied:]:
+def _migrate(connection: sqlite3.Connection, applied: int, to: int = FORMAT) -> None:
+    for statements in _MIGRATIONS[applied:to]:
         for statement in statements:
             connection.execute(statement)
     connection.execute(f"PRAGMA application_id = {_APPLICATION}")
-    connection.execute(f"PRAGMA user_version = {FORMAT}")
+    connection.execute(f"PRAGMA user_version = {to}")
 
 
 def _patiently(connection: sqlite3.Connection, sql: str, *parameters: object) -> list[Any]:

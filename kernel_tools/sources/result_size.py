@@ -1,5 +1,7 @@
 """Takes in a result piece by piece, so that one too large is refused before memory runs out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from sys import getsizeof
 from typing import Any
 
@@ -9,8 +11,18 @@ from kernel_tools.errors import QueryError
 
 MAX_RESULT_BYTES = 2_000_000_000
 _FIRST_ROWS, _MOST_ROWS, _ROWS_WEIGHED = 16, 16_384, 16
+_ADVICE = "Filter or aggregate it, or ask for fewer columns."
 
 
+@contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise QueryError(f"The result does not fit in this kernel's memory. {_ADVICE}") from None
+
+
+@_within_memory()
 def table_from(reader: pa.RecordBatchReader) -> pa.Table:
     batches, size = [], 0
     with reader:
@@ -20,6 +32,7 @@ def table_from(reader: pa.RecordBatchReader) -> pa.Table:
         return pa.Table.from_batches(batches, reader.schema)
 
 
+@_within_memory()
 def rows_from(cursor: Any, max_rows: int) -> list[Any]:
     rows: list[Any] = []
     size = 0
@@ -36,6 +49,5 @@ def rows_from(cursor: Any, max_rows: int) -> list[Any]:
 def _refuse_past_the_limit(size: int) -> None:
     if size > MAX_RESULT_BYTES:
         raise QueryError(
-            f"The result takes more than {MAX_RESULT_BYTES / 10**9:g} GB of memory. "
-            "Filter or aggregate it, or ask for fewer columns."
+            f"The result takes more than {MAX_RESULT_BYTES / 10**9:g} GB of memory. {_ADVICE}"
         )
