@@ -202,7 +202,11 @@ class JournalFile:
 
 def _connect(address: str) -> sqlite3.Connection:
     return sqlite3.connect(
-        address, _SQLITE_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        address,
+        timeout=_SQLITE_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        uri=True,
     )
 
 
