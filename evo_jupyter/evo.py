@@ -28,7 +28,7 @@ from evo_jupyter.evolution.material import invitation, invite_after_refusal
 from evo_jupyter.evolution.methods import Evolving
 from evo_jupyter.evolution.report import Report
 from evo_jupyter.evolution.teaching import KeyChange, Teacher
-from evo_jupyter.inputs import as_date, as_question, seconds_in, variable_name
+from evo_jupyter.inputs import as_date, as_question, as_words, seconds_in, unbroken, variable_name
 from evo_jupyter.sharing.adoption import follow_rollback
 from evo_jupyter.sharing.methods import Sharing
 from evo_jupyter.status import Status
@@ -205,7 +205,7 @@ class Evo(Sharing, Evolving):
 
     def build(self, questions: Sequence[str] = ()) -> BuildReport:
         """Build every table now. With a model, also propose the concepts that `questions` use."""
-        questions = [questions] if isinstance(questions, str) else questions
+        questions = [*map(as_words, [questions] if isinstance(questions, str) else questions)]
         with self._toolbox() as box:
             box.build(None)
             if not questions or self._model.name == BUILTIN:
@@ -220,12 +220,12 @@ class Evo(Sharing, Evolving):
     def browse(self, text: str = "") -> list[Hit]:
         """The terms that best match `text`."""
         with self._toolbox() as box:
-            return browse(box, text)
+            return browse(box, as_words(text))
 
     def resolve(self, *mentions: str) -> list[Resolution]:
         """What each phrase stands for, with its mapping, constraints and evidence."""
         with self._toolbox() as box:
-            return [resolve(box, mention) for mention in mentions]
+            return [resolve(box, as_words(mention)) for mention in mentions]
 
     def cypher(self, query: str) -> pd.DataFrame:
         """Run a read-only Cypher query on the ontology's graph."""
@@ -238,8 +238,10 @@ class Evo(Sharing, Evolving):
     ) -> Defined:
         """Name an aggregate (a metric), a condition (a filter) or an expression (a dimension)."""
         with self._toolbox() as box:
-            aliases = [aliases] if isinstance(aliases, str) else aliases
-            define = partial(editing.define, box, name, sql, table, aliases)
+            name, *aliases = map(
+                as_words, [name, *([aliases] if isinstance(aliases, str) else aliases)]
+            )
+            define = partial(editing.define, box, name, unbroken(sql), table, aliases)
             ask = self._trial(self._model.named(BUILTIN))
             return with_effects(define, [name, *aliases], self._key_in_use(box), box, ask)
 
@@ -248,7 +250,7 @@ class Evo(Sharing, Evolving):
         from evo_jupyter.superseding import supersede
 
         with self._toolbox() as box:
-            return supersede(box, old, by, reason)
+            return supersede(box, old, by, reason and as_words(reason))
 
     def teach(self, question: str, sql: str | None = None, unknown: bool = False) -> KeyChange:
         """Put a question into the answer key, with SQL in the source's dialect or as `unknown`.
@@ -257,7 +259,7 @@ class Evo(Sharing, Evolving):
         """
         with self._toolbox() as box:
             change = self._teacher.teach(
-                box, self._dialogue.whole(as_question(question)), sql, unknown
+                box, self._dialogue.whole(as_question(question)), sql and unbroken(sql), unknown
             )
             hint = invitation(self._key.read(), box, self._model.name)
             return replace(change, summary=f"{change.summary} {hint}".rstrip())
@@ -283,7 +285,7 @@ class Evo(Sharing, Evolving):
     def forget(self, name: str) -> Version | KeyChange | str:
         """Remove a taught question, a definition, an alias, or a term or join that is wrong."""
         with self._toolbox() as box:
-            taught = self._teacher.forget(box, name)
+            taught = self._teacher.forget(box, name := as_words(name))
             return taught or self._borrowed.drop(name) or editing.forget(box, name)
 
     def history(self) -> list[Version]:
