@@ -22,7 +22,7 @@ bridges,MATL_CD,Main material. S = steel; C = concrete; T = timber
 bridges,insp_yr,The year in which the bridge was last inspected
 """
 FLIGHTS = """\
-flight_no,YEAR,MONTH,DAY,DEP_DELAY,AIR_TIME_MIN,PAX_CNT,CANCELLED
+tag,YEAR,MONTH,DAY,DEP_DELAY,AIR_TIME_MIN,PAX_CNT,CANCELLED
 FLI001,2022,11,30,5,50,100,0
 FLI002,2022,12,24,15,130,120,1
 FLI003,2023,1,2,40,200,80,0
@@ -60,6 +60,7 @@ def agency(tmp_path_factory):
         ("What is the newest bridge?", [["Dogwood", 2004]]),
         ("In which year were the most bridges built?", [[1931, 2]]),
         ("How many flights are there?", [[4]]),
+        ("Which flight has the most passengers?", [["FLI002", 2022, 12, 24, 15, 130, 120, 1]]),
         ("What is the average departure delay?", [[15]]),
         ("How many flights had an air time over 2 hours?", [[3]]),
         ("What is the cancellation rate?", [[25]]),

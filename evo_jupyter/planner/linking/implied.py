@@ -91,14 +91,14 @@ def sorts(sentence: Sentence, at: int) -> bool:
 def link_numbered_rows(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     """Rows numbered INC001, INC002 and so on are incidents, whatever their table is called."""
     word = sentence.word(at)
-    for ref in (
-        _fields(tables) if len(word) > _PREFIX_LETTERS + 1 and singular(word) != word else ()
-    ):
+    is_plural = singular(word) != word
+    is_a_noun = is_plural or sentence.word(at - 1) in ("which", "each", "per")
+    for ref in _fields(tables) if is_a_noun and len(word) > _PREFIX_LETTERS + 1 else ():
         profile = tables.profile(ref)
         if profile and profile.texts is not None and profile.looks_unique and profile.filled > 2:
             numbered = re.compile(rf"{re.escape(word[:_PREFIX_LETTERS])}[-_]?\d+", re.IGNORECASE)
             if all(map(numbered.fullmatch, profile.texts[:20].to_pylist())):
-                span = Item("entity", at, at + 1).marked(Mark.PLURAL)
+                span = Item("entity", at, at + 1).marked(Mark.PLURAL, is_plural)
                 yield _entity(span, ref.place, tables, _IMPLIED)
 
 

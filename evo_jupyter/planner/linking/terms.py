@@ -172,6 +172,12 @@ class TermLinker:
             return None
         if self._reaches_too_far(item, wording, names):
             return None
+        # A "time to ship an order" is not meant by "order", nor by a guess at other words.
+        is_loose_metric = item.tag == "measure" and cost >= LOOSE
+        if is_loose_metric and (
+            wording.penalty or set(wording.words) <= self._tables.words_for(item.where.table)
+        ):
+            return None
         is_a_time = item.tag == "field" and item.ref.kind == "time" and not is_verb
         if is_a_time and cost > ALIAS and PLAIN_TIMES.isdisjoint(wording.words):
             # "Orders" are no order dates.
