@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from evo_jupyter.agent.provider import Message
+from evo_jupyter.printable import printable_line
 from kernel_tools.tools.bounds import clipped
 from kernel_tools.tools.declarations import GiveAnswer
 from kernel_tools.tools.tool import Tool
@@ -31,6 +32,10 @@ class Call:
     """JSON, as the model wrote it."""
     id: str = ""
 
+    def __post_init__(self) -> None:
+        # It goes into the trace, whether or not there is such a tool.
+        object.__setattr__(self, "name", printable_line(self.name))
+
     def checked(self, tools: Sequence[type[Tool]]) -> Tool | str:
         """The call as its tool, or else what to tell the model about it."""
         tool = next((each for each in tools if each.tool_name == self.name), None)
@@ -38,11 +43,14 @@ class Call:
             names = ", ".join(each.tool_name for each in tools)
             return f"There is no tool {clipped(self.name, 40)}. The tools are {names}."
         try:
-            return tool.model_validate(_DECODER.decode(self.arguments or "{}"))
+            given = _DECODER.decode(self.arguments or "{}")
+            # JSON can spell half a character, which no database, journal or page would take.
+            json.dumps(given, ensure_ascii=False).encode()
+            return tool.model_validate(given)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
             return f"The arguments of {self.name} are not valid. {'; '.join(faults)}"
-        except ValueError:
+        except (ValueError, RecursionError):
             return f"The arguments of {self.name} are not valid JSON."
 
 

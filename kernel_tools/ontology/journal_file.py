@@ -1,5 +1,6 @@
 """The journal's SQLite file: its format, its transactions, and what its failures mean."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -97,7 +98,7 @@ class JournalFile:
                     self._format_of(connection)
                 return work()
         except UnwritableError:
-            # A connection that found the file read-only would take it to be so for good.
+            # The next try is to meet the file as it is by then.
             self.close()
             raise
 
@@ -116,7 +117,7 @@ class JournalFile:
     def _connection(self) -> sqlite3.Connection:
         if self._open is None:
             with self._explained():
-                self._make_folder()
+                self._make_way()
                 connection = _connect(self.path.absolute().as_uri())
                 try:
                     self._prepare(connection)
@@ -126,8 +127,12 @@ class JournalFile:
                 self._open = connection
         return self._open
 
-    def _make_folder(self) -> None:
-        if not self.path.exists():
+    def _make_way(self) -> None:
+        if self.path.exists():
+            # SQLite would open it all the same, and take it to be read-only for good.
+            if not os.access(self.path, os.W_OK):
+                raise PermissionError(0, "it is read-only")
+        else:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # Trajectories hold what was asked, which nobody means to commit.
             ignored = self.path.with_name(".gitignore")

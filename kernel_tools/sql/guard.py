@@ -66,6 +66,9 @@ def parse_query(sql: str, dialect: str) -> exp.Query:
 def _refuse_unless_reading(node: exp.Expr) -> None:
     if isinstance(node, _NOT_READING):
         raise QueryRefusedError(f"{node.key.upper()} is not allowed: sources are read-only.")
+    # SQLite reads `x IN name` as a look into that table, which no FROM would show.
+    if isinstance(node, exp.In) and node.args.get("field"):
+        raise QueryRefusedError("IN needs brackets, around a list of values or a subquery.")
     if isinstance(node, exp.Func):
         name = node.name if isinstance(node, exp.Anonymous) else node.sql_name()
         is_source = isinstance(node.parent, exp.Table | exp.Lateral) and node.arg_key == "this"
