@@ -104,3 +104,12 @@ def test_a_model_that_somebody_wrote_is_not_overwritten(evo):
     with pytest.raises(EvoError, match="left as it is"):
         evo.export("model.yaml")
     assert Path("model.yaml").read_text() == text
+
+
+def test_every_loaded_key_is_exported(evo):
+    dataset = {"name": "sales", "source": "sales", "unique_keys": [["ticket"], ["who", "price"]]}
+    Path("in.yml").write_text(yaml.dump({"semantic_model": [{"name": "a", "datasets": [dataset]}]}))
+    evo.load("in.yml")
+    evo.export("out.yml")
+    sales = yaml.safe_load(Path("out.yml").read_text())["semantic_model"][0]["datasets"][1]
+    assert (sales["primary_key"], sales["unique_keys"]) == (["ticket"], [["who", "price"]])

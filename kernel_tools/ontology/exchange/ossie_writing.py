@@ -80,6 +80,7 @@ class Writer:
         said = ontology.documentation.get(ontology.binding_of(table).id)
         rules = ontology.attached(entity.id, Constraint) if entity else []
         keys = [list(rule.columns) for rule in rules if rule.kind == "unique"]
+        others = [list(key) for key in (said.keys if said else ()) if list(key) not in keys]
         columns = (
             self._column(*ontology.meaning(term.id), name, said.columns.get(name) if said else None)
             for name in table.columns
@@ -98,7 +99,7 @@ class Writer:
                 "name": table.name,
                 "source": ".".join(map(quoted, stored)),
                 "primary_key": keys[0] if keys else None,
-                "unique_keys": keys[1:],
+                "unique_keys": [*keys[1:], *others],
                 **self._described(entity, said.table if said else None),
                 "fields": [*columns, *defined],
             }
