@@ -1,0 +1,1 @@
+"""Times evo-jupyter beside bare pandas + DuckDB, Vanna and PandasAI, in one run."""
