@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from kernel_tools.ontology.binding import bind
 from kernel_tools.ontology.documentation import Documentation, by_binding
 from kernel_tools.ontology.force import in_force
-from kernel_tools.ontology.graph import Graph
+from kernel_tools.ontology.graph import Graph, holdable
 from kernel_tools.ontology.journal import Journal
 from kernel_tools.ontology.overlays import Overlay, Patch, with_patches
 from kernel_tools.ontology.patches import AnyRecord, Version
@@ -203,7 +203,7 @@ class Ontology:
 
     @property
     def schema(self) -> Schema:
-        return Schema.of([*self._lent.values(), *self._standing.values()])
+        return holdable(Schema.of([*self._lent.values(), *self._standing.values()]))
 
     def tool(self, name: str) -> ToolSpec:
         built_in = next(spec for spec in BUILT_IN_TOOLS if spec.name == name)
