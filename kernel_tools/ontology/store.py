@@ -16,6 +16,7 @@ from kernel_tools.ontology.documentation import Documentation, by_binding
 from kernel_tools.ontology.force import in_force
 from kernel_tools.ontology.graph import Graph, holdable
 from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.kinds import ByKind
 from kernel_tools.ontology.overlays import Overlay, Patch, with_patches
 from kernel_tools.ontology.patches import AnyRecord, Version
 from kernel_tools.ontology.records import (
@@ -79,6 +80,8 @@ class Ontology:
         self._declared: list[Supersession] = []
         self._graph: Graph | None = None
         self._behind = True
+        self._patches: list[Patch] = []
+        self._own, self._authored, self._all = ByKind(), ByKind(), ByKind()
 
     @property
     def graph(self) -> Graph:
@@ -95,6 +98,7 @@ class Ontology:
         head = self.journal.head()
         if head != self.version:
             self._journalled = self.journal.standing()
+            self._patches = _of_type(self._journalled.values(), Patch)
             self._take_in_patches()
             self._bindings = defaultdict(list)
             for record in self._standing.values():
@@ -117,7 +121,7 @@ class Ontology:
 
     def patches(self) -> list[Patch]:
         """Those of the trunk and of every overlay."""
-        return _of_type(self._journalled.values(), Patch)
+        return list(self._patches)
 
     def written(self, kind: type[Kind]) -> list[Kind]:
         """The authored records of this workspace's journal that belong to no patch."""
@@ -212,12 +216,11 @@ class Ontology:
 
     def authored(self, kind: type[Kind]) -> list[Kind]:
         """What people and models have added, whether or not its table is here."""
-        borrowed = (r for key, r in self._lent.items() if key not in self._standing)
-        return [*(r for r in borrowed if isinstance(r, kind)), *self.own(kind)]
+        return self._authored.of(kind)
 
     def own(self, kind: type[Kind]) -> list[Kind]:
         """The authored records of this workspace's journal, those of patches in force included."""
-        return [r for r in self._standing.values() if isinstance(r, kind) and r.origin != "builder"]
+        return self._own.of(kind)
 
     def former_keys(self, table: Table) -> list[Constraint]:
         """Those that the builder once proved, and did not find this time."""
@@ -228,7 +231,7 @@ class Ontology:
         return any(marker.target == key for marker in self.authored(Forgotten))
 
     def all(self, kind: type[Kind]) -> list[Kind]:
-        return _of_type(self._live.values(), kind)
+        return self._all.of(kind)
 
     def get(self, key: str, kind: type[Kind]) -> Kind | None:
         record = self._live.get(key)
@@ -301,6 +304,9 @@ class Ontology:
         self._lent = with_patches(
             {k: r for k, r in lent.items() if not isinstance(r, Patch)}, patches
         )
+        own = [record for record in self._standing.values() if record.origin != "builder"]
+        borrowed = [record for key, record in self._lent.items() if key not in self._standing]
+        self._own, self._authored = ByKind(own), ByKind([*borrowed, *own])
         self._behind = True
 
     def _in_force(self, schema: Schema) -> dict[str, Content]:
@@ -339,14 +345,14 @@ class Ontology:
         for term in _terms([*added, *amended]):
             index.add(term)
         self.documentation = by_binding(self.authored(Documentation))
-        self._live, self._behind = new, False
+        self._live, self._all, self._behind = new, ByKind(new.values()), False
         self.revision += 1
         return graph
 
     def _drop_graph(self) -> None:
         if self._graph is not None:
             self._graph.close()
-        self._graph, self._live, self.index = None, {}, TermIndex()
+        self._graph, self._live, self._all, self.index = None, {}, ByKind(), TermIndex()
 
 
 def _of_type(records: Iterable[Record], kind: type[Kind]) -> list[Kind]:

@@ -1,11 +1,12 @@
 """Search the ontology by topic."""
 
-import heapq
+from collections.abc import Iterable
+from itertools import islice
 
-from kernel_tools.ontology.search import forms, normal
+from kernel_tools.ontology.search import boost
 from kernel_tools.tools.results import Hit
 from kernel_tools.tools.toolbox import Toolbox
-from kernel_tools.words import name_words, words
+from kernel_tools.words import words
 
 
 def browse(box: Toolbox, text: str, limit: int | None = None) -> list[Hit]:
@@ -14,17 +15,10 @@ def browse(box: Toolbox, text: str, limit: int | None = None) -> list[Hit]:
     box.build(text)
     limit = limit or ontology.tool("browse").limits["hits"]
     if words(text):
-        scores: dict[str, float] = dict(ontology.index.rank(text))
+        best: Iterable[tuple[str, float]] = ontology.index.best(text)
     else:
-        scores = {e.id: 1.0 for table in box.tables if (e := ontology.entity_of(table.name))}
-    asked = set(normal(name_words(text)))
-    hits = []
-    for key, score in scores.items():
-        term, mapping = ontology.meaning(key)
-        if mapping.table in box.by_name:
-            # A term is a better match the less of its name is left over.
-            covered = max((len(asked & set(f)) / len(f) for f in forms(term)), default=0)
-            prominent = term.origin != "builder" or term.kind == "entity"
-            hits.append((score * (1 + covered + 0.2 * prominent), key, term, mapping))
-    best = heapq.nsmallest(limit, hits, key=lambda hit: (-hit[0], hit[1]))
-    return [Hit(term=term, mapping=mapping, score=round(s, 2)) for s, _, term, mapping in best]
+        entities = filter(None, (ontology.entity_of(table.name) for table in box.tables))
+        best = sorted((entity.id, boost((0, True))) for entity in entities)
+    found = ((*ontology.meaning(key), score) for key, score in best)
+    here = (each for each in found if each[1].table in box.by_name)
+    return [Hit(term=t, mapping=m, score=round(score, 2)) for t, m, score in islice(here, limit)]

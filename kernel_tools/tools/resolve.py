@@ -63,12 +63,8 @@ def terms_named(box: Toolbox, mention: str) -> list[Term]:
     if owner in box.by_name and (stored := box.by_name[owner].column_named(column)):
         return list(filter(None, [box.ontology.column_term(owner, stored)]))
     phrase = normal(name_words(mention))
-    found = (box.ontology.meaning(key) for key in sorted(box.ontology.index.named_with(phrase)))
-    terms = [
-        term
-        for term, mapping in found
-        if mapping.table in box.by_name and sorted(phrase) in map(sorted, forms(term))
-    ]
+    found = (box.ontology.meaning(key) for key in sorted(box.ontology.index.called(phrase)))
+    terms = [term for term, mapping in found if mapping.table in box.by_name]
     return sorted(terms, key=lambda t: (t.origin != "user", t.kind != "entity", t.kind == "key"))
 
 
