@@ -6,18 +6,22 @@ from importlib import import_module
 from importlib.metadata import distributions
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 # Ladybug continues Kùzu. Both in one process crash it, so one that the user has is preferred.
 _HAS_LADYBUG = any(distributions(name="ladybug"))
 ENGINE = "ladybug" if _HAS_LADYBUG and "kuzu" not in sys.modules else "kuzu"
 kuzu = import_module(ENGINE)
+_MAX_CREATED_ROWS = 5_000
 
 
 class GraphDatabase:
     def __init__(self) -> None:
         # Kùzu's defaults reserve 8 TB of address space for each database.
-        self._database = kuzu.Database(":memory:", buffer_pool_size=1 << 30, max_db_size=1 << 32)
+        self._database = kuzu.Database(
+            ":memory:", buffer_pool_size=1 << 30, max_db_size=1 << 32, max_num_threads=1
+        )
         self._connection = self.connect()
 
     def connect(self) -> Any:
@@ -27,10 +31,24 @@ class GraphDatabase:
         return self._connection.execute(query, parameters)
 
     def copy(self, label: str, rows: pa.Table) -> None:
-        # Ladybug keeps each prepared COPY, 14 MB of it, for as long as its connection is open.
-        with closing(self.connect()) as connection:
-            connection.execute(f"COPY `{label}` FROM $rows", {"rows": rows})
+        self._load(f"COPY `{label}` FROM $rows", rows)
+
+    def add_nodes(self, label: str, rows: pa.Table) -> None:
+        """A COPY of nodes takes 25 MB however few they are, and the process keeps most of it."""
+        if len(rows) > _MAX_CREATED_ROWS:
+            return self.copy(label, rows)
+        given = [f"c{at}" for at in range(rows.num_columns)]
+        fields = ", ".join(f"`{a}`: {b}" for a, b in zip(rows.column_names, given, strict=True))
+        query = f"LOAD FROM $rows CREATE (:`{label}` {{{fields}}})"
+        return self._load(query, rows.rename_columns(given))
 
     def close(self) -> None:
         self._connection.close()
         self._database.close()
+
+    def _load(self, query: str, rows: pa.Table) -> None:
+        # Given anything but a pandas frame, Kùzu imports Polars to see if it is one of those.
+        frame = rows.to_pandas(types_mapper=pd.ArrowDtype)
+        # Ladybug keeps each prepared COPY, 14 MB of it, for as long as its connection is open.
+        with closing(self.connect()) as connection:
+            connection.execute(query, {"rows": frame})

@@ -76,7 +76,7 @@ class Graph:
         nodes, edges = _by_label(added)
         for label, node in self.schema.nodes.items():
             if new := nodes.get(label):
-                self._database.copy(label, _node_rows(node, new))
+                self._database.add_nodes(label, _node_rows(node, new))
                 if node.reference:
                     ends = {"a": [terms_of(r)[0] for r in new], "b": [r.id for r in new]}
                     self._database.copy(node.reference, pa.table(ends))
