@@ -3,9 +3,17 @@
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kernel_tools.sources.arrow import ArrowTable
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
+
+_MAX_SPAN_PER_ROW = 16
+_BATCH_ROWS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,9 @@ def uniqueness(table: Table, columns: tuple[str, ...]) -> Uniqueness:
             f"SELECT SUM(n), COUNT(*) FROM (SELECT COUNT(*) AS n FROM {quoted(table.name)} "
             f"WHERE {present} GROUP BY {', '.join(names)})"
         )
-        counts = _without_a_scan(table, columns) or probe(sql, [table])
+        counts = (
+            _without_a_scan(table, columns) or _ticked_off(table, columns) or probe(sql, [table])
+        )
         known[columns] = Uniqueness(sql, *counts)
     return known[columns]
 
@@ -51,3 +61,19 @@ def _without_a_scan(table: Table, columns: tuple[str, ...]) -> tuple[int, int] |
         rows = profile.rows if columns == table.primary_key else seen.filled
         return rows, rows
     return None
+
+
+def _ticked_off(table: Table, columns: tuple[str, ...]) -> tuple[int, int] | None:
+    """Serial numbers in memory are counted with a flag for each, far sooner than by hashing."""
+    if not isinstance(table, ArrowTable) or len(columns) > 1:
+        return None
+    values = table.column(columns[0]).values
+    if not pa.types.is_signed_integer(values.type) or not len(values := values.drop_null()):
+        return None
+    low, high = (end.as_py() for end in pc.min_max(values).values())
+    if high - low > _MAX_SPAN_PER_ROW * len(values):
+        return None
+    is_seen = np.zeros(high - low + 1, bool)
+    for start in range(0, len(values), _BATCH_ROWS):
+        is_seen[values[start : start + _BATCH_ROWS].to_numpy().astype(np.int64) - low] = True
+    return len(values), int(np.count_nonzero(is_seen))
