@@ -67,6 +67,9 @@ class Builder:
         self._vast_keys = VastKeys()
         self._always: set[Table] = set()
         self._cited: tuple[object, ...] = ()
+        self._settled: tuple[object, ...] = ()
+        self._heard: tuple[Sequence[Table], str | None] | None = None
+        """What `_settled` holds for. None when nothing is left to build or prove."""
 
     @property
     def problems(self) -> list[str]:
@@ -78,6 +81,9 @@ class Builder:
         A line that is a table's name always builds it. True if the ontology changed.
         """
         self._ontology.sync()
+        if self._settled == self._state() and self._heard in (None, (scope, text)):
+            return False
+        self._settled = ()
         present = [t for t in self._catalog.tables if not isinstance(t, PassageTable)]
         wanted = set(scope if text is None else self._needed(scope, text))
         self._failed = {table: self._failed[table] for table in present if table in self._failed}
@@ -95,11 +101,14 @@ class Builder:
             self._ontology.declare(declared_edges(self._ontology, tables))
             self._in_force = built
         self._cite(has_changed)
+        is_whole = len(built) == len(present) and not any(t.profile.is_vast for t in self._own)
+        self._settled, self._heard = self._state(), None if is_whole else (list(scope), text)
         return has_changed
 
     def start_over(self) -> None:
         """For when descriptions arrive, or the journal is rolled back."""
         self._own, self._failed, self._joined = {}, {}, {}
+        self._settled = ()
 
     def report(self) -> BuildReport:
         joins = [relation.join for relation in self._ontology.all(Relation) if relation.join]
@@ -108,6 +117,9 @@ class Builder:
             joins=[f"{join} ({join.cardinality.replace('_', '-')})" for join in joins],
             rejected=self.problems,
         )
+
+    def _state(self) -> tuple[object, ...]:
+        return self._catalog.revision, self._ontology.version, self._ontology.revision
 
     def _cite(self, has_changed: bool) -> None:
         """Any new version may hold a definition that a passage mentions."""

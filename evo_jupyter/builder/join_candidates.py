@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -30,6 +31,7 @@ _LINK_WORDS = word_set(
 _SUPERIORS = frozenset({"manager", "parent", "supervisor", "boss", "report"})
 # A key that more tables than this share says nothing about which of them is meant.
 _MAX_RIVALS = 6
+_SHORTEST_ENDING = 4
 
 
 class Grounds(IntEnum):
@@ -64,12 +66,17 @@ class JoinSuggester:
         self._by_last_word: dict[str, list[Table]] = defaultdict(list)
         self._by_first_column: dict[Words, list[Table]] = defaultdict(list)
         self._by_initialled_id: dict[str, list[Table]] = defaultdict(list)
+        self._by_ending: dict[str, list[Table]] = defaultdict(list)
+        self._entities = {table: singulars(entity_words(table)) for table in tables}
         for table in tables:
             self._by_last_word[entity_words(table)[-1]].append(table)
             self._by_first_column[_words(table.columns[0])].append(table)
             for column in table.columns:
-                if is_initialled_id(table, column):
+                if column.lower().endswith("id") and is_initialled_id(table, column):
                     self._by_initialled_id[column.lower()].append(table)
+        for word, named in self._by_last_word.items():
+            for start in range(len(word) - _SHORTEST_ENDING + 1):
+                self._by_ending[word[start:]] += named
 
     def parents(self, table: Table) -> set[Table]:
         named = {other for c in table.columns for other, _ in self._named_by(table, c)}
@@ -129,16 +136,16 @@ class JoinSuggester:
             similar = _CUSTOMERS if head in _CUSTOMERS else _STAFF if is_person else ()
             found |= {t: Grounds.SYNONYM for w in similar for t in self._by_last_word.get(w, ())}
             # `house_id` for `warehouse`.
-            ends = (word for word in self._by_last_word if len(head) > 3 and word.endswith(head))
-            found |= {t: Grounds.PART_OF_NAME for word in ends for t in self._by_last_word[word]}
+            found |= dict.fromkeys(self._by_ending.get(head, ()), Grounds.PART_OF_NAME)
         for other in self._by_last_word.get(head, ()):
-            own = singulars(entity_words(other))
+            own = self._entities[other]
             found[other] = Grounds.NAME if thing[-len(own) :] == own else Grounds.PART_OF_NAME
         alike = self._by_first_column.get(_words(column), [])
         for other in alike if len(alike) <= _MAX_RIVALS else ():
             found.setdefault(other, Grounds.PART_OF_NAME)
-        if not is_initialled_id(table, column):
-            found |= dict.fromkeys(self._by_initialled_id.get(column.lower(), ()), Grounds.NAME)
+        initialled = self._by_initialled_id.get(column.lower())
+        if initialled and not is_initialled_id(table, column):
+            found |= dict.fromkeys(initialled, Grounds.NAME)
         found.pop(table, None)
         return found
 
@@ -162,6 +169,7 @@ def _is_chance_between(table: Table, other: Table, grounds: Grounds) -> bool:
     return are_databases and grounds == Grounds.SYNONYM
 
 
+@lru_cache(maxsize=1 << 16)
 def _thing_named(column: str) -> Words:
     """What a column could point at. `number_of_loans` and `orders` only count those things."""
     said, thing = readable(column), without_id(_words(column))
@@ -203,11 +211,14 @@ def _identifying(table: Table) -> list[str]:
 
 def are_copies(a: Table, b: Table) -> bool:
     """`raw` and `clean` are two states of one table. Lookup tables merely look alike."""
-    shared = set(a.columns) & set(b.columns)
+    shared = set(a.columns).intersection(b.columns)
+    if len(shared) <= 0.7 * min(len(a.columns), len(b.columns)):
+        return False
     specific = [name for name in shared if _words(name) not in (("id",), ("name",))]
-    return len(specific) > 1 and len(shared) > 0.7 * min(len(a.columns), len(b.columns))
+    return len(specific) > 1
 
 
+@lru_cache(maxsize=1 << 16)
 def _words(column: str) -> Words:
     return singulars(readable(column))
 

@@ -61,6 +61,9 @@ class Catalog:
         self._variable_conventions: dict[str, Conventions] = {}
         self._descriptions: Descriptions = {}
         self._tables: dict[str, Table] = {}
+        self._listed: object = None
+        self.revision = 0
+        """Counts the changes to `tables` and their names."""
         self._unreadable: dict[str, str] = {}
 
     @property
@@ -138,24 +141,17 @@ class Catalog:
         """Notice new, changed and vanished tables. Cheap when nothing has changed."""
         self._find_variables()
         self._unreadable = {}
-        named: dict[str, Table] = {}
+        listed = []
         for source in self.sources:
             try:
-                tables = source.tables()
+                listed.append(list(source.tables()))
             except SourceError as error:
                 self._unreadable[source.name] = str(error)
-                continue
-            # Among schemas of which none is the default, none has a claim to the bare name.
-            in_schemas = Counter(table.stored_name.lower() for table in tables if table.schema)
-            for table in sorted(tables, key=lambda table: table.schema):
-                table.name = table.stored_name
-                if table.name.lower() in named or (
-                    table.schema and in_schemas[table.name.lower()] > 1
-                ):
-                    prefix = "frame" if source.kind == "DataFrame" else table.schema or source.name
-                    table.name = _free_name(f"{prefix}_{table.name}", named)
-                named[table.name.lower()] = table
-        self._tables = named
+        state = listed, [table.stored_name for tables in listed for table in tables]
+        if state != self._listed:
+            # Naming changes the tables, so after an interrupt it must be done again.
+            self._listed, self.revision = None, self.revision + 1
+            self._tables, self._listed = _named(listed), state
 
     def select(self, names: Iterable[str]) -> list[Table]:
         """The tables that these names of sources or tables stand for; all, for no names."""
@@ -238,6 +234,22 @@ class Catalog:
                 self._variables[name] = (
                     known[name] if is_known else spark_variable(name, frame, self._timeout)
                 )
+
+
+def _named(listed: Iterable[list[Table]]) -> dict[str, Table]:
+    """Give the tables of each source their names, and key them by those."""
+    named: dict[str, Table] = {}
+    for tables in listed:
+        # Among schemas of which none is the default, none has a claim to the bare name.
+        in_schemas = Counter(table.stored_name.lower() for table in tables if table.schema)
+        for table in sorted(tables, key=lambda table: table.schema):
+            table.name = table.stored_name
+            if table.name.lower() in named or (table.schema and in_schemas[table.name.lower()] > 1):
+                source = table.source
+                prefix = "frame" if source.kind == "DataFrame" else table.schema or source.name
+                table.name = _free_name(f"{prefix}_{table.name}", named)
+            named[table.name.lower()] = table
+    return named
 
 
 def _is_called(table: Table, name: str) -> bool:

@@ -30,6 +30,9 @@ class SQLiteReader(Engine):
     @abstractmethod
     def rows(self, sql: str, max_rows: int = 1_000_000) -> tuple[list[str], list[Any]]: ...
 
+    def pragma(self, text: str) -> list[Any]:
+        return self.rows(f"PRAGMA {text}")[1]
+
 
 class SQLiteEngine(SQLiteReader):
     def __init__(self, timeout: float, path: Path) -> None:
@@ -49,6 +52,13 @@ class SQLiteEngine(SQLiteReader):
         except (KeyboardInterrupt, QueryTimeoutError):
             self._open = None
             raise
+        except sqlite3.Error as error:
+            raise QueryError(f"SQLite says: {error}") from error
+
+    def pragma(self, text: str) -> list[Any]:
+        """It reads no rows, and a thread to time it would cost more than it does."""
+        try:
+            return self._connection().execute(f"PRAGMA {text}").fetchall()
         except sqlite3.Error as error:
             raise QueryError(f"SQLite says: {error}") from error
 

@@ -70,8 +70,8 @@ def sqlite_tables(
     within = f"{quoted(schema)}." if schema else ""
 
     def table(name: str, definition: str) -> Kind:
-        _, fields = engine.rows(f"PRAGMA {within}table_xinfo({quoted(name)})")
-        _, references = engine.rows(f"PRAGMA {within}foreign_key_list({quoted(name)})")
+        fields = engine.pragma(f"{within}table_xinfo({quoted(name)})")
+        references = engine.pragma(f"{within}foreign_key_list({quoted(name)})")
         key_order = {column: place for _, column, _, _, _, place, hidden in fields if hidden != 1}
         foreign_keys = []
         for _, parts in groupby(references, key=lambda reference: reference[0]):
