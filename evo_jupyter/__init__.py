@@ -1,6 +1,5 @@
 """Ask your data a question and get an answer you can check, or an honest "I don't know"."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -23,7 +22,9 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    from evo_jupyter.importing import import_quickly
+
+    return getattr(import_quickly(_HOMES[name]), name)
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:

@@ -51,7 +51,9 @@ class Kernel:
 
     def make(self, frames: str) -> None:
         """Define the variables of a dict, made by an expression that may use `data.py`."""
-        self.run(f"import runpy\nglobals().update(eval({frames!r}, runpy.run_path({str(_DATA)!r})))")
+        self.run(
+            f"import runpy\nglobals().update(eval({frames!r}, runpy.run_path({str(_DATA)!r})))"
+        )
 
     def act(self, action: str, **arguments: object) -> float:
         """Seconds that the side panel waits for this action."""

@@ -83,7 +83,7 @@ def _run(session: Session, verb: Verb, arguments: Arguments) -> object:
 
 def _unbind_answer(name: str, variables: dict[str, object]) -> None:
     """If the cell fails, later cells must not take an earlier answer for this one."""
-    from evo_jupyter.answer import Answer
+    from evo_jupyter import Answer
 
     if not name.isidentifier() or keyword.iskeyword(name):
         raise UsageError(f"{OUTPUT.flag} needs a Python name, and {name} is not one.")

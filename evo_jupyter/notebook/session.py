@@ -33,7 +33,7 @@ class Session:
 
     @cached_property
     def evo(self) -> "Evo":
-        from evo_jupyter.evo import Evo
+        from evo_jupyter import Evo
 
         return Evo(
             namespace=self.shell.user_ns, progress=self.progress, running_cell=lambda: self._run

@@ -26,7 +26,7 @@ class Result:
     frame: pd.DataFrame
 
 
-@dataclass
+@dataclass(eq=False)
 class Toolbox:
     ontology: Ontology
     tables: Sequence[Table]

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import yaml
-
 from kernel_tools.words import name_words
 
 _FIELD_LINE = re.compile(r"(\w[\w -]*):\s+(\S.*)")
@@ -21,6 +19,8 @@ def front_matter(lines: Sequence[str]) -> tuple[dict[str, str], int, bool]:
         end = next((at for at, line in rest if not _FIELD_LINE.match(line)), len(lines))
         fields = _line_by_line(lines[start + 1 : end])
         return fields, end if fields else 0, not fields
+    import yaml
+
     block = lines[start + 1 : end]
     try:
         # This loader keeps values as they are written: 0015 is no octal, and `no` no boolean.
