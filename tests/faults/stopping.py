@@ -12,7 +12,7 @@ _PRODUCT = tuple(str(Path(package.__file__).parent) for package in (evo_jupyter,
 
 
 @contextmanager
-def at_step(nth, happen, within=_PRODUCT):
+def at_step(nth, happen):
     """Python looks for a signal as a function starts and as a built-in one returns.
 
     Yields a counter of those steps.
@@ -20,7 +20,7 @@ def at_step(nth, happen, within=_PRODUCT):
     steps = count()
 
     def watch(frame, event, _):
-        is_step = event in ("call", "c_return") and frame.f_code.co_filename.startswith(within)
+        is_step = event in ("call", "c_return") and frame.f_code.co_filename.startswith(_PRODUCT)
         if is_step and next(steps) == nth:
             happen()
 
