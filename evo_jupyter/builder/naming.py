@@ -33,7 +33,8 @@ def entity_words(table: Table) -> Words:
 
 def entity_aliases(table: Table, keys: Iterable[str]) -> list[str]:
     """A frame called `df` whose key is `order_id` holds orders."""
-    named_by_key = (without_id(readable(key)) for key in keys if is_id(key))
+    # So does a sheet keyed by `Order No`. A declared key of that kind may be another table's.
+    named_by_key = (without_id(readable(k)) for k in keys if is_id(k) or not table.primary_key)
     return [table.name, table.stored_name, *(spoken(name) for name in named_by_key if name)]
 
 

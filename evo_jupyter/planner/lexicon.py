@@ -70,9 +70,10 @@ GLUE = {
         stored, operate, operates, operated, covers, containing, teaching, producing, provide,
         providing, correspond, corresponds, affiliated, host, hosts, hosted, run, runs, feature,
         features, featuring, account for, accounts for, accounted for, make up, makes up, made up,
-        part of, go to, goes to, went to, presented, build, built, give, possessed, included,
-        associate, achieved, represented, contained, choose, chose, chosen, go, gets, attending,
-        holding, ran, goes, contributed, submit, in charge of, stay in, staying in""",
+        part of, go to, goes to, went to, presented, shipped to, sent to, build, built, give,
+        possessed, included, associate, achieved, represented, contained, choose, chose, chosen, go,
+        gets, attending, holding, ran, goes, contributed, submit, in charge of, stay in,
+        staying in""",
 }
 
 _OPERATORS = {

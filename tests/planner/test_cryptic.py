@@ -152,3 +152,18 @@ def test_total_adds_up_a_column_that_is_named_as_an_amount(make_evo):
     evo = make_evo(ledger=pd.DataFrame({"cst_amt": [1, 2], "ratio": [0.5, float("inf")]}))
 
     assert evo.ask("total costs").df.to_numpy().tolist() == [[3]]
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("What share of shipments were late?", 50),
+        ("What is the cost per kg?", 2.5),
+        ("How many shipments were sent to Spain?", 1),
+    ],
+)
+def test_a_sheet_is_called_by_its_numbered_key(make_evo, question, value):
+    columns = {"Shipment No": ["A1", "B2"], "Late": ["Y", "N"], "Country": ["Spain", "Peru"]}
+    evo = make_evo(freight=pd.DataFrame({**columns, "Weight (kg)": [1, 3], "Cost": [6, 4]}))
+
+    assert evo.ask(question).df.iat[0, 0] == value

@@ -106,11 +106,11 @@ def per_quantity(tables: Tables, a: Item, b: Item) -> Rewritten:
     """cost per click, which is the total of the one over the total of the other"""
     if b.lead != {"per"} or not (a.is_quantity and b.is_quantity):
         return None
-    if b.tag == "field" and not is_additive(b.ref):
+    if b.tag == "field" and not (is_additive(b.ref) or b.has(Mark.SUMMED)):
         return None
     if a.tag == "measure" and a.measure.function not in ("sum", "count", "distinct", "metric"):
         return None
-    return _formula(a, b, "ratio", _total(a, is_one_row=True), _total(b))
+    return _formula(a, b, "ratio", _total(a, is_one_row=True), _total(b, is_one_row=True))
 
 
 def _total(item: Item, is_one_row: bool = False) -> Measure:

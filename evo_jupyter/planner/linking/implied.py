@@ -11,7 +11,8 @@ from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.abbreviations import abbreviates
 from kernel_tools.signals.timeline import timeline_of
-from kernel_tools.words import Words, singular
+from kernel_tools.units import unit_in, unit_named
+from kernel_tools.words import Words, name_words, singular
 
 _IMPLIED = 1.8
 _PREFIX_LETTERS = 3
@@ -65,6 +66,10 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
         joins = (j for name in tables.names for j in tables.joins(name) if j.table == name)
         for join in filter(tables.is_ownership, joins):
             yield _entity(owner, Place(join.to_table, join), tables, _IMPLIED - 0.6)
+    if sentence.word(at - 1) == "per" and (unit := unit_named(word)) and word not in lexicon.GRAINS:
+        # "Cost per kg" divides by the column that is in kilograms.
+        stored = (r for r in _fields(tables) if unit_in(name_words(r.column or "")) == unit)
+        yield from (_about(span, r, tables).marked(Mark.SUMMED) for r in stored if r.numeric)
     if word == "days" and sentence.word(at - 1) in ("many", "of"):
         daily = (ref for ref in _holding("time", tables) if _is_daily(ref, tables))
         yield from (_about(span.marked(Mark.PLURAL), ref, tables) for ref in daily)
