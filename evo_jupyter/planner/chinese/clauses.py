@@ -212,7 +212,9 @@ def _measure(words: list[Word], adds_up: bool, averages: bool = False) -> str:
 
 def _quantity(words: list[Word], adds_up: bool, averages: bool = False) -> str:
     """Its Chinese name tells whether it is added up or averaged, where the planner cannot."""
-    quantity = next(word for word in words if word.tag == lexicon.QUANTITY)
+    quantity = next((word for word in words if word.tag == lexicon.QUANTITY), None)
+    if quantity is None:
+        raise NoPlanError(f"“{words[0].said}” is not a number that can be compared.")
     how = next((word.english for word in words if word.tag == "A"), "")
     is_metric = quantity.part is not None and quantity.part.item.tag == "measure"
     if not how and not is_metric:

@@ -11,7 +11,7 @@ _UNITS = ("day", "week", "month", "quarter", "year")
 def english_of(said: Clauses) -> str:
     is_about_change = said.why or said.move or said.step or said.compares
     text = tidy(_of_change(said) if is_about_change else _of_figures(said))
-    if not text and not said.those:
+    if not text.strip("?") and not said.those:
         raise NoPlanError("The question does not say what is to be shown.")
     if said.those:
         return text if "those" in text else f"Of those, {text}"
