@@ -7,7 +7,8 @@ import pytest
 
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.database import GraphDatabase
-from kernel_tools.ontology.records import Term
+from kernel_tools.ontology.records import Node, Term
+from kernel_tools.ontology.schema import NodeType, RelationType
 
 
 @pytest.fixture
@@ -30,6 +31,27 @@ def test_a_date_that_python_lacks_is_an_error_and_no_crash(evo):
 def test_a_query_that_finds_nothing_keeps_its_columns(evo):
     found = evo.cypher("MATCH (t:Term {name: 'none'}) RETURN t.name AS name")
     assert (list(found), len(found)) == (["name"], 0)
+
+
+@pytest.mark.parametrize("name", ["grain", "HAS_GRAIN", "Association", "SOURCE"])
+def test_a_type_that_clashes_with_an_earlier_one_stays_out(evo, name):
+    (term,) = evo._ontology.authored(Term)
+    write(evo, NodeType(id="n", name="Grain", fields={"of": "text"}, reference="has_grain"))
+    on_term = {"origin": "user", "binding": term.binding, "term": term.id}
+    write(evo, Node(id="g", node_type="Grain", extra={"of": "day"}, **on_term))
+
+    write(evo, RelationType(id="r", name=name, meaning=""))
+
+    assert name not in evo._ontology.schema.relations
+    assert evo.cypher("MATCH (:Term)-[:has_grain]->(g) RETURN g.of").iat[0, 0] == "day"
+    assert evo.ask("outlay").df.iat[0, 0] == 3
+
+
+def test_a_field_that_clashes_with_an_earlier_one_stays_out(evo):
+    node = evo._ontology.schema.nodes["Term"]
+    write(evo, node.but(fields=node.fields | {"unit": "text", "Unit": "text"}))
+    assert evo._ontology.schema.nodes["Term"].fields == node.fields | {"unit": "text"}
+    assert evo.ask("outlay").df.iat[0, 0] == 3
 
 
 def test_amending_a_term_keeps_texts_that_look_like_other_values(evo):
