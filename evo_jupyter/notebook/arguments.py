@@ -14,6 +14,8 @@ from kernel_tools.errors import EvoError
 QUOTED = r"""(?<!\w)(?:'[^']*'|"[^"]*")"""
 _FLAG = r"--[A-Za-z][\w-]*|-[A-Za-z]"
 _QUOTED_OR_FLAG = re.compile(rf"{QUOTED}|(?<!\S)(?P<flag>{_FLAG})(?![^\s=])")
+# With one space before it, it may be a word, as in "order # 5".
+_COMMENT = r"\s\s#\s"
 _VALUE = re.compile(rf"(?:=|\s+)(?!(?:{_FLAG})(?!\S))({QUOTED}|\S+)")
 
 
@@ -50,6 +52,7 @@ class Arguments:
 
 def parse(line: str, options: Sequence[Option]) -> Arguments:
     """Options may stand before or after the text. Problems are collected, not raised."""
+    line = cut(line, _COMMENT, at_most=1)[0]
     known = {option.flag: option for option in options}
     arguments = Arguments()
     pieces = []

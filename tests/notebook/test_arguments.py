@@ -14,6 +14,8 @@ OPTIONS = [Option("-o", "NAME"), Option("--on", "SOURCE", repeats=True), Option(
         ("Ann's or --fresh", "Ann's or", {"--fresh": []}),
         ("x = note = 'it''s --on a' --on b", "x = note = 'it''s --on a'", {"--on": ["b"]}),
         ('x = "a --fresh b" -c -1 -- why', 'x = "a --fresh b" -c -1 -- why', {}),
+        ("a.csv --fresh  # no --on here", "a.csv", {"--fresh": []}),
+        ("order # 5 = 'a  # b'", "order # 5 = 'a  # b'", {}),
         (r"C:\data\new file.csv", r"C:\data\new file.csv", {}),
     ],
 )
