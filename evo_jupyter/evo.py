@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
+from threading import RLock
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -88,6 +89,7 @@ class Evo(Sharing, Evolving):
             timeout=model_timeout or seconds_in("EVO_MODEL_TIMEOUT", 120),
         )
         self._progress = progress or (lambda _: None)
+        self._turn = RLock()
         namespace = {} if namespace is None else namespace
         self._catalog = Catalog(namespace, timeout or seconds_in("EVO_TIMEOUT", 60))
         journal = Journal(self.workspace)
@@ -346,11 +348,13 @@ class Evo(Sharing, Evolving):
 
     @contextmanager
     def _tables(self) -> Iterator[Toolbox]:
-        try:
-            self._catalog.refresh()
-            yield self._box_for(self._catalog.tables)
-        finally:
-            self._catalog.release()
+        # JupyterLab may run a widget's callback on a thread of its own, while a cell runs.
+        with self._turn:
+            try:
+                self._catalog.refresh()
+                yield self._box_for(self._catalog.tables)
+            finally:
+                self._catalog.release()
 
     def _key_in_use(self, box: Toolbox) -> Key:
         return self._borrowed.key(self._key.read(), box)

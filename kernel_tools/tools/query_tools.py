@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from pydantic import FiniteFloat, create_model
+from pydantic import Field, FiniteFloat, create_model
 from sqlglot import exp
 
 from kernel_tools.ontology.store import Ontology
@@ -29,7 +29,7 @@ class QueryCall(Lookup):
 
     def query(self, box: Toolbox) -> str:
         """In the dialect of its tables, as a model would have written it."""
-        sql = filled_in(self.spec, self.model_dump())
+        sql = filled_in(self.spec, self.model_dump(by_alias=True))
         return in_source_dialect(prepare(sql, box.tables, ONTOLOGY_DIALECT))
 
     def run(self, box: Toolbox, question: str = "") -> str:
@@ -49,8 +49,10 @@ def query_tools(box: Toolbox) -> list[QueryTool]:
 
 
 def as_tool(spec: QueryTool) -> type[QueryCall]:
+    # Under an alias, since a blank may have the name of one of the class's own attributes.
     fields: dict[str, Any] = {
-        each.name: (str if each.kind == "text" else FiniteFloat, ...) for each in spec.parameters
+        f"blank_{each.name}": (str if each.kind == "text" else FiniteFloat, Field(alias=each.name))
+        for each in spec.parameters
     }
     tool = create_model(spec.name, __base__=QueryCall, **fields)
     tool.tool_name, tool.spec = spec.name, spec

@@ -11,10 +11,9 @@ from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, Name, Parameter, QueryTool, ToolSpec
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query, prepare
-from kernel_tools.tools.declarations import TOOLS, Sql
+from kernel_tools.tools.declarations import Sql
 from kernel_tools.tools.exposure import is_private
 from kernel_tools.tools.preview import run_for_model
-from kernel_tools.tools.query_tools import QueryCall
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import fold
 
@@ -80,9 +79,7 @@ class AddQueryTool(Edit):
         names = [blank.name for blank in self.blanks]
         if not names or sorted(re.findall(r"\{(\w+)\}", self.question)) != sorted(set(names)):
             raise OntologyError("It needs blanks, and each must stand once in `question`.")
-        if any(hasattr(QueryCall, name) or name in ("spec", "tool_name") for name in names):
-            raise OntologyError("A blank's name is reserved. Name it after its column.")
-        taken = [tool.tool_name for tool in TOOLS]
+        taken = [tool.name for tool in BUILT_IN_TOOLS]
         if self.name in [*taken, *(spec.name for spec in box.ontology.authored(QueryTool))]:
             raise OntologyError(f"There is a tool {self.name} already.")
         if run_for_model(box, self.sql).frame.empty:
