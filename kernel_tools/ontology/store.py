@@ -68,6 +68,8 @@ class Ontology:
         """Counts the changes to what is in force, which a new overlay makes with no new version."""
         self._journalled: dict[str, AnyRecord] = {}
         self._overlay = Overlay()
+        self._is_unpacked = True
+        """False until the overlay's patches are taken in, which the stop button may put off."""
         self._standing: dict[str, Record] = {}
         self._borrowed: dict[str, Record] = {}
         self._lent: dict[str, Record] = {}
@@ -114,8 +116,9 @@ class Ontology:
     def wear(self, overlay: Overlay) -> None:
         """Put this overlay's patches in force, in place of the last one's."""
         known = [*self.patches(), *_of_type(self._borrowed.values(), Patch)]
-        before, self._overlay = self._overlay.patches(known), overlay
-        if overlay.patches(known) != before:
+        self._is_unpacked &= overlay.patches(known) == self._overlay.patches(known)
+        self._overlay = overlay
+        if not self._is_unpacked:
             self._take_in_patches()
             _ = self.graph
 
@@ -173,7 +176,7 @@ class Ontology:
         """Put an attachment's records in force, beneath the user's own. They are not journalled."""
         borrowed = {record.id: record for record in records}
         if borrowed != self._borrowed:
-            self._borrowed = borrowed
+            self._is_unpacked, self._borrowed = False, borrowed
             self._take_in_patches()
         if self._graph is not None:
             _ = self.graph
@@ -307,7 +310,7 @@ class Ontology:
         own = [record for record in self._standing.values() if record.origin != "builder"]
         borrowed = [record for key, record in self._lent.items() if key not in self._standing]
         self._own, self._authored = ByKind(own), ByKind([*borrowed, *own])
-        self._behind = True
+        self._behind = self._is_unpacked = True
 
     def _in_force(self, schema: Schema) -> dict[str, Content]:
         tables = {binding.id: table for table, binding, _ in self._observed.values()}
