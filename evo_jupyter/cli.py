@@ -256,7 +256,7 @@ def _connected(sources: Sequence[str], setup: Setup) -> Iterator["Evo"]:
     progress = Progress()
     try:
         with progress.shown_on(TerminalLine(sys.stderr)):
-            from evo_jupyter.evo import Evo
+            from evo_jupyter import Evo
 
             options = (setup["workspace"], setup["model"], setup["api_base"], setup["today"])
             with closing(Evo(*options, progress=progress)) as evo:

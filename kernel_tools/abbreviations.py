@@ -101,6 +101,7 @@ def abbreviates(short: str, word: str) -> bool:
     return is_close and all(letter in letters for letter in short)
 
 
+@lru_cache(maxsize=1 << 16)
 def _split_run_on(word: str) -> Words:
     if numbered := _NUMBERED.fullmatch(word):
         return (*_split_run_on(numbered[1]), numbered[2])

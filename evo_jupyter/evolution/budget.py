@@ -18,7 +18,7 @@ class Meter:
     spent: int = 0
 
 
-@dataclass
+@dataclass(eq=False)
 class MeteredToolbox(Toolbox):
     meter: Meter = field(default_factory=Meter)
 

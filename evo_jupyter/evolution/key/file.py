@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-
-from filelock import FileLock
+from typing import TYPE_CHECKING
 
 from evo_jupyter.evolution.key.entries import AnswerKeyError, Entry, Key
-from evo_jupyter.evolution.key.reading import KeyText
 from evo_jupyter.whole_file import write_whole
+
+if TYPE_CHECKING:
+    from evo_jupyter.evolution.key.reading import KeyText
 
 FILE_NAME = "key.yaml"
 
@@ -31,7 +32,7 @@ class KeyFile:
 
     def read(self) -> Key:
         with _explained(self.path):
-            return _parsed(self._bytes(), self.path).key
+            return _parsed(data, self.path).key if (data := self._bytes()) else Key()
 
     def replace(self, is_old: Callable[[Entry], bool], new: Entry | None) -> list[Entry]:
         """Put `new` in the place of the old entries, and return those."""
@@ -54,7 +55,9 @@ class KeyFile:
                 self._write(_rewritten(text, added, places), like=before)
 
     @contextmanager
-    def _locked(self) -> Iterator[tuple[bytes, KeyText]]:
+    def _locked(self) -> Iterator[tuple[bytes, "KeyText"]]:
+        from filelock import FileLock
+
         # The lock makes the workspace's folder, if need be.
         with _explained(self.path), FileLock(self._lock, _LOCK_WAIT_SECONDS):
             before = self._bytes()
@@ -79,8 +82,9 @@ def _keeping_signals(new: Entry, old: list[Entry]) -> Entry:
     return new.model_copy(update=old[0].model_dump(include={"quiet", "superseded"}))
 
 
-def _rewritten(text: KeyText, new: Sequence[Entry], places: list[int]) -> str:
+def _rewritten(text: "KeyText", new: Sequence[Entry], places: list[int]) -> str:
     """The new text, once it is known to read back as the key that was meant."""
+    from evo_jupyter.evolution.key.reading import KeyText
     from evo_jupyter.evolution.key.rewriting import with_entries
 
     meant = [entry for at, entry in enumerate(text.key.questions) if at not in places]
@@ -97,7 +101,9 @@ def _rewritten(text: KeyText, new: Sequence[Entry], places: list[int]) -> str:
 
 
 @lru_cache(maxsize=4)
-def _parsed(data: bytes, path: Path) -> KeyText:
+def _parsed(data: bytes, path: Path) -> "KeyText":
+    from evo_jupyter.evolution.key.reading import KeyText
+
     try:
         # YAML allows the same encodings as JSON, and marks them in the same way.
         return KeyText(data.decode(json.detect_encoding(data)), str(path))

@@ -1,6 +1,7 @@
 """Every meaning that each stretch of a question could have."""
 
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.inquiries.document_frames import read_request
@@ -18,6 +19,7 @@ from evo_jupyter.planner.periods import periods_at
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.sources.documents.tables import DocumentTable
+from kernel_tools.tools.toolbox import Toolbox
 
 _ANNOUNCES_TEXT = frozenset(
     {"word", "letter", "substring", "string", "text", "phrase", "prefix", "suffix"}
@@ -25,8 +27,19 @@ _ANNOUNCES_TEXT = frozenset(
 _SURE = 1.5
 _WORDS_BEFORE = 3
 
+_latest: WeakKeyDictionary[Toolbox, tuple[object, list[Item]]] = WeakKeyDictionary()
+
 
 def link(sentence: Sentence, tables: Tables) -> list[Item]:
+    """A question is often read for its kind before it is planned, and is linked once for both."""
+    box, ontology = tables.box, tables.ontology
+    given = (sentence, tables.names, ontology.revision, ontology.index.hidden)
+    if box not in _latest or _latest[box][0] != given:
+        _latest[box] = given, _link(sentence, tables)
+    return list(_latest[box][1])
+
+
+def _link(sentence: Sentence, tables: Tables) -> list[Item]:
     items: list[Item] = []
     terms, positions = TermLinker(sentence, tables), range(len(sentence.tokens))
     for at in positions:
