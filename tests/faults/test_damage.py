@@ -1,26 +1,33 @@
 """A journal that is damaged, or from a newer release, is named as such and left as it is."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from random import Random
 
 import pytest
 
-from evo_jupyter import EvoError
+from evo_jupyter import Evo, EvoError
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.journal_file import FORMAT
 from tests.evolution.tills import TAKINGS, rows, teach, txn
 
 
-@pytest.fixture
-def path(make_evo):
-    evo = teach(make_evo(txn=txn()), TAKINGS)
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    evo = Evo(tmp_path_factory.mktemp("used"), model="builtin", namespace={"txn": txn()})
+    teach(evo, TAKINGS)
     evo.define("peak", "MAX(amt)")
     evo.evolve()
     evo.ask("What is the peak?")
     evo.mark_wrong("What is the peak?")
     evo.close()
-    return evo.workspace / "journal.sqlite"
+    return evo.workspace
+
+
+@pytest.fixture
+def path(workspace, tmp_path):
+    return shutil.copytree(workspace, tmp_path / ".evo") / "journal.sqlite"
 
 
 def use_everything(make_evo):
@@ -35,6 +42,7 @@ def use_everything(make_evo):
 
 def stored(path, table):
     with closing(sqlite3.connect(path)) as connection:
+        connection.text_factory = bytes
         return connection.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
 
 
@@ -54,14 +62,11 @@ def stored(path, table):
 )
 def test_damage_inside_a_row(make_evo, path, table, change):
     with closing(sqlite3.connect(path)) as connection, connection:
-        connection.text_factory = bytes
         connection.execute(f"UPDATE {table} SET {change}")
-        before = connection.execute(f"SELECT * FROM {table}").fetchall()
+    before = stored(path, table)
     with pytest.raises(OntologyError, match=r"journal\.sqlite is damaged"):
         use_everything(make_evo)
-    with closing(sqlite3.connect(path)) as connection:
-        connection.text_factory = bytes
-        assert connection.execute(f"SELECT * FROM {table}").fetchall() == before
+    assert stored(path, table) == before
 
 
 @pytest.mark.parametrize(
@@ -85,10 +90,10 @@ def test_damage_to_the_file(make_evo, path, damage):
     assert evo.evolve().right_after == 2
 
 
-def test_a_flipped_bit_never_changes_an_answer(make_evo, path, tries=6):
+def test_a_flipped_bit_never_changes_an_answer(make_evo, path):
     whole, chance = path.read_bytes(), Random(1)
     filled = [at for at, byte in enumerate(whole) if byte]
-    for at in chance.sample(filled, tries):
+    for at in chance.sample(filled, 6):
         flipped = bytearray(whole)
         flipped[at] ^= 1 << chance.randrange(8)
         path.write_bytes(flipped)

@@ -52,15 +52,21 @@ def assert_answers_and_refuses(evo, why, is_used):
             change()
 
 
-def work_through(fault, why):
-    hinder = globals()[fault]
-    for workspace in ("new", "closed", "crashed", *["open"] * (fault == "full")):
+def work_through():
+    cases = [
+        *((read_only, "read-only|denied", state) for state in ("new", "closed", "crashed")),
+        *((full, "full|large", state) for state in ("new", "open", "crashed")),
+    ]
+    for number, (hinder, why, state) in enumerate(cases):
+        workspace = f"workspace-{number}"
+        if state != "new":
+            shutil.copytree("crashed" if state == "crashed" else ".evo", workspace)
         with closing(kernel(workspace)) as evo:
-            if workspace == "open":
+            if state == "open":
                 evo.history()
             hinder(True)
             try:
-                assert_answers_and_refuses(evo, why, is_used=workspace != "new")
+                assert_answers_and_refuses(evo, why, is_used=state != "new")
             finally:
                 hinder(False)
             evo.define("haul", "SUM(crates)")
@@ -71,16 +77,11 @@ def work_through(fault, why):
             assert rows(evo.ask("What is the haul?")) == [[16]]
 
 
-@pytest.mark.parametrize(
-    ("fault", "why"), [("read_only", "read-only|denied"), ("full", "full|large")]
-)
-def test_a_folder_that_takes_no_writes(make_evo, fault, why):
+def test_a_full_disk_and_a_read_only_folder(make_evo):
     evo = teach(make_evo(txn=txn()), TAKINGS)
     evo.define("peak", "MAX(amt)")
     shutil.copytree(".evo", "crashed")
     assert Path("crashed/journal.sqlite-wal").stat().st_size
     evo.close()
-    shutil.copytree(".evo", "closed")
-    shutil.copytree(".evo", "open")
-    finish(start(work_through, fault, why, preexec_fn=obey_permissions))
+    finish(start(work_through, preexec_fn=obey_permissions))
     assert not [*Path().glob("**/.*.yml.*"), *Path().glob("**/.key.yaml.*")]

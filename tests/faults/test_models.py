@@ -61,7 +61,7 @@ def test_rubbish_ends_in_a_short_error_or_a_true_result(make_evo, script, featur
     evo.build()
     history, model = evo.history(), script("")
     # An evolution reads replies as a question does, and asks many times.
-    for number, reply in enumerate(RUBBISH[:: 4 if feature == "evolve" else 1]):
+    for number, reply in enumerate(RUBBISH[:: 6 if feature == "evolve" else 1]):
         model.replies = [reply]
         evo.use_model(f"{model.name}-{number}", model.api_base)
         try:

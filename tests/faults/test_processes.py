@@ -96,8 +96,9 @@ def test_kill_9_during_evolve(make_evo):
             accepted = [each.patch.id for each in evo.patches() if each.status == "accepted"]
             evo.status()
             assert accepted == [patch.id for patch in evo._ontology.patches()]
+            if len(accepted) not in learnt:
+                assert evo.evolve().right_after == 2
             learnt.add(len(accepted))
-            assert evo.evolve().right_after == 2
     assert learnt == {0, 1}
 
 

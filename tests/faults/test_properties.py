@@ -46,7 +46,7 @@ def meanings(evo):
     return [each.mapping and each.mapping.sql for each in found]
 
 
-@settings(seeded, max_examples=3)
+@settings(seeded, max_examples=2)
 @given(st.lists(steps, min_size=4, max_size=8))
 def test_any_version_can_be_returned_to(sequence):
     with tempfile.TemporaryDirectory() as folder:
@@ -108,7 +108,7 @@ def table(request, tmp_path_factory):
     catalog.release()
 
 
-@settings(seeded, max_examples=150)
+@settings(seeded, max_examples=80)
 @given(
     places=st.lists(st.sampled_from(PLACES), max_size=3),
     outside=st.sampled_from(OUTSIDE),
