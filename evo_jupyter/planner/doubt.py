@@ -16,9 +16,9 @@ TOO_MUCH = 1.9
 _WORD = 0.05
 _UNNAMED_TABLE = 0.25
 _LOOSE_VALUE = _LOSSY_JOIN = _GROUPED_ACROSS = 0.5
-_STRETCH = 0.6
+_STRETCH = _FAR_VALUE = 0.6
 _BRANCH = _IDLE_TABLE = 0.75
-_SUBQUERY = 1.0
+_SUBQUERY = _VALUE_AS_NOUN = 1.0
 _SURE_VALUE = 1.3
 
 
@@ -37,12 +37,24 @@ def doubt(
         + _STRETCH * stretch
         + _UNNAMED_TABLE * len(unnamed)
         + _LOOSE_VALUE * loose_values * bool(edges)
+        + _VALUE_AS_NOUN * bool(loose_values and edges and not named)
+        + _FAR_VALUE * _has_a_far_value(items, edges)
         + _LOSSY_JOIN * sum(_dangles(edge, tables) for edge in edges)
         + _BRANCH * branches
         + _GROUPED_ACROSS * bool(branches and plan.groups and not plan.ranking)
         + _IDLE_TABLE * _has_an_idle_table(items, plan, edges)
         + _SUBQUERY * any(test.inner and test.inner.ranking for test in tests_in(*plan.conditions))
     )
+
+
+def _has_a_far_value(items: Sequence[Item], edges: Sequence[Edge]) -> bool:
+    """It is several joins from anything that is named, so it may be there by chance."""
+    named = {table_of(item) for item in items if item.tag != "condition"}
+    steps = dict.fromkeys((edge.near for edge in edges), 0)
+    for edge in edges:
+        steps[edge.far] = 0 if edge.far.table in named else steps[edge.near] + 1
+    valued = {table_of(item) for item in items if item.tag == "condition"}
+    return any(count > 2 and place.table in valued for place, count in steps.items())
 
 
 def _dangles(edge: Edge, tables: Tables) -> bool:

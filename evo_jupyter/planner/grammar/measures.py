@@ -76,6 +76,10 @@ def adjectives_inside(tables: Tables, operator: Item, *rest: Item) -> Rewritten:
 def count_distinct(tables: Tables, count: Item, distinct: Item, noun: Item) -> Rewritten:
     """how many different cities"""
     measure = count_of(noun)
+    # The rows of a link table all differ, so one of the things that they link is meant.
+    is_link = noun.tag == "entity" and len(tables.pointed_at(noun.where)) > 1
+    if is_link and len(tables.key(noun.where)) != 1 and not tables.labels(noun.where):
+        return None
     if noun.tag == "entity" and not tables.key(noun.where) and tables.labels(noun.where):
         measure = Measure("distinct", noun.where, tables.labels(noun.where)[-1])
     return count.through(noun, "measure", value=measure).marked(

@@ -1,7 +1,7 @@
 """Rejects readings that are grammatical but that nobody would mean."""
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
@@ -19,6 +19,7 @@ def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     _roles_are_clear(clauses)
     _nothing_is_asked_twice(clauses)
     _the_answer_is_not_given(clauses, tables)
+    _the_sort_keys_end_clearly(clauses)
     yield clauses
 
 
@@ -137,6 +138,14 @@ def _nothing_is_asked_twice(clauses: Clauses) -> None:
         is_same = first.value and first.value == second.value
         if is_same and second.lead & COORDINATES and not second.led_by("ask", "stop", "each"):
             raise NoPlanError("two words of the question would stand for the same column.")
+
+
+def _the_sort_keys_end_clearly(clauses: Clauses) -> None:
+    """In "names sorted by age and their city", the city may be a second key or a second column."""
+    for key, item in product(clauses.order, clauses.shown):
+        is_next = key.value and item.start > key.start and item.led_by("and")
+        if is_next and not item.led_by("ask", "stop", "comma"):
+            raise NoPlanError("I cannot tell where the list of what to sort by ends.")
 
 
 def _the_answer_is_not_given(clauses: Clauses, tables: Tables) -> None:
