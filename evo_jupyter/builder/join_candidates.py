@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evo_jupyter.builder.keys import likely_key, row_key
 from evo_jupyter.builder.naming import (
@@ -154,13 +155,22 @@ class JoinSuggester:
         texts = table.profile.columns[column].texts
         if texts is None or not _are_distinctive(texts) or row_key(table) == (column,):
             return
-        first = texts[0]
-        for other in self._tables:
+        for other in self._holders.get(texts[0].as_py(), ()):
             if other is table or not are_copies(table, other):
-                for name in _identifying(other):
-                    held = other.profile.columns[name].texts
-                    if held is not None and held.index(first.as_py()).as_py() >= 0:
-                        yield other, Grounds.VALUES
+                yield other, Grounds.VALUES
+
+    @cached_property
+    def _holders(self) -> dict[str, list[Table]]:
+        """For the first value of each text column, the tables whose key or label has it."""
+        every = (c.texts for table in self._tables for c in table.profile.columns.values())
+        firsts = pa.array({texts[0].as_py() for texts in every if texts}, pa.large_string())
+        holders = defaultdict(list)
+        for table in self._tables:
+            for name in _identifying(table):
+                if (held := table.profile.columns[name].texts) is not None:
+                    for value in firsts.filter(pc.is_in(firsts, held.cast(pa.large_string()))):
+                        holders[value.as_py()].append(table)
+        return holders
 
 
 def _is_chance_between(table: Table, other: Table, grounds: Grounds) -> bool:

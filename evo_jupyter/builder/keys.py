@@ -1,17 +1,19 @@
 """Keys: which columns tell a table's rows apart."""
 
+from functools import lru_cache
+
 from evo_jupyter.builder.naming import (
     CODE_WORDS,
     ID_WORDS,
     entity_words,
+    initialled_id,
     is_id,
-    is_initialled_id,
     without_id,
 )
 from kernel_tools.abbreviations import readable
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
-from kernel_tools.words import singulars
+from kernel_tools.words import Words, singulars
 
 
 def row_key(table: Table) -> tuple[str, ...]:
@@ -31,19 +33,24 @@ def likely_key(table: Table) -> tuple[str, ...]:
 
 
 def _named_like_keys(table: Table) -> list[tuple[str, ...]]:
-    own = [(name,) for name in table.columns if _is_own_id(table, name)]
+    own = _own_ids(entity_words(table), table.columns)
     first = [(name,) for name in table.columns[:1] if _may_be_key(name)]
     return list(filter(None, [table.primary_key, *own, *first]))
 
 
-def _is_own_id(table: Table, column: str) -> bool:
-    if is_initialled_id(table, column):
+@lru_cache(maxsize=1 << 14)
+def _own_ids(entity: Words, columns: tuple[str, ...]) -> tuple[tuple[str], ...]:
+    return tuple((name,) for name in columns if _is_own_id(entity, name))
+
+
+def _is_own_id(entity: Words, column: str) -> bool:
+    if column.lower() == initialled_id(entity):
         return True
     parts = singulars(readable(column))
     thing = without_id(parts)
     if not thing:
         return bool(ID_WORDS.intersection(parts))
-    return _may_be_key(column) and thing == singulars(entity_words(table))[-len(thing) :]
+    return _may_be_key(column) and thing == singulars(entity)[-len(thing) :]
 
 
 def _may_be_key(column: str) -> bool:

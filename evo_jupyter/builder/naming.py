@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from kernel_tools.abbreviations import abbreviates, expand, readable
@@ -81,8 +82,12 @@ def is_id(column: str) -> bool:
 
 
 def is_initialled_id(table: Table, column: str) -> bool:
+    return column.lower() == initialled_id(entity_words(table))
+
+
+def initialled_id(entity: Words) -> str:
     """`aid` in `author`."""
-    return column.lower() == f"{_initials(entity_words(table))}id"
+    return f"{_initials(entity)}id"
 
 
 def without_id(parts: Words) -> Words:
@@ -127,7 +132,8 @@ def _initials(parts: Words) -> str:
     return "".join(word[0] for word in parts)
 
 
-def _shared_prefix(columns: Sequence[str]) -> Words:
+@lru_cache(maxsize=1 << 10)
+def _shared_prefix(columns: tuple[str, ...]) -> Words:
     """`o_total`, `o_status` and `o_date` all start with a word that tells nothing."""
     split = [name_words(column) for column in columns]
     shared = takewhile(lambda place: len(set(place)) == 1, zip(*split, strict=False))
