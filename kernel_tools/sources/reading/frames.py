@@ -61,6 +61,9 @@ def _convert(series: "pd.Series[Any]") -> pa.ChunkedArray:
         return starts if within_day else starts.cast(pa.date32())
     if isinstance(dtype, np.dtype) and not dtype.isnative:
         return _convert(series.astype(dtype.newbyteorder()))
+    if dtype == np.float64 and not np.isnan(series.to_numpy().min(initial=0)):
+        # One quick pass has shown that nothing is missing, where Arrow would make two slow ones.
+        return pa.chunked_array([pa.array(series.to_numpy())])
     if pd.api.types.is_object_dtype(dtype):
         return _convert_objects(series)
     if not isinstance(dtype, pd.IntervalDtype):
