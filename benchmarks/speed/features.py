@@ -23,12 +23,15 @@ Timings = Iterator[tuple[str, float]]
 _WHY = "Why did the total amount fall in February 2025?"
 _COMMAND = [sys.executable, "-c", "from evo_jupyter.cli import main; main()"]
 # In this order, since some work on what the ones before them left.
-_CELLS = {
+_ANSWERED = {
     "follow-up": "%evo Only for orders with amount below 9{}",
     "replay": "%evo Total amount by country",
     "chart": "%evo Plot the total amount per month by country for orders with amount above {}",
     "question in Chinese": "%evo amount 大于 {} 的 orders 有多少？",
     "why": f"%evo {_WHY}",
+}
+_CELLS = {
+    **_ANSWERED,
     "I don't know": "%evo What is the churn of plan {}?",
     "explore": "%evo explore",
     "browse": "%evo browse amount",
@@ -76,8 +79,8 @@ def _in_a_kernel(rows: int) -> Timings:
         yield "Magic: ask", typical(lambda number: kernel.run(EVO.asking(JOIN, number)))
         for name, cell in _CELLS.items():
             yield f"Magic: {name}", typical(lambda n, cell=cell: kernel.run(cell.format(n)), 3)
-            status = kernel.value("evo.last_answer.status")
-            assert status != "unknown" or list(_CELLS).index(name) >= 5, name
+            if name in _ANSWERED:
+                assert kernel.value("evo.last_answer.status") == "answered", name
         kernel.run(EVO.asking(PEOPLE, 1), cell="asked")
         for action, arguments in _ACTIONS.items():
             yield f"Panel: {action}", kernel.act(action, **arguments)
@@ -107,7 +110,7 @@ def _from_files(rows: int) -> Timings:
         Path(folder, ".evo", "key.yaml").write_text(key)
         for command in ("explore", "check", "evolve"):
             yield f"CLI: {command}", run(*_COMMAND, command, "shop")
-        yield "CLI: attach", run(*_COMMAND, "attach", "report.ipynb")
+        yield "CLI: attach", run(*_COMMAND, "attach", "report.ipynb", "shop")
         yield from anyio.run(_over_mcp, folder).items()
 
 

@@ -38,7 +38,7 @@ def growth(_: Options) -> None:
     grown: dict[str, tuple[Callable[[Kernel, int], None], int]] = {
         "rows": (lambda kernel, size: kernel.make(f"shop({size})"), 500_000),
         "tables": (lambda kernel, size: kernel.make(f"shop(5_000, {size})"), 200),
-        "definitions and versions": (_define, 100),
+        "definitions and versions": (_define, 50),
         "trajectories": (_ask, 2_000),
     }
     for name, (prepare, size) in grown.items():

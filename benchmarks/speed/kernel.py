@@ -46,7 +46,7 @@ class Kernel:
         return seconds
 
     def value(self, expression: str) -> Any:
-        self.run(f"repr({expression})")
+        self.run(f"repr(({expression}))")
         return ast.literal_eval(ast.literal_eval(self._shown["data"]["text/plain"]))
 
     def make(self, frames: str) -> None:

@@ -40,7 +40,8 @@ def rows(_: Options) -> None:
 def wide(options: Options) -> None:
     target_heading("First question on 10M rows × 20 columns, against one bare group-by")
     taken = medians(_wide_round() for _ in range(options.rounds))
-    against("Imports included", taken[EVO.name], taken[BARE.name], 5)
+    against("In a new kernel, imports included", taken["new"], taken[BARE.name], 5)
+    against("In a kernel that has answered before", taken["used"], taken[BARE.name], 5)
     against("Memory added, against the frame's size", taken["added"], taken["frame"], None, "MiB")
 
 
@@ -77,9 +78,13 @@ def _wide_round() -> dict[str, float]:
         kernel.make("{'sales': wide(10_000_000)}")
         taken = {BARE.name: kernel.run(BARE.asking(_BY_REGION, 0))}
         before = kernel.resident()
-        taken[EVO.name] = kernel.run(EVO.load) + kernel.run(EVO.asking(_BY_REGION, 0))
+        taken["new"] = kernel.run(EVO.load) + kernel.run(EVO.asking(_BY_REGION, 0))
         assert kernel.value(EVO.rows) == 8
-        frame = kernel.value("int(sales.memory_usage().sum())") / 2**20
+        # Under another name it is another table, of which nothing is known.
+        kernel.run("orders = sales.copy(deep=False)\ndel sales")
+        taken["used"] = kernel.run(EVO.asking(_BY_REGION, 0))
+        assert kernel.value(f"{EVO.rows}, 'orders' in _result.sql") == (8, True)
+        frame = kernel.value("int(orders.memory_usage().sum())") / 2**20
         return taken | {"added": kernel.resident() - before, "frame": frame}
 
 
