@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 
 from evo_jupyter.planner.lexicon import NUMBER_WORDS
 from evo_jupyter.planner.tokens import Sentence
@@ -99,10 +100,14 @@ def periods_at(sentence: Sentence, start: int, today: date) -> Iterator[tuple[in
         yield start + 1, Period(date.min, date.max, weekdays=_DAYS[first.word])
     for end in range(start + 1, min(start + _LONGEST, len(sentence.tokens)) + 1):
         phrase = " ".join(token.word for token in sentence.tokens[start:end])
-        for pattern in _PATTERNS:
-            if match := pattern.fullmatch(phrase):
-                parts = {name: text for name, text in match.groupdict().items() if text}
-                yield from ((end, period) for period in _readings(parts, today))
+        for match in _matches(phrase):
+            parts = {name: text for name, text in match.groupdict().items() if text}
+            yield from ((end, period) for period in _readings(parts, today))
+
+
+@lru_cache(maxsize=1 << 12)
+def _matches(phrase: str) -> tuple[re.Match[str], ...]:
+    return tuple(filter(None, (pattern.fullmatch(phrase) for pattern in _PATTERNS)))
 
 
 def _readings(parts: dict[str, str], today: date) -> Iterator[Period]:

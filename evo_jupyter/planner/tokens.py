@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, cast
 
 from kernel_tools.words import CJK, fold
@@ -48,8 +49,11 @@ class Sentence:
         return self.question[self.tokens[start].start : self.tokens[end - 1].end]
 
     def word(self, at: int) -> str:
-        inside = 0 <= at < len(self.tokens) and self.tokens[at].kind != "quoted"
-        return self.tokens[at].word if inside else ""
+        return self._words.get(at, "")
+
+    @cached_property
+    def _words(self) -> dict[int, str]:
+        return {at: token.word for at, token in enumerate(self.tokens) if token.kind != "quoted"}
 
     def is_code(self, at: int) -> bool:
         """In capitals among lower-case words: the US, grade A."""

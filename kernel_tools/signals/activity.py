@@ -1,6 +1,6 @@
 """Counts versus recency: how much each ranked actor did, and when it was last seen."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -71,7 +71,8 @@ def _sightings(box: Toolbox, result: Result, ranking: Ranking) -> pd.DataFrame |
 
 
 def _judged(seen: pd.DataFrame, ranking: Ranking, lately: int) -> pd.DataFrame:
-    seen = seen.dropna(subset=ranking.naming, how="all")
+    if all(seen[column].hasnans for column in ranking.naming):
+        seen = seen.dropna(subset=ranking.naming, how="all")
     for count in (COUNT, EVENTS, RECENT):
         if seen[count].dtype != "int64":
             seen[count] = seen[count].astype(float).fillna(0).astype(int)
@@ -92,10 +93,14 @@ def _rows_of(frame: pd.DataFrame, seen: pd.DataFrame, identity: list[str]) -> li
     """The row of `seen` for each row of `frame`. Namesakes pair up in order of their counts."""
     candidates = seen[seen[identity[0]].isin(frame[identity[0]])]
     waiting: dict[tuple[str, ...], list[int]] = {}
-    for row, *values in candidates.sort_values(COUNT)[identity].itertuples(name=None):
-        waiting.setdefault(_key(values), []).append(row)
-    keys = map(_key, frame[identity].itertuples(index=False, name=None))
-    return [waiting[key].pop() for key in keys if waiting.get(key)]
+    candidates = candidates.sort_values(COUNT)
+    for row, key in zip(candidates.index, _keys(candidates, identity), strict=True):
+        waiting.setdefault(key, []).append(row)
+    return [waiting[key].pop() for key in _keys(frame, identity) if waiting.get(key)]
+
+
+def _keys(frame: pd.DataFrame, columns: list[str]) -> Iterator[tuple[str, ...]]:
+    return map(_key, zip(*(frame[column].tolist() for column in columns), strict=True))
 
 
 def _key(values: Sequence[object]) -> tuple[str, ...]:

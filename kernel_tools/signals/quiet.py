@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from kernel_tools.signals.timeline import Timeline
@@ -23,9 +24,9 @@ def lately_days(timeline: Timeline, today: date) -> int:
 
 def gone_quiet(first: pd.Series, last: pd.Series, events: pd.Series, lately: int) -> pd.Series:
     """Someone who orders twice a year is not quiet after four months; a daily committer is."""
-    end = last.max()
-    silence = (end - last).dt.days
-    own_gap = (last - first).dt.days / (events - 1).where(events > 1)
-    longest = min(_ALWAYS_QUIET_DAYS, (end - first.min()).days / 2)
-    patience = (_OWN_GAPS * own_gap).fillna(longest).clip(upper=longest)
-    return pd.Series((silence > lately) & (silence > patience))
+    end, counts = last.max().to_datetime64(), events.to_numpy()
+    silence, age = ((end - days.to_numpy()) / np.timedelta64(1, "D") for days in (last, first))
+    own_gap = (age - silence) / np.where(counts > 1, counts - 1, np.nan)
+    longest = min(_ALWAYS_QUIET_DAYS, np.nanmax(age) / 2)
+    patience = np.fmin(_OWN_GAPS * own_gap, longest)
+    return pd.Series((silence > lately) & (silence > patience), last.index)

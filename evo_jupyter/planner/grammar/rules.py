@@ -50,9 +50,11 @@ class Rules:
         for rule in self._rules:
             at, size = 0, len(rule.tags)
             while at + size <= len(items):
+                if items[at].tag not in rule.tags[0]:
+                    at += 1
+                    continue
                 run = items[at : at + size]
-                matches = run[0].tag in rule.tags[0] and rule.matches(run)
-                merged = rule.rewrite(tables, *run) if matches else None
+                merged = rule.rewrite(tables, *run) if rule.matches(run) else None
                 merged = [merged] if isinstance(merged, Item) else merged
                 if merged is None or merged == run:
                     at += 1

@@ -31,9 +31,11 @@ _LONG_KEYWORDS = sorted(
 def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[Item]:
     for end in range(start + 1, min(start + lexicon.LONGEST_KEYWORD, len(sentence.tokens)) + 1):
         phrase = tuple(map(sentence.word, range(start, end)))
+        if phrase not in lexicon.KEYWORDS:
+            continue
         entries = [
             entry
-            for entry in lexicon.KEYWORDS.get(phrase, ())
+            for entry in lexicon.KEYWORDS[phrase]
             if _fits_here(entry.tag, phrase, sentence, start)
             # Where sales are recorded, "sold" is about them and is never mere glue.
             and not (
