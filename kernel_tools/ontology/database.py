@@ -23,12 +23,20 @@ class GraphDatabase:
             ":memory:", buffer_pool_size=1 << 30, max_db_size=1 << 32, max_num_threads=1
         )
         self._connection = self.connect()
+        self._prepared: dict[str, Any] = {}
 
     def connect(self) -> Any:
         return kuzu.Connection(self._database, num_threads=1)
 
     def run(self, query: str, **parameters: object) -> Any:
         return self._connection.execute(query, parameters)
+
+    def look_up(self, query: str, **parameters: str) -> list[Any]:
+        """The rows of a query that is run again and again, and so is parsed only once."""
+        if query not in self._prepared:
+            self._prepared[query] = kuzu.PreparedStatement(self._connection, query, parameters)
+        rows: list[Any] = self._connection.execute(self._prepared[query], parameters).get_all()
+        return rows
 
     def copy(self, label: str, rows: pa.Table) -> None:
         self._load(f"COPY `{label}` FROM $rows", rows)
@@ -43,6 +51,7 @@ class GraphDatabase:
         return self._load(query, rows.rename_columns(given))
 
     def close(self) -> None:
+        self._prepared.clear()
         self._connection.close()
         self._database.close()
 

@@ -157,7 +157,7 @@ class Graph:
     def _remembered(self, query: str, **parameters: str) -> list[Any]:
         key = (query, *parameters.values())
         if key not in self._answers:
-            self._answers[key] = self._run(query, **parameters).get_all()
+            self._answers[key] = self._database.look_up(query, **parameters)
         return self._answers[key]
 
 
