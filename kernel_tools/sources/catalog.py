@@ -97,7 +97,7 @@ class Catalog:
             name = name or _free_name("df", (source.name for source in self.sources))
             source = FrameSource(name, target, self._memory, conventions)
         elif isinstance(target, str | PathLike):
-            path = Path(target).expanduser().resolve()
+            path = _path_of(target)
             if described := read_descriptions(path) if path.exists() else None:
                 self._descriptions |= described
             if described and (path.is_file() or not self._open(path, name, conventions).tables()):
@@ -234,6 +234,18 @@ class Catalog:
                 self._variables[name] = (
                     known[name] if is_known else spark_variable(name, frame, self._timeout)
                 )
+
+
+def _path_of(target: str | PathLike[str]) -> Path:
+    try:
+        path = Path(target).expanduser().resolve()
+        path.exists()
+    except OSError as error:
+        raise SourceError(f"That path cannot be used: {error.strerror}.") from None
+    except (ValueError, RuntimeError):
+        problem = "a character that no path can hold, an unknown ~user or a loop of links"
+        raise SourceError(f"That path has {problem}.") from None
+    return path
 
 
 def _named(listed: Iterable[list[Table]]) -> dict[str, Table]:

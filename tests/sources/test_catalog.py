@@ -7,6 +7,7 @@ import duckdb
 import pandas as pd
 import pytest
 
+from evo_jupyter import Evo
 from kernel_tools.errors import SourceError
 
 ORDERS = pd.DataFrame({"order_id": [1, 2, 3], "customer_id": [1, 1, 2], "amount": [5, 10, 20]})
@@ -160,3 +161,11 @@ def test_bad_sources_get_a_clear_error(make_evo, tmp_path, source, message):
         make_evo(source)
 
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "path", ["a\0.csv", "\ud800.csv", "a" * 5_000, "~nobody-at-all/a.csv"], ids=range(4)
+)
+def test_an_impossible_path_is_a_source_error(path, tmp_path):
+    with pytest.raises(SourceError, match="That path"):
+        Evo(tmp_path).connect(path)
