@@ -1,5 +1,7 @@
 """The `evo-jupyter` command. Anything heavy is imported on use, which keeps `--help` quick."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -83,6 +85,8 @@ def _with_setup(command: Callable[..., None]) -> Callable[..., None]:
 @click.version_option(package_name="evo-jupyter")
 def main() -> None:
     """Ask your data a question and get an answer you can check, or an honest "I don't know"."""
+    # Otherwise the process ends by searching all its modules for garbage, several times over.
+    atexit.register(gc.freeze)
 
 
 @main.command(epilog=_EPILOG)
