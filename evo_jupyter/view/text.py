@@ -3,8 +3,6 @@
 from itertools import zip_longest
 from textwrap import indent, wrap
 
-from wcwidth import wcswidth
-
 from evo_jupyter.cells import PROSE_WIDTH
 from evo_jupyter.view.model import AnswerView, Column, Entry, Signal, Span, Table
 
@@ -43,12 +41,12 @@ def draw_table(table: Table) -> str:
         for row in table.rows
         for line in zip_longest(*map(_cell_lines, row, table.columns), fillvalue="")
     ]
-    widths = [max(map(wcswidth, cells)) for cells in zip(names, *rows, strict=True)]
+    widths = [max(map(_width, cells)) for cells in zip(names, *rows, strict=True)]
 
     def line(cells: list[str]) -> str:
         padded = []
         for cell, width, column in zip(cells, widths, table.columns, strict=True):
-            gap = " " * (width - wcswidth(cell))
+            gap = " " * (width - _width(cell))
             padded.append(gap + cell if column.numeric else cell + gap)
         return "  ".join(padded).rstrip()
 
@@ -90,3 +88,11 @@ def _spans(spans: list[Span]) -> str:
 
 def _lines(*lines: str) -> str:
     return "\n".join(filter(None, lines))
+
+
+def _width(text: str) -> int:
+    if text.isascii() and text.isprintable():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return int(wcswidth(text))
