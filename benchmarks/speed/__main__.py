@@ -4,7 +4,6 @@ import argparse
 import os
 import platform
 from pathlib import Path
-from tempfile import gettempdir
 
 import psutil
 
@@ -26,7 +25,7 @@ def main() -> None:
     parser.add_argument(
         "--peers",
         type=Path,
-        default=Path(gettempdir(), "evo-jupyter-peers"),
+        default=Path.home() / ".cache" / "evo-jupyter-peers",
         help="the folder in which uv makes the peers' environments",
     )
     parser.add_argument("--no-peers", action="store_const", const=None, dest="peers")
