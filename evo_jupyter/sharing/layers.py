@@ -5,7 +5,8 @@ from sqlglot import exp
 from evo_jupyter.evolution.idioms import IDIOM
 from evo_jupyter.sharing.contents import AttachmentError, Contents, SchemaType
 from evo_jupyter.sharing.outcome import Outcome, Refusal
-from kernel_tools.ontology.graph import Graph
+from kernel_tools.errors import OntologyError
+from kernel_tools.ontology.graph import refuse_unless_holdable
 from kernel_tools.ontology.records import Record
 from kernel_tools.ontology.schema import NodeType, Schema
 from kernel_tools.ontology.store import Ontology
@@ -19,7 +20,6 @@ _PREFIXES = {
     "ToolSpec": "tool",
     "QueryTool": "query",
 }
-_RESERVED = {"source", "superseded_by"}
 
 
 def try_layers(ontology: Ontology, contents: Contents) -> Outcome:
@@ -70,14 +70,8 @@ def _fault(record: SchemaType | ToolSpec, before: list[Record]) -> str | None:
         and record.fields.items() >= old.fields.items()
     ):
         return "It would take something out of the schema."
-    # A schema that the graph cannot hold would make the workspace unusable.
     try:
-        graph = Graph(Schema.of([*before, record]))
-    except RuntimeError as error:
-        return f"The graph cannot hold it: {error}"
-    graph.close()
-    return "Its name is taken." if _RESERVED & {record.name.lower(), _reference(record)} else None
-
-
-def _reference(record: SchemaType) -> str:
-    return (record.reference or "").lower() if isinstance(record, NodeType) else ""
+        refuse_unless_holdable(Schema.of([*before, record]))
+    except OntologyError as error:
+        return str(error)
+    return None

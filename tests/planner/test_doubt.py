@@ -29,3 +29,10 @@ def test_a_column_after_the_sort_key_is_not_taken_to_be_shown(make_evo):
     boats = pd.DataFrame({"name": ["A", "B"], "built_year": [1990, 1980], "class": ["x", "y"]})
     question = "What are the names of boats, ordered by year they were built and their class?"
     assert make_evo(boats=boats).ask(question).status == "unknown"
+
+
+def test_nothing_is_found_only_by_a_reading_that_is_sure_or_confirmed(library):
+    assert library.ask("Which books have more than 900 pages?").df.empty
+    question = "Which shelves have books with more than 900 pages?"
+    (reading,) = library.ask(question).options
+    assert library.settle(question, reading).df.empty

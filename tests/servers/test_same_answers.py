@@ -59,7 +59,7 @@ QUESTIONS = {
         for group, total in pairs(ORDERS.groupby("group").quantity.sum())
     ],
     "What is the second lowest salary?": [[sorted(set(SELLERS.salary.dropna()))[1]]],
-    "What is the total quantity of the seller with the highest salary?": [
+    "Total quantity of the seller with the highest salary": [
         [SALES.quantity[SALES.salary == SELLERS.salary.max()].sum()]
     ],
     "What is the total score?": [[AUDITS.score.sum()]],

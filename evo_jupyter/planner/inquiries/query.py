@@ -9,6 +9,7 @@ import pandas as pd
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.choice import Candidate, likeliest_plans
+from evo_jupyter.planner.doubt import WORTH_A_SECOND_LOOK
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import unplaced
@@ -20,6 +21,7 @@ from evo_jupyter.planner.tokens import Sentence
 from evo_jupyter.planner.wording import Wording
 from evo_jupyter.sentences import describe_result
 from kernel_tools.ontology.records import Term
+from kernel_tools.signals.missing import missing_fact
 from kernel_tools.sql.checks import faults
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.sql.rules import with_required_filters
@@ -111,6 +113,11 @@ def _run(sentence: Sentence, candidates: list[Candidate], tables: Tables) -> Ans
         reason = " ".join(fault.message for fault in found)
         unplaced = [fault.unplaced for fault in found if fault.unplaced]
         return refusal.unknown(sentence.question, reason, [refusal.NAME_A_MODEL], unplaced)
+    # Nobody can tell from an empty result that a guess in the reading was wrong.
+    is_unsure = result.frame.empty and best.doubt >= WORTH_A_SECOND_LOOK and not tables.choices
+    if is_unsure and not missing_fact(box, result, sentence.question):
+        reason = "This reading took some guesses and finds nothing, so it needs your confirmation."
+        return _ambiguous(sentence, reason, "Confirm it, or reword it.", [best], tables)
     answer = _answer(sentence, best, result, tables)
     answer.notes += rules
     return answer
