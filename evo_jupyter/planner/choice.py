@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
-from evo_jupyter.planner.doubt import TOO_MUCH, WORTH_A_SECOND_LOOK, doubt
+from evo_jupyter.planner.doubt import TOO_MUCH, WORTH_A_SECOND_LOOK, doubt, doubt_in_aliases
 from evo_jupyter.planner.grammar.parse import parse
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.lattice import Reading, readings, table_of, with_glue_folded
@@ -101,7 +101,7 @@ def likeliest_plans(sentence: Sentence, items: list[Item], tables: Tables) -> li
     found: dict[str, Candidate] = {}
     failures: list[tuple[float, NoPlanError]] = []
     told: list[NoPlanError] = []
-    ways = readings(items, len(sentence.tokens))
+    ways, learnt = readings(items, len(sentence.tokens)), doubt_in_aliases(sentence, tables)
     limit = ways[0].cost + _FAR_FETCHED if ways else 0
     likeliest = next((way.cost for way in ways if not _leaves_a_word_open(way)), inf)
     for way in ways:
@@ -111,7 +111,7 @@ def likeliest_plans(sentence: Sentence, items: list[Item], tables: Tables) -> li
             continue
         try:
             plans = interpret(parse(with_glue_folded(way.items), sentence, tables), tables)
-            for candidate in [_compiled(way, likeliest, plan, tables) for plan in plans]:
+            for candidate in [_compiled(way, likeliest, plan, tables, learnt) for plan in plans]:
                 found.setdefault(candidate.statement.sql, candidate)
                 limit = min(limit, candidate.reach)
         except NoPlanError as error:
@@ -133,10 +133,12 @@ def likeliest_plans(sentence: Sentence, items: list[Item], tables: Tables) -> li
     return fair
 
 
-def _compiled(way: Reading, likeliest: float, plan: Plan, tables: Tables) -> Candidate:
+def _compiled(
+    way: Reading, likeliest: float, plan: Plan, tables: Tables, learnt: float
+) -> Candidate:
     statement = Statement(plan, tables)
     guessed = doubt(way.items, max(0, way.cost - likeliest), plan, statement.edges, tables)
-    return Candidate(way, plan, statement, guessed)
+    return Candidate(way, plan, statement, guessed + learnt)
 
 
 def _wording(candidate: Candidate, tables: Tables) -> str:

@@ -6,7 +6,9 @@ from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.joins import Edge
 from evo_jupyter.planner.linking.lattice import table_of
 from evo_jupyter.planner.plan import Place, Plan, places_in, tests_in
-from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.tables import Tables, words_of
+from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.ontology.records import Amendment
 
 WORTH_A_SECOND_LOOK = 1.1
 """From here on, less likely readings are run too, and must agree."""
@@ -15,6 +17,7 @@ TOO_MUCH = 1.9
 
 _WORD = 0.05
 _UNNAMED_TABLE = 0.25
+_LEARNT_ALIAS = 0.4
 _LOOSE_VALUE = _LOSSY_JOIN = _GROUPED_ACROSS = 0.5
 _STRETCH = _FAR_VALUE = 0.6
 _BRANCH = _IDLE_TABLE = 0.75
@@ -45,6 +48,13 @@ def doubt(
         + _IDLE_TABLE * _has_an_idle_table(items, plan, edges)
         + _SUBQUERY * any(test.inner and test.inner.ranking for test in tests_in(*plan.conditions))
     )
+
+
+def doubt_in_aliases(sentence: Sentence, tables: Tables) -> float:
+    """An alias that evolution learnt from a few questions is less sure than a stored name."""
+    aliases = [alias for each in tables.ontology.authored(Amendment) for alias in each.aliases]
+    said = set(words_of(sentence.question)) if aliases else set()
+    return _LEARNT_ALIAS * any(said.issuperset(words_of(alias)) for alias in aliases)
 
 
 def _has_a_far_value(items: Sequence[Item], edges: Sequence[Edge]) -> bool:

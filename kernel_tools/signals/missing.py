@@ -22,10 +22,12 @@ _BEFORE_THE_FACT = ("is", "was", "the")
 def missing_fact(box: Toolbox, result: Result, question: str) -> str | None:
     """Why a result without the asked fact is no answer. None when it is one: nothing matches."""
     query, frame = result.query, result.frame
+    if len(frame) > 1:
+        return None
     has_values = bool(frame.notna().any(axis=None))
     asks_for_a_fact = words(question)[:1] in [(word,) for word in _ASKS_FOR_A_FACT]
     is_padded = has_values and asks_for_a_fact and frame.isna().any(axis=None)
-    if len(frame) > 1 or (has_values and not is_padded) or query.tree.find(exp.Count, exp.Not):
+    if (has_values and not is_padded) or query.tree.find(exp.Count, exp.Not):
         return None
     shown = [
         origin
