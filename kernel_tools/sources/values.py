@@ -119,7 +119,7 @@ def values_of(table: Table) -> ValueIndex:
 
 
 def _shortened(labels: list[str]) -> Iterator[tuple[str, Words]]:
-    """Labels without a rank in front or a stock ending: "2 - High", "Acme Ltd", "Marvel Comics"."""
+    """Labels without a rank in front or a stock ending: "2 - High", "Oak Ltd", "Ash Bank"."""
     phrases = {label: phrase for label in labels if len(phrase := words(label)) > 1}
     endings = Counter(phrase[-1] for phrase in set(phrases.values()))
     for label, phrase in phrases.items():

@@ -214,7 +214,7 @@ class TermLinker:
         return (len(wording.words) == 1 and not is_its_name) or (is_one_word and is_placed)
 
     def _may_be_a_verb(self, at: int) -> bool:
-        """By its ending, or by its place after "who" or "did": "who owns", "did Acme publish"."""
+        """By its ending, or by its place after "who" or "did": "who owns", "did Ann publish"."""
         word, before = self._sentence.word(at), list(map(self._sentence.word, range(at)))
         is_inflected = _is_inflected(word) or stem(word) in lexicon.DOERS
         is_placed = before[-1:] in (["who"], ["that"]) or not {"do", "does", "did"}.isdisjoint(
