@@ -23,6 +23,10 @@ class Trajectory(BaseModel):
     usage: Usage = Usage()
     marked_wrong: bool = False
 
+    @property
+    def is_from_mcp(self) -> bool:
+        return self.model.startswith("mcp:")
+
     @classmethod
     def of(cls, answer: Answer) -> "Trajectory":
         shared = {name: getattr(answer, name) for name in cls.model_fields if hasattr(answer, name)}

@@ -45,7 +45,7 @@ def untaught(
     latest = {
         same_words(run.question): run
         for run in trajectories
-        if run.question and not run.replayed and (run.model == backbone or run.model[:4] == "mcp:")
+        if run.question and not run.replayed and (run.model == backbone or run.is_from_mcp)
     }
     known = set(map(same_words, taught))
     return [run for question, run in latest.items() if question not in known]

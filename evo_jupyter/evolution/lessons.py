@@ -4,13 +4,11 @@ from collections.abc import Callable
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.evolution.idioms import idioms_for, reworded
+from evo_jupyter.evolution.taught import as_answer
 from evo_jupyter.evolution.templates import Arguments, tool_asked_for
-from evo_jupyter.sentences import describe_result
 from kernel_tools.ontology.tool_layer import QueryTool
 from kernel_tools.sql.checks import faults
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
-from kernel_tools.tools.hops import hops_of
-from kernel_tools.tools.mentions import find_mentions, resolutions
 from kernel_tools.tools.query_tools import filled_in
 from kernel_tools.tools.toolbox import Toolbox
 
@@ -42,17 +40,8 @@ def _by_query_tool(
     result = box.execute_sql(sql, ONTOLOGY_DIALECT)
     if faults(box, result, question):
         return None
-    reading = spec.description
+    answer = as_answer(question, result, box, [f"Answered by the learnt query tool {spec.name}."])
+    answer.reading = spec.description
     for name, value in shown.items():
-        reading = reading.replace(f"{{{name}}}", value)
-    return Answer(
-        question=question,
-        status="answered",
-        text=describe_result("result", result.frame),
-        reading=reading,
-        df=result.frame,
-        sql=result.query.sql,
-        notes=[f"Answered by the learnt query tool {spec.name}."],
-        resolved=resolutions(box, find_mentions(box, question), spec.tables),
-        path=hops_of(box, result.query),
-    )
+        answer.reading = answer.reading.replace(f"{{{name}}}", value)
+    return answer

@@ -15,7 +15,7 @@ def recent_runs(ontology: Ontology) -> list[Trajectory]:
 
 def backbones_in_use(ontology: Ontology, runs: list[Trajectory]) -> set[str]:
     """An MCP client brings its own model, which cannot be put through the gate."""
-    asked = {run.model for run in runs if not run.model.startswith("mcp:")}
+    asked = {run.model for run in runs if not run.is_from_mcp}
     return asked | {name for p in ontology.patches() if not p.trunk for name in p.backbones}
 
 

@@ -63,15 +63,19 @@ def _was_a_column(name: str, entry: Entry) -> bool:
 
 def _answered(question: str, sql: str, box: Toolbox) -> Answer:
     result = box.execute_sql(sql)
+    return as_answer(question, result, box, [_FROM_THE_KEY, *doubts_about(question, result, box)])
+
+
+def as_answer(question: str, result: Result, box: Toolbox, notes: list[str]) -> Answer:
+    """For a query that was kept, and that no backbone has just written."""
     tables = [table.name for table in result.query.reads]
-    doubts = doubts_about(question, result, box)
     return Answer(
         question=question,
         status="answered",
         text=describe_result("result", result.frame),
         df=result.frame,
         sql=result.query.sql,
-        notes=[_FROM_THE_KEY, *doubts],
+        notes=notes,
         resolved=resolutions(box, find_mentions(box, question), tables),
         path=hops_of(box, result.query),
     )

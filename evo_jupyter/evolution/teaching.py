@@ -15,7 +15,7 @@ from evo_jupyter.evolution.key.scope import (
 from evo_jupyter.evolution.taught import doubts_about
 from evo_jupyter.sentences import describe_result
 from kernel_tools.errors import QueryError
-from kernel_tools.sql.as_written import in_source_dialect as in_source_dialect
+from kernel_tools.sql.as_written import in_source_dialect
 from kernel_tools.sql.query import Query, prepare
 from kernel_tools.tools.toolbox import Toolbox
 
