@@ -10,6 +10,7 @@ from evo_jupyter.charts.request import chart_request
 from evo_jupyter.dialogue.cues import without_link
 from evo_jupyter.dialogue.following import Following
 from evo_jupyter.dialogue.history import Dialogue
+from evo_jupyter.evolution.drifted import refused_for_drift
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.lessons import with_lessons
 from evo_jupyter.evolution.taught import taught_answer
@@ -52,6 +53,9 @@ def _standing_alone(
     key: Key | None, replay: bool, trial: bool, asked: Asked, box: Toolbox
 ) -> Answer:
     question = asked.question
+    is_taught = key and any(entry.asks(question) for entry in key.questions)
+    if not is_taught and (refusal := refused_for_drift(question, box)):
+        return refusal
     work_out: Backbone = (
         partial(_backbone, asked)
         if trial

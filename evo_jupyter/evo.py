@@ -20,7 +20,7 @@ from evo_jupyter.answering import answer_question
 from evo_jupyter.builder.build import Builder, BuildReport
 from evo_jupyter.dialogue.history import CellRun, Dialogue
 from evo_jupyter.evolution.checking import Ask, check_key
-from evo_jupyter.evolution.drifted import explain_refusal, refused_for_drift
+from evo_jupyter.evolution.drifted import explain_refusal
 from evo_jupyter.evolution.effects import Defined, with_effects
 from evo_jupyter.evolution.failed_runs import failed_run
 from evo_jupyter.evolution.key.entries import Key
@@ -374,9 +374,7 @@ class Evo(Sharing, Evolving):
         key: Key | None = None,
         **how: Any,
     ) -> Answer:
-        is_taught = key and any(entry.asks(question) for entry in key.questions)
-        answer = None if is_taught else refused_for_drift(question, box)
-        answer = answer or answer_question(question, box, settings, key, **how)
+        answer = answer_question(question, box, settings, key, **how)
         if answer.status == "unknown":
             explain_refusal(answer, box)
             invite_after_refusal(answer, key or Key(), box, settings.name)

@@ -125,3 +125,8 @@ def test_a_revised_definition_supersedes_the_old_one(evo):
         ["takings = SUM(amt) FILTER(WHERE st = 'P')", "takings", "2025-04-15"]
     ]
     assert rows(evo.ask("Takings in York")) == [[605]]
+
+
+def test_a_follow_up_does_not_let_a_broken_word_fall_to_another_meaning(evo):
+    evo.connect(txn().drop(columns="amt").assign(takings=1), "txn")
+    assert evo.ask("and for Hull?").reason == "“takings” rests on txn.amt, which is gone."
