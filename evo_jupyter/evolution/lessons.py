@@ -34,7 +34,7 @@ def with_lessons(question: str, box: Toolbox, plan: Callable[[str], Answer]) -> 
 def _by_query_tool(
     question: str, spec: QueryTool, arguments: Arguments, box: Toolbox
 ) -> Answer | None:
-    shown = {n: f"{v:g}" if isinstance(v, float) else str(v) for n, v in arguments.items()}
+    shown = {n: f"{v:.15g}" if isinstance(v, float) else str(v) for n, v in arguments.items()}
     with box.step(spec.name, ", ".join(f"{name} = {value}" for name, value in shown.items())):
         sql = filled_in(spec, arguments)
     result = box.execute_sql(sql, ONTOLOGY_DIALECT)

@@ -146,3 +146,8 @@ def test_an_alias_that_other_queries_contradict_is_rejected(make_evo):
     done = evo.evolve()
     assert not done.accepted
     assert any("does not agree" in each.reason for each in done.rejected)
+
+
+def test_a_query_tools_reading_keeps_every_digit(with_query_tool):
+    answer = with_query_tool.ask("How far above the floor does Hull get with under 1234567 items?")
+    assert "under 1234567 items" in answer.reading
