@@ -13,24 +13,19 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from evo_jupyter import editing
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
 from evo_jupyter.answer import Answer
 from evo_jupyter.answering import answer_question
 from evo_jupyter.builder.build import Builder, BuildReport
 from evo_jupyter.dialogue.history import CellRun, Dialogue
-from evo_jupyter.evolution.checking import Ask, check_key
 from evo_jupyter.evolution.drifted import explain_refusal
-from evo_jupyter.evolution.effects import Defined, with_effects
 from evo_jupyter.evolution.failed_runs import failed_run
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.key.file import FILE_NAME, KeyFile, read_key
 from evo_jupyter.evolution.material import invitation, invite_after_refusal
 from evo_jupyter.evolution.methods import Evolving
-from evo_jupyter.evolution.report import Report
 from evo_jupyter.evolution.teaching import KeyChange, Teacher
 from evo_jupyter.inputs import as_date, as_question, as_words, seconds_in, unbroken, variable_name
-from evo_jupyter.sharing.adoption import follow_rollback
 from evo_jupyter.sharing.methods import Sharing
 from evo_jupyter.status import Status
 from evo_jupyter.trajectory import Trajectory
@@ -51,6 +46,9 @@ from kernel_tools.tools.toolbox import Progress, Toolbox
 if TYPE_CHECKING:
     from ipywidgets import Widget
 
+    from evo_jupyter.evolution.checking import Ask
+    from evo_jupyter.evolution.effects import Defined
+    from evo_jupyter.evolution.report import Report
     from evo_jupyter.exploration.results import Exploration
 
 RUNS_OF_A_SAMPLED_MODEL = 3
@@ -237,15 +235,18 @@ class Evo(Sharing, Evolving):
 
     def define(
         self, name: str, sql: str, table: str | None = None, aliases: Sequence[str] = ()
-    ) -> Defined:
+    ) -> "Defined":
         """Name an aggregate (a metric), a condition (a filter) or an expression (a dimension)."""
+        from evo_jupyter import editing
+        from evo_jupyter.evolution.effects import with_effects
+
         with self._toolbox() as box:
             name, *aliases = map(
                 as_words, [name, *([aliases] if isinstance(aliases, str) else aliases)]
             )
             define = partial(editing.define, box, name, unbroken(sql), table, aliases)
             ask = self._trial(self._model.named(BUILTIN))
-            return with_effects(define, [name, *aliases], self._key_in_use(box), box, ask)
+            return with_effects(define, [name, *aliases], self._key_in_use, box, ask)
 
     def supersede(self, old: str, by: str, reason: str | None = None) -> Version:
         """Record that `by` replaces `old`: a table, a document or a term."""
@@ -272,8 +273,10 @@ class Evo(Sharing, Evolving):
         *,
         runs: int | None = None,
         model: str | None = None,
-    ) -> Report:
+    ) -> "Report":
         """Grade the backbone's own answers against a key file, or against this workspace's key."""
+        from evo_jupyter.evolution.checking import check_key
+
         settings = self._model.named(model)
         if runs is None:
             runs = 1 if settings.name == BUILTIN else RUNS_OF_A_SAMPLED_MODEL
@@ -286,6 +289,8 @@ class Evo(Sharing, Evolving):
 
     def forget(self, name: str) -> Version | KeyChange | str:
         """Remove a taught question, a definition, an alias, or a term or join that is wrong."""
+        from evo_jupyter import editing
+
         with self._toolbox() as box:
             taught = self._teacher.forget(box, name := as_words(name))
             return taught or self._borrowed.drop(name) or editing.forget(box, name)
@@ -302,6 +307,9 @@ class Evo(Sharing, Evolving):
 
     def rollback(self, version: Version | str) -> Version:
         """Return to `version` by adding a version that undoes the later ones."""
+        from evo_jupyter import editing
+        from evo_jupyter.sharing.adoption import follow_rollback
+
         made, journal = editing.roll_back(self._ontology, _id(version)), self._ontology.journal
         follow_rollback(journal.diff(made.parent, made.id), journal, self._key)
         return made
@@ -359,7 +367,7 @@ class Evo(Sharing, Evolving):
     def _key_in_use(self, box: Toolbox) -> Key:
         return self._borrowed.key(self._key.read(), box)
 
-    def _trial(self, settings: ModelSettings) -> Ask:
+    def _trial(self, settings: ModelSettings) -> "Ask":
         return partial(self._answer, settings=settings, replay=False, trial=True)
 
     def _box_for(self, tables: Sequence[Table]) -> Toolbox:

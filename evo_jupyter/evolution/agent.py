@@ -10,12 +10,13 @@ from evo_jupyter.agent.calls import Call
 from evo_jupyter.agent.conversation import Conversation, UnfinishedError
 from evo_jupyter.agent.settings import ModelSettings
 from evo_jupyter.evolution.decisions import Decisions
+from evo_jupyter.evolution.digest import digest
 from evo_jupyter.evolution.edits.content import CONTENT_EDITS
 from evo_jupyter.evolution.edits.edit import Edit
 from evo_jupyter.evolution.edits.schema import SCHEMA_EDITS
 from evo_jupyter.evolution.edits.tool import TOOL_EDITS, private_literals
 from evo_jupyter.evolution.proposal import Attribution, Failure, Proposal, Signature
-from evo_jupyter.evolution.runs import Runner, digest
+from evo_jupyter.evolution.runs import Runner
 from kernel_tools.errors import EvoError
 from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.store import Ontology

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from hashlib import sha256
 
+from evo_jupyter.evolution.digest import digest
 from evo_jupyter.evolution.grading.expected import Expected, expected_of, expected_rows
 from evo_jupyter.evolution.grading.verdict import in_brief
 from evo_jupyter.evolution.key.entries import Entry, Key
@@ -30,7 +30,7 @@ class Case:
     @cached_property
     def digest(self) -> str:
         result = in_brief(self.expected.frame) if self.expected else ""
-        return sha256(f"{self.entry.model_dump_json()} {result}".encode()).hexdigest()
+        return digest(self.entry.model_dump_json(), result)
 
 
 def applies(entry: Entry, box: Toolbox) -> bool:

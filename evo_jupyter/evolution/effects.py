@@ -5,16 +5,19 @@ from collections.abc import Callable, Sequence
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.evolution.cases import Case, gradable
 from evo_jupyter.evolution.checking import Ask
+from evo_jupyter.evolution.grading.verdict import Outcome
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.reach import stems
-from evo_jupyter.evolution.runs import Run, Runner
+from evo_jupyter.evolution.runs import Runner
+from kernel_tools.errors import EvoError
 from kernel_tools.ontology.patches import Version
 from kernel_tools.tools.toolbox import Toolbox
 
 
 class Defined(Version):
     changes: tuple[str, ...] = ()
-    """A line for each taught question whose untaught answer is now different."""
+    """A line for each taught question whose untaught answer is now different, or for
+    why that is not known."""
 
     @property
     def report(self) -> str:
@@ -25,27 +28,37 @@ class Defined(Version):
 
 
 def with_effects(
-    define: Callable[[], Version], names: Sequence[str], key: Key, box: Toolbox, ask: Ask
+    define: Callable[[], Version],
+    names: Sequence[str],
+    key_in_use: Callable[[Toolbox], Key],
+    box: Toolbox,
+    ask: Ask,
 ) -> Defined:
-    """No model is asked, whichever is named: a definition must cost nothing."""
+    """No model is asked, whichever is named. Whatever ails the key, the definition is made."""
+    problems: list[str] = []
     said = stems(*names)
-    near = [entry for entry in key.questions if not said.isdisjoint(stems(entry.question))]
-    every = gradable(key.model_copy(update={"questions": near}), box)
-    cases = [case for case in every if isinstance(case, Case)]
 
-    def answers() -> list[Run]:
-        if not cases:
-            return []
-        worn, runner = box.ontology.overlay, Runner(box, BUILTIN, ask)
+    def outcomes() -> dict[str, Outcome]:
+        worn = box.ontology.overlay
         try:
-            return [runner.run(case) for case in cases]
+            key = key_in_use(box)
+            near = [entry for entry in key.questions if not said.isdisjoint(stems(entry.question))]
+            every = gradable(key.model_copy(update={"questions": near}), box)
+            if not (cases := [case for case in every if isinstance(case, Case)]):
+                return {}
+            runner = Runner(box, BUILTIN, ask)
+            return {case.question: runner.run(case).outcome for case in cases}
+        except EvoError as error:
+            problems.append(f"Its effect on the taught questions is not known. {error}")
+            return {}
         finally:
             box.ontology.wear(worn)
 
-    before, version = answers(), define()
-    changes = [
-        f"“{case.question}” was {old.outcome.label}, and is now {new.outcome.label}."
-        for case, old, new in zip(cases, before, answers(), strict=True)
-        if old.outcome != new.outcome
-    ]
-    return Defined(**version.model_dump(), changes=tuple(changes))
+    before, version = outcomes(), define()
+    after = outcomes() if before else {}
+    changes = (
+        f"“{question}” was {old.label}, and is now {new.label}."
+        for question, old in before.items()
+        if (new := after.get(question, old)) != old
+    )
+    return Defined(**version.model_dump(), changes=(*changes, *problems))

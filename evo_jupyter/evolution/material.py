@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from evo_jupyter.answer import Answer
+from evo_jupyter.evolution.digest import digest
 from evo_jupyter.evolution.idioms import roots
 from evo_jupyter.evolution.key.entries import Entry, Key
 from evo_jupyter.evolution.key.scope import is_about
-from evo_jupyter.evolution.runs import digest
 from kernel_tools.ontology.journal import Journal
 from kernel_tools.tools.toolbox import Toolbox
 

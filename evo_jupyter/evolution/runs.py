@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from hashlib import sha256
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -10,6 +9,7 @@ from pydantic import BaseModel
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.evolution.cases import Case, unused
 from evo_jupyter.evolution.checking import Ask
+from evo_jupyter.evolution.digest import digest
 from evo_jupyter.evolution.failed_runs import failed_run
 from evo_jupyter.evolution.grading.verdict import Outcome, grade
 from evo_jupyter.evolution.reach import Reach, reach_of, stems
@@ -104,10 +104,6 @@ class Runner:
         answer.trace, answer.model = box.trace, self.backbone
         verdict = grade(answer, case.expected, case.entry.quiet, case.entry.superseded)
         return Run(outcome=verdict.outcome, trajectory=Trajectory.of(answer))
-
-
-def digest(*parts: object) -> str:
-    return sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def _is_the_runs_own(error: EvoError) -> bool:

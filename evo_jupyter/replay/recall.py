@@ -6,9 +6,7 @@ from dataclasses import replace
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.answer import Answer, Replayed
 from evo_jupyter.replay.asked import Asked
-from evo_jupyter.replay.rerun import rerun
 from evo_jupyter.replay.saved import SavedQuery, put
-from evo_jupyter.replay.saving import worth_saving
 from evo_jupyter.replay.standing import Standing, standing_for
 from kernel_tools.tools.toolbox import Toolbox
 
@@ -18,7 +16,11 @@ Backbone = Callable[[Asked, Toolbox], Answer]
 def replayed_or_worked_out(asked: Asked, box: Toolbox, backbone: Backbone, replay: bool) -> Answer:
     standing = standing_for(box, asked.question)
     saved = standing.query_on(asked.on)
-    outcome = rerun(saved, asked, box) if saved and replay else None
+    outcome = None
+    if saved and replay:
+        from evo_jupyter.replay.rerun import rerun
+
+        outcome = rerun(saved, asked, box)
     if saved and isinstance(outcome, Answer):
         answer, choices = outcome, saved.choices
         answer.replayed = Replayed(model=saved.model, attached=standing.is_attached)
@@ -48,10 +50,14 @@ def _worked_out(
 
 def _remember(asked: Asked, answer: Answer, box: Toolbox, standing: Standing, replay: bool) -> None:
     by_model = asked.settings.name != BUILTIN
-    if by_model and (new := worth_saving(asked, answer, box)):
-        put(box, new)
+    if by_model:
+        from evo_jupyter.replay.saving import worth_saving
+
+        if new := worth_saving(asked, answer, box):
+            put(box, new)
+            return
     # What the planner cannot read is no reason to lose a model's query.
-    elif (old := standing.query_on(asked.on)) and (
+    if (old := standing.query_on(asked.on)) and (
         by_model or (not replay and answer.status == "answered")
     ):
         choices = [] if standing.is_attached else old.choices

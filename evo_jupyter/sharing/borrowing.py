@@ -10,12 +10,13 @@ from evo_jupyter.sharing.conflicts import form
 from evo_jupyter.sharing.contents import Contents, Item, Question, label, merged, nothing
 from evo_jupyter.sharing.outcome import Outcome
 from evo_jupyter.sharing.trial import Proofs, Trial
+from evo_jupyter.sharing.unborrowed import Unborrowed
 from evo_jupyter.sharing.wording import inventory, listed
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.toolbox import Toolbox
 
 
-class Borrowed:
+class Borrowed(Unborrowed):
     def __init__(self, ontology: Ontology) -> None:
         self.contents = nothing()
         self.outcome = Outcome()

@@ -1,26 +1,28 @@
 """The sharing methods of `Evo`."""
 
+from __future__ import annotations
+
 import os
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evo_jupyter.evolution.key.file import KeyFile
-from evo_jupyter.sharing.adoption import Adopted, adopt, has_news
-from evo_jupyter.sharing.borrowing import Borrowed
-from evo_jupyter.sharing.cell import OWN_SUFFIX, body_of, is_attachment_file, read_file, read_text
-from evo_jupyter.sharing.contents import AttachmentError, Contents, merged, nothing
-from evo_jupyter.sharing.evolved import needs_adoption
-from evo_jupyter.sharing.packing import Attachment, Packer
-from evo_jupyter.sharing.scope import Scope, bindings_of, remembered
-from evo_jupyter.sharing.wording import counted, inventory
+from evo_jupyter.sharing.unborrowed import Unborrowed
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.toolbox import Toolbox
 
+# The rest is imported on use, since a first answer needs none of it.
 if TYPE_CHECKING:
+    from evo_jupyter.sharing.adoption import Adopted
+    from evo_jupyter.sharing.borrowing import Borrowed
+    from evo_jupyter.sharing.contents import Contents
     from evo_jupyter.sharing.imported import Imported
+    from evo_jupyter.sharing.packing import Attachment, Packer
+    from evo_jupyter.sharing.scope import Scope
 
 _THE_CELL = ""
 
@@ -28,8 +30,7 @@ _THE_CELL = ""
 class Sharing(ABC):
     def __init__(self, ontology: Ontology, key: KeyFile, workspace: Path) -> None:
         self._ontology, self._key, self._workspace = ontology, key, workspace
-        self._packer = Packer(ontology, workspace)
-        self._borrowed = Borrowed(ontology)
+        self._borrowed = Unborrowed()
 
     @abstractmethod
     def _tables(self) -> AbstractContextManager[Toolbox]:
@@ -41,13 +42,19 @@ class Sharing(ABC):
         What came with the notebook and is not adopted stays in it. `replacing` is the text of
         the notebook's cell, in case that has not been run.
         """
-        carried = self._borrowed.contents
+        from evo_jupyter.sharing.cell import read_text
+
+        carried = self._held.contents
         if replacing and not any(carried.items()):
             carried = read_text(replacing)
         return self._packer.pack(self._scope(), self._key.read(), carried)
 
     def attachment_is_behind(self, cell_text: str) -> bool:
         """Whether attaching again would change what this cell says. An unreadable one is behind."""
+        from evo_jupyter.sharing.cell import read_text
+        from evo_jupyter.sharing.contents import AttachmentError, merged, nothing
+        from evo_jupyter.sharing.scope import Scope, remembered
+
         try:
             cell = read_text(cell_text)
         except AttachmentError:
@@ -64,6 +71,8 @@ class Sharing(ABC):
 
         It is about the sources that the notebook names, and with `all_sources` all connected ones.
         """
+        from evo_jupyter.sharing.cell import read_text
+        from evo_jupyter.sharing.contents import nothing
         from evo_jupyter.sharing.notebook_file import NotebookFile
         from evo_jupyter.sharing.notebook_sources import scope_of
 
@@ -80,25 +89,29 @@ class Sharing(ABC):
 
         A name that ends in `.evo.json` gets the attachment's own format.
         """
+        from evo_jupyter.sharing.cell import OWN_SUFFIX, body_of
         from evo_jupyter.sharing.exporting import ossie_text, write_export
+        from evo_jupyter.sharing.wording import counted
 
         target, made = Path(path).expanduser(), self.attachment()
         if target.name.lower().endswith(OWN_SUFFIX):
             write_export(target, body_of(made.contents) + "\n")
             return replace(made, summary=f"Exported to {target.name}.\n{made.summary}")
         with self._tables() as box:
-            self._borrowed.settle(box)
+            self._held.settle(box)
             write_export(target, ossie_text(box, made.contents, target))
             tables = counted({"table": len(box.built)})
         first = f"Exported to {target.name} as Ossie, with the columns, keys and joins of {tables}."
         return replace(made, summary=f"{first}\n{made.summary}")
 
-    def load(self, path: str | os.PathLike[str]) -> "Imported | str":
+    def load(self, path: str | os.PathLike[str]) -> Imported | str:
         """Bring in dbt's YAML or a dbt project, an Ossie file or an EvoOntology workspace.
 
         What holds on the data becomes one version. An `.evo.json` file is an attachment instead:
         it is used in this kernel, and not adopted.
         """
+        from evo_jupyter.sharing.cell import OWN_SUFFIX, is_attachment_file, read_file, read_text
+        from evo_jupyter.sharing.contents import nothing
         from evo_jupyter.sharing.importing import Importer
         from kernel_tools.ontology.exchange.reading import read_definitions
 
@@ -109,7 +122,7 @@ class Sharing(ABC):
             box.progress(f"Reading {file.name}")
             model = read_definitions(file, (table.engine.dialect for table in box.tables))
             rest = read_text(model.attachment) if model.attachment else nothing()
-            self._borrowed.unsettle()
+            self._held.unsettle()
             self._ontology.sync()
             report = Importer(box, model, file, self._workspace).run()
         if any(rest.items()):
@@ -118,31 +131,52 @@ class Sharing(ABC):
 
     def use_attachment(self, text: str) -> str:
         """What running an `%%evo_ontology` cell does."""
+        from evo_jupyter.sharing.cell import read_text
+        from evo_jupyter.sharing.contents import nothing
+
         contents = read_text(text)
         if self._packer.is_own(contents):
-            self._borrowed.hold(_THE_CELL, nothing())
+            self._held.hold(_THE_CELL, nothing())
             return "This attachment was made in this workspace, so there is nothing to apply."
         return self._hold(_THE_CELL, contents)
 
     def adopt(self) -> Adopted:
         """Merge the attachment into this workspace. In a conflict, yours is kept."""
+        from evo_jupyter.sharing.adoption import adopt
+
         with self._tables() as box:
-            self._borrowed.unsettle()
+            self._held.unsettle()
             self._ontology.sync()
-            return adopt(box, self._borrowed.contents, self._key)
+            return adopt(box, self._held.contents, self._key)
 
     def can_adopt(self) -> bool:
         """Whether adopting would add anything, with the data that is connected now."""
+        from evo_jupyter.sharing.adoption import has_news
+
         with self._tables() as box:
-            self._borrowed.settle(box)
-            return has_news(box, self._borrowed.contents, self._borrowed.outcome, self._key)
+            self._held.settle(box)
+            return has_news(box, self._held.contents, self._held.outcome, self._key)
+
+    @cached_property
+    def _held(self) -> Borrowed:
+        from evo_jupyter.sharing.borrowing import Borrowed
+
+        self._borrowed = held = Borrowed(self._ontology)
+        return held
+
+    @cached_property
+    def _packer(self) -> Packer:
+        from evo_jupyter.sharing.packing import Packer
+
+        return Packer(self._ontology, self._workspace)
 
     def _hold(self, place: str, contents: Contents) -> str:
+        from evo_jupyter.sharing.evolved import needs_adoption
+        from evo_jupyter.sharing.wording import inventory
+
         # What is loaded on purpose is passed on like anyone else's.
         own = self._packer.is_own(contents)
-        self._borrowed.hold(
-            place, contents.model_copy(update={"workspace": None}) if own else contents
-        )
+        self._held.hold(place, contents.model_copy(update={"workspace": None}) if own else contents)
         layers = [
             *contents.tool_layer,
             *contents.schema_layer,
@@ -154,6 +188,8 @@ class Sharing(ABC):
         ) + (" Until then its tool text and schema types are inactive." if layers else "")
 
     def _scope(self) -> Scope:
+        from evo_jupyter.sharing.scope import Scope, bindings_of
+
         with self._tables() as box:
             self._ontology.sync()
             return Scope(bindings_of(self._ontology, box.tables))

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from evo_jupyter.evolution.cases import Case
 from evo_jupyter.evolution.decisions import Decision, Decisions
+from evo_jupyter.evolution.digest import digest
 from evo_jupyter.evolution.gate.agreement import contradiction
 from evo_jupyter.evolution.gate.exact import compare_once
 from evo_jupyter.evolution.gate.ruling import Findings
 from evo_jupyter.evolution.gate.sampled import compare_sampled
 from evo_jupyter.evolution.proposal import Proposal, Support
-from evo_jupyter.evolution.runs import Run, Runner, digest
+from evo_jupyter.evolution.runs import Run, Runner
 from kernel_tools.ontology.overlays import REPAIR, Patch
 
 

@@ -7,7 +7,6 @@ from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.ontology.records import Replaceable, Supersession
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.signals.supersession.claims import Claim
-from kernel_tools.signals.supersession.in_documents import claims_in_document
 from kernel_tools.signals.supersession.in_tables import (
     claims_in_column,
     claims_in_links,
@@ -60,6 +59,9 @@ class _Reader:
 
     def _edges(self, table: Table) -> Iterator[Supersession]:
         if isinstance(table, DocumentTable):
+            # Its patterns are slow to compile.
+            from kernel_tools.signals.supersession.in_documents import claims_in_document
+
             claims = [claim for each in table.documents for claim in claims_in_document(each)]
             yield from self._resolved(claims, table, table)
         elif link := link_columns(table):
