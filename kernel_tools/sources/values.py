@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from kernel_tools.errors import QueryTimeoutError
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.profile import MAX_SCANNED_ROWS
 from kernel_tools.sql.names import literal, quoted
@@ -38,10 +40,12 @@ class ValueIndex:
         self._by_words: dict[Words, dict[str, set[str]]] = defaultdict(dict)
         self._by_bag: dict[frozenset[str], dict[str, set[str]]] = defaultdict(dict)
         self._by_column: dict[str, set[str]] = defaultdict(set)
+        self._words: set[str] = set()
         self._sampled: list[str] = []
         self._too_many: list[str] = []
         self._searched: set[str] = set()
-        self._read_in_full: set[tuple[str, str]] = set()
+        self._listed_in_full: set[str] = set()
+        self._searched_in_full: dict[str, set[str]] = defaultdict(set)
         for name, column in table.profile.columns.items():
             if column.texts is not None:
                 is_open_ended = not table.profile.complete and column.distinct > column.filled / 2
@@ -57,6 +61,10 @@ class ValueIndex:
         for column, values in self._by_bag.get(_bag(phrase), {}).items():
             if column not in exact and len({words(value) for value in values}) == 1:
                 yield ValueMatch(column, tuple(sorted(values)), exact=False)
+
+    def shares_a_word_with(self, said: Words) -> bool:
+        """If not, `find` has nothing for any stretch of these words."""
+        return not (self._words.isdisjoint(said) and self._words.isdisjoint(singulars(said)))
 
     def of_column(self, column: str) -> set[str]:
         return self._by_column[column]
@@ -77,12 +85,25 @@ class ValueIndex:
         # The query is about to read such a column anyway, and must miss none of the spellings.
         for phrase in phrases if table.profile.is_vast else ():
             for column in {match.column for match in self.find(words(phrase))}:
-                if column not in self._too_many and (column, "") not in self._read_in_full:
-                    self._list(table, column, in_full=True)
-                    self._read_in_full.add((column, ""))
-                if column in self._too_many and (column, phrase) not in self._read_in_full:
-                    self._search(table, column, {phrase.lower()}, in_full=True)
-                    self._read_in_full.add((column, phrase))
+                self._read_through(table, column, [phrase])
+
+    def look_to_the_end(self, table: Table, phrases: Collection[str]) -> None:
+        """For words that nothing else explains, since they may first occur late in a vast table."""
+        self.look_beyond_sample(table, phrases)
+        # They may also be a mere slip, which must not end in an error.
+        with suppress(QueryTimeoutError):
+            for name, column in table.profile.columns.items():
+                if table.profile.is_vast and column.texts is not None:
+                    self._read_through(table, name, phrases)
+
+    def _read_through(self, table: Table, column: str, phrases: Collection[str]) -> None:
+        if column not in self._too_many and column not in self._listed_in_full:
+            self._list(table, column, in_full=True)
+            self._listed_in_full.add(column)
+        new = {phrase.lower() for phrase in phrases} - self._searched_in_full[column]
+        if new and column in self._too_many:
+            self._search(table, column, new, in_full=True)
+            self._searched_in_full[column] |= new
 
     def _list(self, table: Table, column: str, in_full: bool) -> None:
         values = _distinct(table, column, "TRUE", in_full)
@@ -103,7 +124,9 @@ class ValueIndex:
         for value in values:
             if len(value) <= _MAX_VALUE_CHARACTERS and (phrase := words(value)):
                 self._by_words[phrase].setdefault(column, set()).add(value)
+                self._words.update(phrase)
                 if are_labels:
+                    self._words.update(singulars(phrase))
                     self._by_bag[_bag(phrase)].setdefault(column, set()).add(value)
         for value, phrase in _shortened(values) if are_labels else ():
             self._by_bag[_bag(phrase)].setdefault(column, set()).add(value)
