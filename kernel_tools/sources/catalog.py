@@ -1,11 +1,9 @@
 """Every table that questions may use, under one set of names."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from os import PathLike
-from pathlib import Path
 
 from pydantic import BaseModel
 from rapidfuzz import process
@@ -22,16 +20,11 @@ from kernel_tools.sources.connections import (
     spark_frames_in,
     spark_variable,
 )
-from kernel_tools.sources.descriptions import Descriptions, descriptions_near, read_descriptions
 from kernel_tools.sources.documents.tables import PassageTable, passage_tables
-from kernel_tools.sources.duckdb_file import DuckDBSource
-from kernel_tools.sources.files import FileSource, bare_name, is_file_source
 from kernel_tools.sources.frames import FrameSource, frames_in, is_frame
-from kernel_tools.sources.patterns import is_there
 from kernel_tools.sources.reading import Conventions
-from kernel_tools.sources.sqlite_file import SQLiteSource
 
-_SUPPORTED = (
+SUPPORTED = (
     "a DataFrame, a CSV, Excel, JSON or Parquet file, a document, a folder or pattern of them, "
     "a SQLite or DuckDB file or connection, a database URL, a SQLAlchemy engine, or Spark"
 )
@@ -59,7 +52,7 @@ class Catalog:
         self._connected: dict[str, Source] = {}
         self._variables: dict[str, Source] = {}
         self._variable_conventions: dict[str, Conventions] = {}
-        self._descriptions: Descriptions = {}
+        self._descriptions: dict[tuple[str, str], ColumnNote] = {}
         self._tables: dict[str, Table] = {}
         self._listed: object = None
         self.revision = 0
@@ -86,8 +79,9 @@ class Catalog:
         return self._tables[name.lower()]
 
     def connect(self, target: object, name: str | None, conventions: Conventions) -> Connected:
-        source: Source
         target = resolved(target)
+        if isinstance(target, str | PathLike):
+            return self._connect_path(target, name, conventions)
         if is_connection(target):
             others = [s.name for s in self.sources if not same_target(s, target)]
             source = connected_source(
@@ -96,22 +90,29 @@ class Catalog:
         elif is_frame(target):
             name = name or _free_name("df", (source.name for source in self.sources))
             source = FrameSource(name, target, self._memory, conventions)
-        elif isinstance(target, str | PathLike):
-            path = _path_of(target)
-            if described := read_descriptions(path) if path.exists() else None:
-                self._descriptions |= described
-            if described and (path.is_file() or not self._open(path, name, conventions).tables()):
-                tables = sorted({table for table, _ in described})
-                return Connected(name=path.name, kind="column descriptions", tables=tables)
-            if not is_there(path):
-                # Such as "host=db password=...", which is no URL and no path.
-                is_address = "://" in str(target) or re.search("[@=]", str(target))
-                shown = "that address" if is_address else str(target)
-                raise SourceError(f"There is no file or folder at {shown}. Connect {_SUPPORTED}.")
-            source = self._open(path, name, conventions)
-            self._descriptions |= descriptions_near(path)
         else:
-            raise SourceError(f"Cannot connect a {type(target).__name__}. Connect {_SUPPORTED}.")
+            raise SourceError(f"Cannot connect a {type(target).__name__}. Connect {SUPPORTED}.")
+        return self._add(source, target, conventions)
+
+    def _connect_path(
+        self, target: str | PathLike[str], name: str | None, conventions: Conventions
+    ) -> Connected:
+        from kernel_tools.sources.descriptions import descriptions_near, read_descriptions
+        from kernel_tools.sources.files import bare_name
+        from kernel_tools.sources.paths import path_of, source_at
+
+        path = path_of(target)
+        others = (s.name for s in self._connected.values() if getattr(s, "path", None) != path)
+        name = name or _free_name(bare_name(path), others)
+        source = source_at(path, name, self._memory, conventions)
+        self._descriptions |= (described := read_descriptions(path))
+        if described and (path.is_file() or not source.tables()):
+            tables = sorted({table for table, _ in described})
+            return Connected(name=path.name, kind="column descriptions", tables=tables)
+        self._descriptions |= descriptions_near(path)
+        return self._add(source, target, conventions)
+
+    def _add(self, source: Source, target: object, conventions: Conventions) -> Connected:
         source.conventions = conventions
         try:
             if not source.tables():
@@ -195,24 +196,6 @@ class Catalog:
         finally:
             self.release()
 
-    def _open(self, path: Path, name: str | None, conventions: Conventions) -> Source:
-        others = (s.name for s in self._connected.values() if getattr(s, "path", None) != path)
-        name = name or _free_name(bare_name(path), others)
-        if is_file_source(path):
-            return FileSource(name, path, self._memory, conventions)
-        try:
-            with path.open("rb") as file:
-                signature = file.read(16)
-        except OSError as error:
-            raise SourceError(f"Cannot read {path.name}: {error.strerror}.") from error
-        if signature == b"SQLite format 3\0":
-            return SQLiteSource(name, path, self._timeout)
-        if signature[8:12] == b"DUCK":
-            return DuckDBSource(name, path, self._timeout)
-        raise SourceError(
-            f"{path.name} is not a kind of file that can be read. Connect {_SUPPORTED}."
-        )
-
     def _find_variables(self) -> None:
         connected = {id(s.frame) for s in self._connected.values() if isinstance(s, FrameSource)}
         known, self._variables = self._variables, {}
@@ -234,18 +217,6 @@ class Catalog:
                 self._variables[name] = (
                     known[name] if is_known else spark_variable(name, frame, self._timeout)
                 )
-
-
-def _path_of(target: str | PathLike[str]) -> Path:
-    try:
-        path = Path(target).expanduser().resolve()
-        path.exists()
-    except OSError as error:
-        raise SourceError(f"That path cannot be used: {error.strerror}.") from None
-    except (ValueError, RuntimeError):
-        problem = "a character that no path can hold, an unknown ~user or a loop of links"
-        raise SourceError(f"That path has {problem}.") from None
-    return path
 
 
 def _named(listed: Iterable[list[Table]]) -> dict[str, Table]:

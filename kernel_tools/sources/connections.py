@@ -14,7 +14,6 @@ import duckdb
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.addresses import expanded, is_address, is_url
 from kernel_tools.sources.base import Source
-from kernel_tools.sources.live import LiveSource
 from kernel_tools.sources.patterns import is_there
 
 
@@ -54,7 +53,7 @@ def spark_frames_in(namespace: Mapping[str, object]) -> Iterator[tuple[str, obje
             yield name, value
 
 
-def spark_variable(name: str, frame: object, timeout: float) -> LiveSource:
+def spark_variable(name: str, frame: object, timeout: float) -> Source:
     """Nobody asked for it to be connected, so it starts no job until a question names it."""
     from kernel_tools.sources.spark import SparkSource
 
@@ -63,6 +62,8 @@ def spark_variable(name: str, frame: object, timeout: float) -> LiveSource:
 
 def same_target(source: Source, target: object) -> bool:
     """The same object, an engine for the same URL, or a session that follows a stopped one."""
+    from kernel_tools.sources.live import LiveSource
+
     if not isinstance(source, LiveSource):
         return False
     own, other = cast(Any, source.target), cast(Any, target)
@@ -73,7 +74,7 @@ def same_target(source: Source, target: object) -> bool:
     return source.has_ended and not is_spark_frame(own)
 
 
-def connected_source(target: Any, naming: Callable[[str], str], timeout: float) -> LiveSource:
+def connected_source(target: Any, naming: Callable[[str], str], timeout: float) -> Source:
     """`naming` is told what the source would call itself, and gives the name that it gets."""
     if _is_a(target, "sqlalchemy", "Engine", "Connection"):
         from kernel_tools.sources.servers import alchemy_source

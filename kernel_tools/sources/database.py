@@ -65,6 +65,9 @@ class DatabaseTable(Table):
             self._typed_sql[column] = self._find_typed_sql(column, kind)
         return self._typed_sql[column]
 
+    def files(self) -> list[Path]:
+        return self.source.files() if isinstance(self.source, DatabaseSource) else []
+
     def source_finder(self) -> Callable[[], Source | None]:
         return lambda: self.source
 

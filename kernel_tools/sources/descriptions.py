@@ -6,7 +6,8 @@ from pathlib import Path
 
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.base import ColumnNote
-from kernel_tools.sources.reading import Conventions, read_file
+from kernel_tools.sources.reading import Conventions
+from kernel_tools.sources.reading.files import read_file
 from kernel_tools.words import name_words
 
 Descriptions = dict[tuple[str, str], ColumnNote]

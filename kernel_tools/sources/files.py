@@ -13,7 +13,7 @@ from kernel_tools.errors import SourceError
 from kernel_tools.sources.arrow import ArrowTable, MemoryEngine
 from kernel_tools.sources.base import Source, Table, file_stamp
 from kernel_tools.sources.descriptions import describes_columns
-from kernel_tools.sources.documents.document import is_document_file
+from kernel_tools.sources.documents.reader import is_document_file
 from kernel_tools.sources.documents.shelf import Shelf
 from kernel_tools.sources.patterns import (
     files_matching,
@@ -22,8 +22,8 @@ from kernel_tools.sources.patterns import (
     root_of,
     without_wildcards,
 )
-from kernel_tools.sources.reading import Conventions, Typed, is_table_file
-from kernel_tools.sources.reading.files import read_raw, typed_table
+from kernel_tools.sources.reading import Conventions, Typed
+from kernel_tools.sources.reading.files import is_table_file, read_raw, typed_table
 from kernel_tools.sources.reading.names import distinct_names
 from kernel_tools.sources.reading.packing import check_size, reading, unpacked_name
 from kernel_tools.sources.reading.raw import Raw
@@ -42,6 +42,9 @@ class FileTable(ArrowTable):
     stamp: Stamp
     own_name: str
     """Before it is told apart from a table of that name in another file."""
+
+    def files(self) -> list[Path]:
+        return [file for file, _ in self.stamp]
 
     def _read_column(self, name: str) -> Typed:
         return self.data[name]

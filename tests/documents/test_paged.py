@@ -8,7 +8,7 @@ from docx.oxml.ns import nsdecls
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.documents.document import read_document
+from kernel_tools.sources.documents.reader import read_document
 
 PAGES = [
     [

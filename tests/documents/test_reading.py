@@ -1,7 +1,7 @@
 import pytest
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.documents.document import MAX_DOCUMENT_BYTES, read_document
+from kernel_tools.sources.documents.reader import MAX_DOCUMENT_BYTES, read_document
 
 TEXT = """\
 ---

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from kernel_tools.sources.documents.document import Passage
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
@@ -17,14 +19,6 @@ _PICTURES = re.compile(r"(\s*\[?!\[[^\]]*\]\([^)]*\)(\]\([^)]*\))?)+")
 
 Place = Callable[[int, int], str]
 """Names the stretch from one line to another, both counted from 0."""
-
-
-@dataclass(frozen=True)
-class Passage:
-    headings: tuple[str, ...]
-    quote: str
-    place: str
-    """Its lines, or its page and paragraph."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kernel_tools.sources.documents.document import Document
-from kernel_tools.sources.documents.passages import Passage
+from kernel_tools.sources.documents.document import Document, Passage
 from kernel_tools.words import CJK, stem, words
 
 _WEIGHTS = "4.0, 2.0, 1.0"

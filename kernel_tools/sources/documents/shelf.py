@@ -7,7 +7,8 @@ from pathlib import Path
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.arrow import MemoryEngine
 from kernel_tools.sources.base import Source, Table, file_stamp
-from kernel_tools.sources.documents.document import Document, read_document
+from kernel_tools.sources.documents.document import Document
+from kernel_tools.sources.documents.reader import read_document
 from kernel_tools.sources.documents.tables import (
     PASSAGE_COLUMNS,
     DocumentTable,
@@ -68,6 +69,7 @@ class Shelf:
                 stored_name=name,
                 columns=document_columns(listed),
                 primary_key=("path",),
+                folder=self._folder,
                 documents=listed,
                 conventions=self._conventions,
             )
@@ -76,6 +78,7 @@ class Shelf:
             engine=self._engine,
             stored_name=f"{name}_passages",
             columns=PASSAGE_COLUMNS,
+            folder=self._folder,
             documents=documents,
             parent=parent,
         )

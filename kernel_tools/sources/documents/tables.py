@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -18,8 +19,16 @@ PASSAGE_COLUMNS = ("title", "heading", "quote", "location", "path")
 
 
 @dataclass(eq=False, kw_only=True)
-class DocumentTable(ArrowTable):
+class _OfDocuments(ArrowTable):
+    folder: Path
     documents: Sequence[Document]
+
+    def files(self) -> list[Path]:
+        return [self.folder / document.path for document in self.documents]
+
+
+@dataclass(eq=False, kw_only=True)
+class DocumentTable(_OfDocuments):
     conventions: Conventions
 
     def _read_column(self, name: str) -> Typed:
@@ -30,10 +39,9 @@ class DocumentTable(ArrowTable):
 
 
 @dataclass(eq=False, kw_only=True)
-class PassageTable(ArrowTable):
+class PassageTable(_OfDocuments):
     """SQL can read it, but it gets no terms, so that no question about data is drawn to it."""
 
-    documents: Sequence[Document]
     parent: DocumentTable | None
 
     @cached_property

@@ -2,10 +2,6 @@
 
 from sqlglot import exp
 
-from kernel_tools.sql.dialects.functions import with_own_functions
-from kernel_tools.sql.dialects.grammar import with_plain_grammar
-from kernel_tools.sql.dialects.statistics import with_windowed_statistics
-
 _LACKING: dict[str, tuple[type[exp.Expr], ...]] = {
     "sqlite": (exp.PercentileCont,),
     "mysql": (exp.Median, exp.PercentileCont),
@@ -16,8 +12,10 @@ def fitted(tree: exp.Expr, dialect: str) -> exp.Expr:
     """Edits `tree` so that it can be written in `dialect`. A second fitting changes nothing."""
     if dialect == "duckdb":
         return tree
+    from kernel_tools.sql.dialects import functions, grammar, statistics
+
     if dialect in _LACKING:
-        with_windowed_statistics(tree, _LACKING[dialect])
+        statistics.with_windowed_statistics(tree, _LACKING[dialect])
     if dialect != "sqlite":
-        with_plain_grammar(tree, dialect)
-    return with_own_functions(tree, dialect)
+        grammar.with_plain_grammar(tree, dialect)
+    return functions.with_own_functions(tree, dialect)

@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading import Conventions, is_table_file, packing, read_file
+from kernel_tools.sources.reading import Conventions, packing
+from kernel_tools.sources.reading.files import is_table_file, read_file
 
 CLEAN = "name,city,amount\nJosé,Málaga,1200.5\nZoë,Köln,30\n"
 TABLE = {"name": ["José", "Zoë"], "city": ["Málaga", "Köln"], "amount": [1200.5, 30.0]}

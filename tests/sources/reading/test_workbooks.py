@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from kernel_tools.errors import SourceError
-from kernel_tools.sources.reading import Conventions, packing, read_file, workbook
+from kernel_tools.sources.reading import Conventions, packing, workbook
+from kernel_tools.sources.reading.files import read_file
 
 JAN, FEB = date(2024, 1, 31), date(2024, 2, 1)
 HEADER = ["name", "day", "amount"]
