@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
+from sqlglot import exp
 
 from kernel_tools.ontology.records import ValueType
 from kernel_tools.sources.base import ColumnNote, Engine, ForeignKey, Source, Table
@@ -20,10 +21,19 @@ _MAX_CATALOG_ROWS = 10_000_000
 
 @dataclass(eq=False, kw_only=True)
 class DuckDBTable(DatabaseTable):
+    _widest: set[str] = field(default_factory=set, init=False, repr=False)
+
+    def _plain_sql(self, column: str, within: exp.Expr | None) -> str | None:
+        # A UHUGEINT is otherwise summed as a float.
+        is_summed = column in self._widest and isinstance(within, exp.Sum)
+        return "CAST(x AS BIGNUM)" if is_summed else None
+
     def _profile_column(self, name: str, sample: pa.ChunkedArray) -> ColumnProfile:
         # A NaN may lie beyond the sample, and here it costs next to nothing to allow for one.
         if pa.types.is_floating(sample.type) and len(sample) == SAMPLE_ROWS:
             self._holding_nan.add(name)
+        if pa.types.is_decimal256(sample.type):
+            self._widest.add(name)
         return super()._profile_column(name, sample)
 
     def _misfit_sql(self, column: str, kind: ValueType) -> str | None:

@@ -14,7 +14,7 @@ from kernel_tools.sql.dialects.templates import filled
 
 _MAX_SAMPLED_CHARACTERS = 1000
 _KINDS: list[tuple[str, pa.DataType]] = [
-    (r".*(\[\]|<.*)|interval.*month|bit\((?!1\)).*", pa.null()),
+    (r".*(\[\]|<.*)|interval.*month", pa.null()),
     (r"interval.*", pa.duration("us")),
     (r"bool.*", pa.bool_()),
     (r"(tiny|small|medium|big|byte)?int(eger|\d+)?\b.*|year.*|bit.*", pa.int64()),
@@ -36,6 +36,11 @@ class RemoteTable(LiveTable):
         """Compared with given values, where the column's own collation and index should serve."""
         is_test = isinstance(within, exp.EQ | exp.NEQ | exp.In | exp.Like | exp.ILike | exp.Is)
         return is_test and within is not None and len(list(within.find_all(exp.Column))) == 1
+
+    @staticmethod
+    def _is_factor(within: exp.Expr | None) -> bool:
+        """Multiplied by another column, which the engine would do in the width of the two."""
+        return isinstance(within, exp.Mul) and len(list(within.find_all(exp.Column))) > 1
 
     def _sample(self, max_rows: int) -> pa.Table:
         """Long texts are cut, and of documents and blobs only their presence is fetched."""

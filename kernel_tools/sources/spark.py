@@ -120,6 +120,8 @@ class SparkTable(RemoteTable):
 
     def _plain_sql(self, column: str, within: exp.Expr | None) -> str | None:
         kind = self.types[column]
+        if kind in ("tinyint", "smallint", "int") and self._is_factor(within):
+            return "CAST(x AS BIGINT)"
         # 0.1 is otherwise 0.10000000149, and 100 * 100 overflows a byte.
         wider = {"float": "CAST(CAST(x AS STRING) AS DOUBLE)", "tinyint": "CAST(x AS INT)"}
         return wider.get("tinyint" if kind == "smallint" else kind)

@@ -127,7 +127,9 @@ def arrow_column(values: pa.ChunkedArray) -> pa.ChunkedArray:
         return _as_text(pd.Series(values.to_pylist(), dtype=object))
     if pa.types.is_null(kind) or pa.types.is_string_view(kind):
         return values.cast(pa.large_string())
-    if pa.types.is_float16(kind) or pa.types.is_decimal256(kind):
+    if pa.types.is_decimal256(kind):
+        return _narrowed(values)
+    if pa.types.is_float16(kind):
         return arrow_column(values.cast(pa.float64()))
     if pa.types.is_floating(kind):
         return null_where(pc.is_nan(values), values)
@@ -138,6 +140,15 @@ def arrow_column(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_timestamp(kind) and kind.tz:
         return pc.local_timestamp(values)
     return values
+
+
+def _narrowed(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """DuckDB's decimals end at 38 digits. A longer whole number is a label, as in a file."""
+    try:
+        return values.cast(pa.decimal128(38, min(values.type.scale, 38)))
+    except pa.ArrowInvalid:
+        digits = values.cast(pa.large_string())
+        return digits.cast(pa.float64()) if values.type.scale else digits
 
 
 def _entries(chunk: pa.DictionaryArray) -> pa.Array:

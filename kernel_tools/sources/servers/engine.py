@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from itertools import chain
 from threading import Lock
 from typing import Any
 
@@ -11,13 +12,14 @@ import pyarrow as pa
 from kernel_tools.errors import ConnectionLostError, EvoError, QueryError
 from kernel_tools.sources.base import Engine, Reads
 from kernel_tools.sources.deadline import run_with_deadline
-from kernel_tools.sources.result_size import rows_from
+from kernel_tools.sources.result_size import row_limit, rows_from
 from kernel_tools.sources.rows import arrow_table
 from kernel_tools.sources.servers.links import Link
 from kernel_tools.sql.screen import screened
 
 Rows = tuple[list[str], Sequence[Any]]
 
+BATCH_ROWS = 200
 _MAX_CATALOG_ROWS = 10_000_000
 # After a restart of the server, every connection that waits in a pool is dead.
 _MAX_RECONNECTS = 20
@@ -40,10 +42,12 @@ class ServerEngine(Engine):
         return self.link.engine.dialect.identifier_preparer.quote(name) != name
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
-        is_limited = bool(screened(sql, self.dialect).args.get("limit"))
-        return arrow_table(
-            *self.rows(sql if is_limited else self._limited(sql, max_rows), max_rows)
-        )
+        tree = screened(sql, self.dialect)
+        if not tree.args.get("limit"):
+            sql = self._limited(sql, max_rows)
+        elif (row_limit(tree) or 0) > max_rows:
+            return self.fetch(tree.limit(max_rows).sql(self.dialect), reads, max_rows)
+        return arrow_table(*self.rows(sql, max_rows))
 
     def rows(self, sql: str, max_rows: int = _MAX_CATALOG_ROWS) -> Rows:
         """For SQL that code wrote: it is not screened."""
@@ -64,11 +68,14 @@ class ServerEngine(Engine):
         """Called from another thread, while the query runs."""
 
     def _limited(self, sql: str, max_rows: int) -> str:
-        """These drivers take in a whole result before they hand over its first row."""
+        """The server would otherwise send every row, wanted or not."""
         return f"{sql}\nLIMIT {max_rows}"
 
-    def _execute(self, connection: Any, cursor: Any, sql: str) -> None:
+    def _read(self, connection: Any, cursor: Any, sql: str, max_rows: int) -> Rows:
         cursor.execute(sql)
+        names = [str(field[0]) for field in cursor.description or ()]
+        batches = iter(lambda: cursor.fetchmany(BATCH_ROWS) or None, None)
+        return names, rows_from(chain.from_iterable(batches), max_rows)
 
     def _cursor(self, connection: Any) -> Any:
         return connection.cursor()
@@ -82,9 +89,7 @@ class ServerEngine(Engine):
                     cursor = stack.enter_context(closing(self._cursor(connection)))
                     stack.enter_context(self._reading(connection, cursor))
                     with flight.under_way(cursor):
-                        self._execute(connection, cursor, sql)
-                        names = [str(field[0]) for field in cursor.description or ()]
-                        return names, rows_from(cursor, max_rows)
+                        return self._read(connection, cursor, sql, max_rows)
             finally:
                 flight.is_over = True
 

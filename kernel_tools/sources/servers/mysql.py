@@ -15,7 +15,7 @@ from kernel_tools.sources.base import ForeignKey
 from kernel_tools.sources.live import LiveTable
 from kernel_tools.sources.profile import SAMPLE_ROWS, ColumnProfile
 from kernel_tools.sources.remote import RemoteTable
-from kernel_tools.sources.servers.engine import ServerEngine
+from kernel_tools.sources.servers.engine import Rows, ServerEngine
 from kernel_tools.sources.servers.links import Link
 from kernel_tools.sources.servers.source import Listed, Place, ServerSource
 from kernel_tools.words import fold
@@ -68,7 +68,7 @@ class MySQLEngine(ServerEngine):
             for end in ends or ["ROLLBACK"]:
                 cursor.execute(end)
 
-    def _execute(self, connection: Any, cursor: Any, sql: str) -> None:
+    def _read(self, connection: Any, cursor: Any, sql: str, max_rows: int) -> Rows:
         if "\\" in sql and "NO_BACKSLASH_ESCAPES" in self._session[1]:
             raise QueryRefusedError(
                 "This session has NO_BACKSLASH_ESCAPES set, so it would misread the query's text."
@@ -77,7 +77,18 @@ class MySQLEngine(ServerEngine):
             # For when this process dies with a query still running.
             seconds = min(self.timeout + 1, 31_536_000)
             sql = f"SET STATEMENT max_statement_time = {seconds} FOR {sql}"
-        cursor.execute(sql)
+        # The usual cursor of PyMySQL and of mysqlclient takes in a whole result first.
+        kinds = getattr(self.link.engine.dialect.loaded_dbapi, "cursors", None)
+        if kinds is None:
+            return super()._read(connection, cursor, sql, max_rows)
+        with closing(connection.cursor(kinds.SSCursor)) as streaming:
+            try:
+                return super()._read(connection, streaming, sql, max_rows)
+            except QueryError:
+                # Closing it reads the rest, unless the server is made to stop.
+                with suppress(Exception), closing(streaming):
+                    self._cancel(connection, streaming)
+                raise
 
     def _cancel(self, connection: Any, cursor: Any) -> None:
         # From a pool of its own, since the user's may have no connection to spare.
@@ -99,7 +110,7 @@ class MySQLTable(RemoteTable):
         if kind.startswith("float"):
             # 0.1 is otherwise 0.10000000149, and equal to nothing.
             return "CAST(CAST(x AS CHAR) AS DOUBLE)"
-        if kind == "bit(1)":
+        if kind.startswith("bit("):
             return "CAST(x AS UNSIGNED)"
         if column in self._holding_zero_dates:
             return "CASE WHEN x >= '0001-01-01' THEN x END"

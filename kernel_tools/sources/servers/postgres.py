@@ -1,7 +1,7 @@
 """PostgreSQL."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
@@ -14,7 +14,8 @@ from kernel_tools.sources.base import ForeignKey
 from kernel_tools.sources.live import LiveTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sources.remote import RemoteTable
-from kernel_tools.sources.servers.engine import ServerEngine
+from kernel_tools.sources.result_size import rows_from
+from kernel_tools.sources.servers.engine import BATCH_ROWS, Rows, ServerEngine
 from kernel_tools.sources.servers.source import Listed, Place, ServerSource
 from kernel_tools.sql.names import literal
 
@@ -109,13 +110,20 @@ class PostgresEngine(ServerEngine):
             _load_infinity(cursor)
         return cursor
 
-    def _execute(self, connection: Any, cursor: Any, sql: str) -> None:
-        if self._is_psycopg:
-            # A pipeline takes single statements only, so none can end the read-only transaction.
-            with connection.pipeline():
-                cursor.execute(sql, prepare=False)
-        else:
-            cursor.execute(sql)
+    def _read(self, connection: Any, cursor: Any, sql: str, max_rows: int) -> Rows:
+        if not self._is_psycopg:
+            return super()._read(connection, cursor, sql, max_rows)
+        from psycopg import capabilities
+
+        # A stream takes a single statement only, so none can end the read-only transaction.
+        size = BATCH_ROWS if capabilities.has_stream_chunked() else 1
+        with closing(cursor.stream(sql, size=size)) as stream:
+            rows = rows_from(stream, max_rows)
+            # Closing a stream that has not reached its end would cancel the query.
+            next(stream, None)
+        described = cursor.pgresult if rows else connection.pgconn.describe_prepared(b"")
+        names = map(described.fname, range(described.nfields))
+        return [name.decode(connection.info.encoding) for name in names], rows
 
     def _cancel(self, connection: Any, cursor: Any) -> None:
         connection.cancel_safe(timeout=2) if self._is_psycopg else connection.cancel()
@@ -136,6 +144,8 @@ class PostgresTable(RemoteTable):
             return "CAST(x AS TEXT)" if is_text else None
         if kind == "citext":
             return None if self._is_sought(within) else "CAST(x AS TEXT)"
+        if kind in ("smallint", "integer") and self._is_factor(within):
+            return "CAST(x AS BIGINT)"
         return _PLAIN.get(kind)
 
 

@@ -9,6 +9,7 @@ from typing import cast
 
 from sqlglot import exp
 
+from kernel_tools.sources.result_size import row_limit
 from kernel_tools.sql.clauses import conjuncts
 from kernel_tools.sql.lineage import Lineage, Origin, cte_named
 
@@ -140,9 +141,7 @@ class Demands:
 def first_rows(node: exp.Table) -> int | None:
     """The n of `SELECT a, b FROM t LIMIT n`, which any n rows satisfy."""
     select = _select_of(node)
-    limit = select.args.get("limit") if select and _is_plain(select, "limit") else None
-    is_count = limit and limit.expression and not limit.args.get("limit_options")
-    return int(limit.expression.name) if limit and is_count and limit.expression.is_int else None
+    return row_limit(select) if select and _is_plain(select, "limit") else None
 
 
 def _select_of(item: exp.Expr) -> exp.Select | None:

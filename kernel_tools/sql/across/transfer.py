@@ -117,6 +117,11 @@ def _typed(table: Table, name: str, kind: ValueType, values: pa.ChunkedArray) ->
     arrived = value_type(values.type)
     if arrived != "text":
         return values.cast(pa.string()) if kind == "text" and arrived != "other" else values
+    if kind in ("integer", "number"):
+        raise SourceError(
+            f"{table.name}.{name} holds numbers of more than 38 digits, so it cannot be used "
+            "together with another source."
+        )
     if kind not in ("date", "timestamp"):
         return composed(values)
     clock = r"^(.{10}[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?).*$"
