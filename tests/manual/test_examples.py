@@ -1,30 +1,36 @@
 """The examples of the README and the manual run, page by page and in order.
 
-An example is a `python` block, or a block of `%evo` lines. One that cannot run here has a comment
-on the line above it, such as `<!-- not run: it needs a server -->`. What a page's examples take
-for granted is in `pages.py`.
+An example is a `python` block, or an `sh` block of `evo-jupyter` lines. One that cannot run here
+has a comment on the line above it, such as `<!-- not run: it needs a server -->`. A quotation
+straight after one is its answer. What a page's examples take for granted is in `pages.py`.
 """
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from evo_jupyter import Evo
+from evo_jupyter.cli import main
 from tests.manual.pages import variables_for
 from tests.notebook.conftest import shell  # noqa: F401
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(
-    r"^(?P<not_run><!-- not run: .+ -->\n)?```(?P<language>\w*)\n(?P<code>(?s:.*?))^```$", re.M
+    r"^(?P<not_run><!-- not run: .+ -->\n)?```(?P<language>\w*)\n(?P<code>(?s:.*?))^```$"
+    r"(\n\n> (?P<quoted>.+))?",
+    re.M,
 )
 
 
 def examples(page):
     return [
-        block["code"]
+        block
         for block in BLOCK.finditer(page.read_text(encoding="utf-8"))
-        if not block["not_run"] and (block["language"] == "python" or block["code"][:4] == "%evo")
+        if not block["not_run"]
+        and (block["language"] == "python" or block["code"].startswith("evo-jupyter "))
     ]
 
 
@@ -43,18 +49,28 @@ def answers(monkeypatch):
     return given
 
 
+def run_commands(lines):
+    for line in lines.splitlines():
+        result = CliRunner().invoke(main, shlex.split(line)[1:])
+        assert result.exit_code == 0, f"{line}\n{result.output}"
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, shell, answers, tmp_path, monkeypatch):  # noqa: F811
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path))
-    # An example sets it, and this puts it back afterwards.
-    monkeypatch.setenv("EVO_PYTHON", "")
     del shell.user_ns["orders"]
-    evo = shell.run_line_magic("evo", "api")
-    shell.user_ns.update(variables_for(page.stem, evo), evo=evo)
-    for code in examples(page):
+    shell.user_ns.update(variables_for(page.stem), evo=shell.run_line_magic("evo", "api"))
+    for example in examples(page):
+        code = example["code"]
         assert not re.search(r"connect\W+(\w+://|\$)", code), "Mark it: it needs a server."
         answers.clear()
-        shell.run_cell(code).raise_error()
-        unanswered = [a.text for a in answers if a.status != "answered" and a.status not in code]
-        assert unanswered == [], code
+        if example["language"] == "python":
+            shell.run_cell(code).raise_error()
+        else:
+            run_commands(code)
+        if example["quoted"]:
+            assert answers[-1].text == example["quoted"]
+        else:
+            declined = [a.text for a in answers if a.status != "answered" and a.status not in code]
+            assert declined == [], code
