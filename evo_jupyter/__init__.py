@@ -1,6 +1,9 @@
 """Ask your data a question and get an answer you can check, or an honest "I don't know"."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
+
+from evo_jupyter.collector import collector_paused
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
@@ -22,9 +25,9 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from evo_jupyter.importing import import_quickly
-
-    return getattr(import_quickly(_HOMES[name]), name)
+    with collector_paused():
+        globals()[name] = found = getattr(import_module(_HOMES[name]), name)
+    return found
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:

@@ -58,12 +58,13 @@ def name_words(name: str) -> Words:
     >>> name_words("InvoiceLine_ID")
     ('invoice', 'line', 'id')
     """
-    return words(_CAMEL_HUMP.sub(" ", name))
+    return words(name if name.islower() else _CAMEL_HUMP.sub(" ", name))
 
 
 def spoken(parts: Words) -> str:
     """Words joined as they are written: with spaces, except between Chinese characters."""
-    return re.sub(rf"(?<=[{CJK}]) (?=[{CJK}])", "", " ".join(parts))
+    text = " ".join(parts)
+    return text if text.isascii() else re.sub(rf"(?<=[{CJK}]) (?=[{CJK}])", "", text)
 
 
 @lru_cache(maxsize=1 << 17)
@@ -87,9 +88,15 @@ def plural(phrase: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def stem(word: str) -> str:
     """The root shared by "ship", "shipped" and "shipping"."""
-    return str(_stemmer.stemWord(*singulars((word,))))
+    return str(_stemmer.stemWord(_comparable(word)))
 
 
 def singulars(parts: Words) -> Words:
     """For comparing, so British spellings become American ones too."""
-    return tuple(_SPELLINGS.get(word, word) for word in map(singular, parts))
+    return tuple(map(_comparable, parts))
+
+
+@lru_cache(maxsize=1 << 17)
+def _comparable(word: str) -> str:
+    word = singular(word)
+    return _SPELLINGS.get(word, word)

@@ -1,11 +1,12 @@
 """Keeps the ontology in step with the catalog, building only what questions need."""
 
+import gc
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from pydantic import BaseModel
 
-from evo_jupyter.builder.citations import citations
 from evo_jupyter.builder.columns import draft_table
 from evo_jupyter.builder.document_names import name_documents
 from evo_jupyter.builder.documented import (
@@ -21,6 +22,7 @@ from evo_jupyter.builder.line_totals import draft_revenue
 from evo_jupyter.builder.privacy import make_references_private
 from evo_jupyter.builder.relevance import Relevance
 from evo_jupyter.builder.vast_keys import VastKeys
+from evo_jupyter.collector import collector_paused
 from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.ontology.documentation import Documentation
 from kernel_tools.ontology.records import Content, Mapping, Relation, Supersession, Term
@@ -34,6 +36,7 @@ from kernel_tools.tools.toolbox import Progress
 from kernel_tools.words import plural
 
 BUILD_ALL_UP_TO_TABLES = 40
+_CELLS_WORTH_COLLECTING = 2_000_000
 
 
 class BuildReport(BaseModel):
@@ -87,20 +90,20 @@ class Builder:
         present = [t for t in self._catalog.tables if not isinstance(t, PassageTable)]
         wanted = set(scope if text is None else self._needed(scope, text))
         self._failed = {table: self._failed[table] for table in present if table in self._failed}
+        is_much_gone = self._cells_of_lost_sources() > _CELLS_WORTH_COLLECTING
         self._own = {t: self._own[t] for t in present if t in self._own and self._is_current(t)}
         self._documented = {table: self._documented[table] for table in self._own}
         new = [t for t in present if t in wanted and t not in self._own and t not in self._failed]
-        for number, table in enumerate(new, 1):
-            self._progress(f"Reading {table.name} ({number} of {len(new)})")
-            self._build(table)
-        built = [(table, table.name) for table in present if table in self._own]
-        has_changed = self._vast_keys.hear(self._own, text) or built != self._in_force or bool(new)
-        if has_changed:
-            tables = [table for table, _ in built]
-            self._ontology.observe(self._with_joins(tables))
-            self._ontology.declare(declared_edges(self._ontology, tables))
-            self._in_force = built
+        with collector_paused() if len(new) > 1 else nullcontext():
+            for number, table in enumerate(new, 1):
+                self._progress(f"Reading {table.name} ({number} of {len(new)})")
+                self._build(table)
+            built = [(table, table.name) for table in present if table in self._own]
+            has_changed = self._put_in_force(built, bool(new), text)
         self._cite(has_changed)
+        if is_much_gone:
+            # A source and its tables refer to each other, and would keep a rebound frame alive.
+            gc.collect()
         is_whole = len(built) == len(present) and not any(t.profile.is_vast for t in self._own)
         self._settled, self._heard = self._state(), None if is_whole else (list(scope), text)
         return has_changed
@@ -121,11 +124,28 @@ class Builder:
     def _state(self) -> tuple[object, ...]:
         return self._catalog.revision, self._ontology.version, self._ontology.revision
 
+    def _cells_of_lost_sources(self) -> int:
+        sources = set(self._catalog.sources)
+        return sum(t.profile.rows * len(t.columns) for t in self._own if t.source not in sources)
+
+    def _put_in_force(
+        self, built: list[tuple[Table, str]], has_new: bool, text: str | None
+    ) -> bool:
+        has_changed = self._vast_keys.hear(self._own, text) or built != self._in_force or has_new
+        if has_changed:
+            tables = [table for table, _ in built]
+            self._ontology.observe(self._with_joins(tables))
+            self._ontology.declare(declared_edges(self._ontology, tables))
+            self._in_force = built
+        return has_changed
+
     def _cite(self, has_changed: bool) -> None:
         """Any new version may hold a definition that a passage mentions."""
         shelves = passage_tables(self._catalog.tables)
         state = (self._ontology.version, *shelves) if shelves else ()
-        if has_changed or state != self._cited:
+        if (has_changed and shelves) or state != self._cited:
+            from evo_jupyter.builder.citations import citations
+
             self._ontology.cite(citations(self._ontology, shelves))
             self._cited = state
 

@@ -14,6 +14,7 @@ from evo_jupyter.builder.naming import (
     CODE_WORDS,
     PERSON_WORDS,
     entity_words,
+    initialled_id,
     is_id,
     is_initialled_id,
     label_columns,
@@ -26,6 +27,7 @@ from kernel_tools.words import Words, singulars, word_set
 
 _CUSTOMERS = frozenset({"customer", "user", "client", "buyer", "member", "subscriber"})
 _STAFF = frozenset({"employee", "person", "staff", "user", "worker", "engineer", "salesperson"})
+_ROLES = PERSON_WORDS | {"by", "assigned"}
 _LINK_WORDS = word_set(
     "depend dependency dependent on upstream downstream require required callee caller"
 )
@@ -68,20 +70,29 @@ class JoinSuggester:
         self._by_first_column: dict[Words, list[Table]] = defaultdict(list)
         self._by_initialled_id: dict[str, list[Table]] = defaultdict(list)
         self._by_ending: dict[str, list[Table]] = defaultdict(list)
-        self._entities = {table: singulars(entity_words(table)) for table in tables}
+        self._by_declared_parent: dict[str, set[Table]] = defaultdict(set)
+        self._parents: dict[Table, set[Table]] = {}
         for table in tables:
-            self._by_last_word[entity_words(table)[-1]].append(table)
+            entity = entity_words(table)
+            self._by_last_word[entity[-1]].append(table)
             self._by_first_column[_words(table.columns[0])].append(table)
-            for column in table.columns:
-                if column.lower().endswith("id") and is_initialled_id(table, column):
-                    self._by_initialled_id[column.lower()].append(table)
+            if (initialled := initialled_id(entity)) in map(str.lower, table.columns):
+                self._by_initialled_id[initialled].append(table)
+            for foreign in table.foreign_keys:
+                self._by_declared_parent[foreign.to_table.lower()].add(table)
         for word, named in self._by_last_word.items():
-            for start in range(len(word) - _SHORTEST_ENDING + 1):
-                self._by_ending[word[start:]] += named
+            for ending in _endings(word):
+                self._by_ending[ending] += named
 
     def parents(self, table: Table) -> set[Table]:
-        named = {other for c in table.columns for other, _ in self._named_by(table, c)}
-        return named | {candidate.to_table for candidate in self._declared(table)}
+        if table not in self._parents:
+            named = {other for c in table.columns for other, _ in self._named_by(table, c)}
+            self._parents[table] = named | {each.to_table for each in self._declared(table)}
+        return self._parents[table]
+
+    def declaring(self, parent: Table) -> set[Table]:
+        """The tables with a foreign key to one of this name."""
+        return self._by_declared_parent.get(parent.stored_name.lower(), set())
 
     def candidates(self, table: Table) -> Iterator[Candidate]:
         declared = list(self._declared(table))
@@ -102,10 +113,8 @@ class JoinSuggester:
             if other:
                 own = _stored(table, foreign.columns)
                 theirs = _stored(other, foreign.to_columns or other.primary_key)
-                if len(own) == len(theirs) == len(foreign.columns) and (table, own) != (
-                    other,
-                    theirs,
-                ):
+                is_whole = len(own) == len(theirs) == len(foreign.columns)
+                if is_whole and (table, own) != (other, theirs):
                     yield Candidate(table, own, other, theirs, Grounds.DECLARED)
 
     def _named_by(self, table: Table, column: str) -> Iterator[tuple[Table, Grounds]]:
@@ -132,14 +141,14 @@ class JoinSuggester:
     def _by_names(self, table: Table, column: str, thing: Words) -> dict[Table, Grounds]:
         found: dict[Table, Grounds] = {}
         head = thing[-1]
-        is_person = head in PERSON_WORDS or head in ("by", "assigned")
+        is_person = head in _ROLES
         if is_id(column) or is_person:
             similar = _CUSTOMERS if head in _CUSTOMERS else _STAFF if is_person else ()
             found |= {t: Grounds.SYNONYM for w in similar for t in self._by_last_word.get(w, ())}
             # `house_id` for `warehouse`.
             found |= dict.fromkeys(self._by_ending.get(head, ()), Grounds.PART_OF_NAME)
         for other in self._by_last_word.get(head, ()):
-            own = self._entities[other]
+            own = singulars(entity_words(other))
             found[other] = Grounds.NAME if thing[-len(own) :] == own else Grounds.PART_OF_NAME
         alike = self._by_first_column.get(_words(column), [])
         for other in alike if len(alike) <= _MAX_RIVALS else ():
@@ -171,6 +180,23 @@ class JoinSuggester:
                     for value in firsts.filter(pc.is_in(firsts, held.cast(pa.large_string()))):
                         holders[value.as_py()].append(table)
         return holders
+
+
+def words_pointing_at(table: Table) -> set[str]:
+    """A column that is named for this table has one of these words."""
+    entity = entity_words(table)
+    return {
+        entity[-1],
+        *_endings(entity[-1]),
+        *_thing_named(table.columns[0]),
+        *_words(initialled_id(entity)),
+        *(_CUSTOMERS if entity[-1] in _CUSTOMERS else ()),
+        *(_ROLES if entity[-1] in _STAFF else ()),
+    }
+
+
+def _endings(word: str) -> Iterator[str]:
+    return (word[start:] for start in range(len(word) - _SHORTEST_ENDING + 1))
 
 
 def _is_chance_between(table: Table, other: Table, grounds: Grounds) -> bool:

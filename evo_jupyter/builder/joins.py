@@ -12,7 +12,6 @@ from kernel_tools.ontology.records import Join
 from kernel_tools.ontology.store import column_id, entity_id
 from kernel_tools.sources.arrow import ArrowTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
-from kernel_tools.sql.across.loosening import MAX_KEYS
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
 from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
@@ -90,8 +89,12 @@ def _probe(candidate: Candidate, join: str, sample: int | None) -> str:
 def _sample_size(candidate: Candidate) -> int | None:
     """A large table is judged by its first rows: between sources, as many as can be looked up."""
     profile, ends = candidate.table.profile, (candidate.table, candidate.to_table)
-    if not candidate.is_across or profile.rows <= MAX_KEYS:
+    if not candidate.is_across:
         return SAMPLE_ROWS if profile.is_vast else None
+    from kernel_tools.sql.across.loosening import MAX_KEYS
+
+    if profile.rows <= MAX_KEYS:
+        return None
     fetched = max(table.profile.rows for table in ends if not isinstance(table, ArrowTable))
     return MAX_KEYS if fetched > _MAX_ROWS_FETCHED else None
 

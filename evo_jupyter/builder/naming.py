@@ -27,9 +27,14 @@ _MAX_DESCRIPTION_NAME_WORDS = 5
 
 def entity_words(table: Table) -> Words:
     """What one row is: `stg_order_items` holds order items."""
-    parts = readable(table.stored_name)
+    return _entity_words(table.stored_name)
+
+
+@lru_cache(maxsize=1 << 14)
+def _entity_words(name: str) -> Words:
+    parts = readable(name)
     core = tuple(word for word in parts if word not in _LAYER_WORDS) or parts
-    return (*core[:-1], singular(core[-1])) if core else (table.stored_name,)
+    return (*core[:-1], singular(core[-1])) if core else (name,)
 
 
 def entity_aliases(table: Table, keys: Iterable[str]) -> list[str]:

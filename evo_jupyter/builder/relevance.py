@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from evo_jupyter.builder.join_candidates import JoinSuggester
+from evo_jupyter.builder.join_candidates import JoinSuggester, words_pointing_at
 from kernel_tools.abbreviations import readable
 from kernel_tools.ontology.search import normal
 from kernel_tools.sources.base import Table
@@ -21,11 +21,17 @@ class Relevance:
         self._in_name: dict[str, set[Table]] = defaultdict(set)
         self._in_columns: dict[str, set[Table]] = defaultdict(set)
         self._place = {table: place for place, table in enumerate(tables)}
+        self._neighbours = cache(self._find_neighbours)
+        # A warehouse has far fewer parts of names than names, and reading one is slow.
+        by_part: dict[str, list[Table]] = defaultdict(list)
         for table in tables:
             for word in readable(table.name):
                 self._in_name[stem(word)].add(table)
-            for word in {word for column in table.columns for word in readable(column)}:
-                self._in_columns[stem(word)].add(table)
+            for part in "_".join(table.columns).split("_"):
+                by_part[part].append(table)
+        for part, holders in by_part.items():
+            for word in readable(part):
+                self._in_columns[stem(word)].update(holders)
 
     def about(self, text: str) -> list[Table]:
         named = self.named(text)
@@ -62,22 +68,22 @@ class Relevance:
         found: list[Table] = []
         frontier = named
         for _ in range(2):
-            links = Counter(other for table in frontier for other in self._neighbours[table])
+            links = Counter(other for table in frontier for other in self._neighbours(table))
             new = links.keys() - {*named, *found}
             frontier = sorted(new, key=lambda table: (-links[table], self._place[table]))
             frontier = frontier[: _MAX_NEIGHBOURS - len(found)]
             found += frontier
         return found
 
+    def _find_neighbours(self, table: Table) -> set[Table]:
+        suggester = self._suggester
+        holders = (self._in_columns.get(stem(word), ()) for word in words_pointing_at(table))
+        suspects = suggester.declaring(table).union(*holders)
+        return suggester.parents(table) | {t for t in suspects if table in suggester.parents(t)}
+
     @cached_property
-    def _neighbours(self) -> dict[Table, set[Table]]:
-        suggester = JoinSuggester(self.tables)
-        neighbours: dict[Table, set[Table]] = defaultdict(set)
-        for table in self.tables:
-            for parent in suggester.parents(table):
-                neighbours[table].add(parent)
-                neighbours[parent].add(table)
-        return neighbours
+    def _suggester(self) -> JoinSuggester:
+        return JoinSuggester(self.tables)
 
 
 def _stems(text: str) -> set[str]:

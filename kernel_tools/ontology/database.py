@@ -1,6 +1,8 @@
 """An embedded, in-memory Kùzu database. Only this module imports Kùzu."""
 
 import sys
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from importlib import import_module
 from importlib.metadata import distributions
@@ -17,23 +19,30 @@ _MAX_CREATED_ROWS = 5_000
 
 
 class GraphDatabase:
-    def __init__(self) -> None:
+    def __init__(self, definitions: Iterable[str]) -> None:
         # Kùzu's defaults reserve 8 TB of address space for each database.
         self._database = kuzu.Database(
             ":memory:", buffer_pool_size=1 << 30, max_db_size=1 << 32, max_num_threads=1
         )
-        self._connection = self.connect()
+        self._connection = kuzu.Connection(self._database, num_threads=1)
         self._prepared: dict[str, Any] = {}
+        # A node table takes milliseconds to make, and meanwhile the caller can read its data.
+        worker = ThreadPoolExecutor(1)
+        self._defined = worker.submit(self._define, ";".join(definitions))
+        worker.shutdown(wait=False)
 
     def connect(self) -> Any:
+        self._defined.result()
         return kuzu.Connection(self._database, num_threads=1)
 
     def run(self, query: str, **parameters: object) -> Any:
+        self._defined.result()
         return self._connection.execute(query, parameters)
 
     def look_up(self, query: str, **parameters: str) -> list[Any]:
         """The rows of a query that is run again and again, and so is parsed only once."""
         if query not in self._prepared:
+            self._defined.result()
             self._prepared[query] = kuzu.PreparedStatement(self._connection, query, parameters)
         rows: list[Any] = self._connection.execute(self._prepared[query], parameters).get_all()
         return rows
@@ -51,9 +60,13 @@ class GraphDatabase:
         return self._load(query, rows.rename_columns(given))
 
     def close(self) -> None:
+        wait([self._defined])
         self._prepared.clear()
         self._connection.close()
         self._database.close()
+
+    def _define(self, script: str) -> None:
+        self._connection.execute(script)
 
     def _load(self, query: str, rows: pa.Table) -> None:
         # Given anything but a pandas frame, Kùzu imports Polars to see if it is one of those.

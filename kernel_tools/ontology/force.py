@@ -48,6 +48,19 @@ def in_force(
     }
 
 
+def difference(
+    old: Lookup[str, Content], new: Lookup[str, Content]
+) -> tuple[list[Content], list[Content], list[Term]]:
+    """What to remove, to add and to amend. What hangs on a removed term is removed and added."""
+    changed = {k for k, r in old.items() if new.get(k) is not r and new.get(k) != r}
+    amended = [term for key in changed if isinstance(term := new.get(key), Term)]
+    changed -= {term.id for term in amended}
+    hanging = old.items() if changed else ()
+    removed = {k: r for k, r in hanging if k in changed or changed.intersection(terms_of(r))}
+    added = [record for key, record in new.items() if key in removed or key not in old]
+    return list(removed.values()), added, amended
+
+
 def _has_its_place(record: Content, tables: Lookup[str, Table], schema: Schema) -> bool:
     if record.binding not in tables or not schema.has_type_of(record):
         return False

@@ -1,8 +1,7 @@
 """The ontology as an embedded, in-memory Kùzu graph."""
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
@@ -22,7 +21,6 @@ from kernel_tools.ontology.schema import (
     terms_of,
 )
 from kernel_tools.ontology.successions import TAKEN_LABELS, Successions
-from kernel_tools.sources.deadline import run_with_deadline
 
 _TYPES: dict[FieldType, tuple[str, pa.DataType]] = {
     "text": ("STRING", pa.string()),
@@ -34,34 +32,20 @@ _TYPES: dict[FieldType, tuple[str, pa.DataType]] = {
 # `table` is reserved in Cypher, and people should not need backticks.
 _PROPERTY_NAMES = {"table": "table_name"}
 _EDGE_PROPERTIES = ("id", "sql", "cardinality")
-_QUOTED_OR_COMMENT = re.compile(
-    r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\r\n]*|/\*.*?\*/""", re.DOTALL
+_PATHS = (
+    "MATCH p = (:Term {{id: {a}}})-[:association* {hops}]-(:Term {{id: {b}}}) "
+    "RETURN properties(rels(p), 'id')"
 )
-_READING_START = re.compile(r"\s*(MATCH|OPTIONAL|RETURN|UNWIND|WITH|CALL)\b", re.IGNORECASE)
-# A read-only transaction stops writes, but not these, which reach files or change settings.
-_NOT_READING = re.compile(
-    r"\bLOAD\s+(FROM|WITH)\b|\bCALL\b(?!\s+(show_tables|table_info|show_connection)\s*\()|;\s*\S",
-    re.IGNORECASE,
-)
-_TIMEOUT_SECONDS = 30
+_SHORT, _LONG = "ACYCLIC 1..3", "ALL SHORTEST 1..7"
 
 
 class Graph:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self._database = GraphDatabase()
+        self._database = GraphDatabase(_definitions(schema))
         self._run = self._database.run
         self._answers: dict[tuple[object, ...], list[Any]] = {}
         self.successions = Successions(self._database, self._remembered)
-        for node in schema.nodes.values():
-            fields = (f"`{_property(f)}` {_TYPES[kind][0]}" for f, kind in node.fields.items())
-            self._run(f"CREATE NODE TABLE `{node.name}`(id STRING PRIMARY KEY, {','.join(fields)})")
-        for node in schema.nodes.values():
-            if node.reference:
-                self._run(f"CREATE REL TABLE `{node.reference}`(FROM Term TO `{node.name}`)")
-        for name in schema.relations:
-            properties = ", ".join(f"{each} STRING" for each in _EDGE_PROPERTIES)
-            self._run(f"CREATE REL TABLE `{name}`(FROM Term TO Term, {properties})")
 
     def update(self, removed: Collection[Content], added: Collection[Content]) -> None:
         """Removing a term removes its edges, so what hangs on it must be added again too."""
@@ -108,36 +92,17 @@ class Graph:
 
     def join_paths(self, start: str, end: str) -> list[list[str]]:
         """Ids of the joins on every short path between entities, or on the shortest long ones."""
-        for hops in ("ACYCLIC 1..3", "ALL SHORTEST 1..7"):
-            query = (
-                f"MATCH p = (:Term {{id: $a}})-[:association* {hops}]-(:Term {{id: $b}}) "
-                "RETURN properties(rels(p), 'id')"
-            )
+        for hops in (_SHORT, _LONG):
+            query = _PATHS.format(a="$a", b="$b", hops=hops)
             if rows := self._remembered(query, a=start, b=end):
                 return sorted(path for (path,) in rows)
         return []
 
     def cypher(self, query: str) -> pd.DataFrame:
-        """Run a user's query, which may only read the graph."""
-        bare = _QUOTED_OR_COMMENT.sub(" ", query)
-        if not _READING_START.match(bare) or _NOT_READING.search(bare):
-            raise OntologyError("`cypher` runs one query that reads the graph, such as MATCH.")
+        from kernel_tools.ontology.cypher import read_only
+
         self.successions.define()
-        connection = self._database.connect()
-
-        def read() -> pd.DataFrame:
-            connection.execute("BEGIN TRANSACTION READ ONLY")
-            # Through Arrow, since Kùzu's own rows crash the process on a date that Python lacks.
-            result = connection.execute(query).get_as_arrow()
-            connection.execute("ROLLBACK")
-            rows = zip(*(column.to_pylist() for column in result.columns), strict=True)
-            return pd.DataFrame(list(rows), columns=result.column_names)
-
-        try:
-            return run_with_deadline(read, connection.interrupt, _TIMEOUT_SECONDS)
-        except (RuntimeError, OverflowError) as error:
-            hint = " Change the ontology with `define`." if "read-only" in str(error) else ""
-            raise OntologyError(f"{error}{hint}") from error
+        return read_only(self._database, query)
 
     def close(self) -> None:
         self._database.close()
@@ -189,6 +154,20 @@ def holdable(schema: Schema) -> Schema:
             else:
                 relations[each.name] = each
     return Schema(nodes, relations)
+
+
+def _definitions(schema: Schema) -> Iterator[str]:
+    for node in schema.nodes.values():
+        fields = (f"`{_property(f)}` {_TYPES[kind][0]}" for f, kind in node.fields.items())
+        yield f"CREATE NODE TABLE `{node.name}`(id STRING PRIMARY KEY, {','.join(fields)})"
+    for node in schema.nodes.values():
+        if node.reference:
+            yield f"CREATE REL TABLE `{node.reference}`(FROM Term TO `{node.name}`)"
+    properties = ", ".join(f"{each} STRING" for each in _EDGE_PROPERTIES)
+    for name in schema.relations:
+        yield f"CREATE REL TABLE `{name}`(FROM Term TO Term, {properties})"
+    # Kùzu's parser is ten times slower on the first query of a shape, so that is done here too.
+    yield _PATHS.format(a="''", b="''", hops=_SHORT)
 
 
 def _claim(taken: set[str], *names: str) -> bool:

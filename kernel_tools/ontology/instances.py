@@ -22,6 +22,11 @@ from kernel_tools.sql.run import run
 from kernel_tools.words import singulars, word_set
 
 MAX_HOPS = 200
+_DEFINITIONS = (
+    f"CALL var_length_extend_max_depth = {MAX_HOPS}",
+    "CREATE NODE TABLE Row(id STRING PRIMARY KEY, key STRING)",
+    "CREATE REL TABLE Link(FROM Row TO Row)",
+)
 _FAR_END = word_set(
     "depend dependency on upstream required requires callee provider to target parent"
 )
@@ -155,10 +160,7 @@ def _pairs(edge: EdgeType, tables: list[Table], max_pairs: int) -> pa.Table:
 
 
 def _load(edge: EdgeType, pairs: pa.Table) -> GraphDatabase:
-    graph = GraphDatabase()
-    graph.run(f"CALL var_length_extend_max_depth = {MAX_HOPS}")
-    graph.run("CREATE NODE TABLE Row(id STRING PRIMARY KEY, key STRING)")
-    graph.run("CREATE REL TABLE Link(FROM Row TO Row)")
+    graph = GraphDatabase(_DEFINITIONS)
     if len(pairs):
         keys = [column.cast(pa.string()) for column in pairs.columns]
         ends = zip((edge.source, edge.target), keys, strict=True)

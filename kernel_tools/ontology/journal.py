@@ -113,10 +113,11 @@ class Journal:
     @_atomic
     def commit(self, writes: Writes, author: Origin, summary: str) -> Version | None:
         """Put records, or remove those given as None. None when that changes nothing."""
+        before = self._records("id IN (SELECT value FROM json_each(?))", json.dumps(list(writes)))
         changes = [
-            Change(id=key, before=before, after=after)
+            Change(id=key, before=before.get(key), after=after)
             for key, after in writes.items()
-            if (before := self._records("id = ?", key).get(key)) != after
+            if before.get(key) != after
         ]
         if not changes:
             return None
@@ -127,7 +128,8 @@ class Journal:
         )
         row = (version.id, parent, now.isoformat(), author, summary, patch)
         self._run("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?)", *row)
-        self._file.run_many("DELETE FROM records WHERE id = ?", [(c.id,) for c in changes])
+        replaced = [(change.id,) for change in changes if change.before]
+        self._file.run_many("DELETE FROM records WHERE id = ?", replaced)
         rows = [_record_row(change.after) for change in changes if change.after]
         self._file.run_many("INSERT INTO records VALUES (?, ?, ?, ?, ?)", rows)
         return version

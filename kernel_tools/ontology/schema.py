@@ -129,11 +129,11 @@ def _own_fields(record: Content) -> Iterable[str]:
 
 def terms_of(record: Record) -> tuple[str, ...]:
     """The ids of the terms that a record hangs on."""
-    if isinstance(record, Relation):
-        return (record.source, record.target)
-    if isinstance(record, records.Mapping | records.Constraint | Evidence | Amendment | Node):
-        return (record.term,)
-    return ()
+    # By field, since pydantic's `isinstance` is slow to say no.
+    fields = vars(record)
+    if "source" in fields:
+        return fields["source"], fields["target"]
+    return (fields["term"],) if "term" in fields else ()
 
 
 def _reference_faults(record: Content, known: Mapping[str, Record]) -> Iterator[str]:

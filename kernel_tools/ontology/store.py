@@ -13,10 +13,11 @@ from typing import Any, TypeVar
 
 from kernel_tools.ontology.binding import bind
 from kernel_tools.ontology.documentation import Documentation, by_binding
-from kernel_tools.ontology.force import in_force
+from kernel_tools.ontology.force import difference, in_force
 from kernel_tools.ontology.graph import Graph, holdable
-from kernel_tools.ontology.journal import Journal
+from kernel_tools.ontology.journal import Journal, Writes
 from kernel_tools.ontology.kinds import ByKind
+from kernel_tools.ontology.news import news_about
 from kernel_tools.ontology.overlays import Overlay, Patch, with_patches
 from kernel_tools.ontology.patches import AnyRecord, Version
 from kernel_tools.ontology.records import (
@@ -32,7 +33,7 @@ from kernel_tools.ontology.records import (
     Supersession,
     Term,
 )
-from kernel_tools.ontology.schema import Schema, terms_of
+from kernel_tools.ontology.schema import Schema
 from kernel_tools.ontology.search import TermIndex
 from kernel_tools.ontology.successions import Successions
 from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, ToolSpec
@@ -64,6 +65,8 @@ class Ontology:
         """The saved queries of this notebook's attachment. They are not journalled."""
         self.documentation: dict[str, Documentation] = {}
         """What loaded files say about each table, by its binding."""
+        self.entities: dict[str, Term] = {}
+        """Those of the tables that are built, by the table's name."""
         self.revision = 0
         """Counts the changes to what is in force, which a new overlay makes with no new version."""
         self._journalled: dict[str, AnyRecord] = {}
@@ -190,16 +193,14 @@ class Ontology:
         finally:
             self.index.hidden = frozenset()
 
-    def commit(
-        self, writes: Lookup[str, AnyRecord | None], author: Origin, summary: str
-    ) -> Version | None:
+    def commit(self, writes: Writes, author: Origin, summary: str) -> Version | None:
         """Validate and journal a change. A record given as None is removed."""
         self.validate(writes)
         version = self.journal.commit(writes, author, summary)
         self.sync()
         return version
 
-    def validate(self, writes: Lookup[str, AnyRecord | None]) -> None:
+    def validate(self, writes: Writes) -> None:
         # A journal that cannot be written may lack them.
         bound = {binding.id: binding for _, binding, _ in self._observed.values()}
         after = {k: r for k, r in {**bound, **self._live, **self._standing, **writes}.items() if r}
@@ -244,8 +245,7 @@ class Ontology:
         return self._live[term], self._live[mapping_id(term)]  # type: ignore[return-value]
 
     def entity_of(self, table: str) -> Term | None:
-        seen = self._observed.get(table)
-        return self.get(entity_id(seen[1].id), Term) if seen else None
+        return self.entities.get(table)
 
     def column_term(self, table: str, column: str) -> Term | None:
         seen = self._observed.get(table)
@@ -273,31 +273,11 @@ class Ontology:
     def _records(self, keys: Iterable[str], kind: type[Kind]) -> list[Kind]:
         return [record for key in keys if (record := self.get(key, kind))]
 
-    def _news(
-        self, table: Table, binding: Binding, records: list[Content]
-    ) -> dict[str, AnyRecord | None]:
-        """Evidence that was merely confirmed again is no news, and makes no version."""
+    def _news(self, table: Table, binding: Binding, records: list[Content]) -> Writes:
         before = self.journal.built_for(binding.id)
-        now = {record.id: record for record in records}
-        # A join is not refuted by the absence of the table at its other end.
-        present = set(self._live) | set(now)
-        # A key that has stopped being unique stays in the journal, to be reported as drift.
-        keys = [r for r in _of_type(before.values(), Constraint) if r.id not in now]
-        self._former_keys[binding.id] = keys
-        news: dict[str, object] = {
-            key: None
-            for key, record in before.items()
-            if key not in now
-            and record not in keys
-            and _refuted(record, before, present, binding.id)
-        }
-        for key, record in now.items():
-            if key not in before or (before[key] != record and not isinstance(record, Evidence)):
-                news[key] = record
+        news, self._former_keys[binding.id] = news_about(binding, records, before, self._live)
         current = binding.but(columns=table.columns)
-        if self._standing.get(binding.id) != current:
-            news[binding.id] = current
-        return news  # type: ignore[return-value]
+        return news if self._standing.get(binding.id) == current else {**news, binding.id: current}
 
     def _take_in_patches(self) -> None:
         written = {k: r for k, r in self._journalled.items() if not isinstance(r, Patch)}
@@ -332,22 +312,19 @@ class Ontology:
             self._drop_graph()
             graph = Graph(schema)
         old, new = self._live, self._in_force(schema)
-        changed = {k for k, r in old.items() if new.get(k) is not r and new.get(k) != r}
-        amended = _terms(new[key] for key in changed if key in new)
-        changed -= {term.id for term in amended}
-        removed = [r for k, r in old.items() if k in changed or changed.intersection(terms_of(r))]
-        kept = old.keys() - {record.id for record in removed}
-        added = [record for key, record in new.items() if key not in kept]
+        removed, added, amended = difference(old, new)
         # Until the update is whole, an interrupt must leave nothing that looks usable.
         index, self._graph = self.index, None
         graph.update(removed, added)
         graph.amend(amended)
         graph.successions.load(self._supersessions(new))
-        for term in _terms([*removed, *(old[term.id] for term in amended)]):
+        for term in _of_type([*removed, *(old[term.id] for term in amended)], Term):
             index.remove(term)
-        for term in _terms([*added, *amended]):
+        for term in _of_type([*added, *amended], Term):
             index.add(term)
         self.documentation = by_binding(self.authored(Documentation))
+        entities = ((n, new.get(entity_id(seen[1].id))) for n, seen in self._observed.items())
+        self.entities = {name: term for name, term in entities if isinstance(term, Term)}
         self._live, self._all, self._behind = new, ByKind(new.values()), False
         self.revision += 1
         return graph
@@ -355,19 +332,9 @@ class Ontology:
     def _drop_graph(self) -> None:
         if self._graph is not None:
             self._graph.close()
-        self._graph, self._live, self._all, self.index = None, {}, ByKind(), TermIndex()
+        self._graph, self._live, self.entities = None, {}, {}
+        self._all, self.index = ByKind(), TermIndex()
 
 
 def _of_type(records: Iterable[Record], kind: type[Kind]) -> list[Kind]:
-    return [record for record in records if isinstance(record, kind)]
-
-
-def _terms(records: Iterable[Record]) -> list[Term]:
-    return _of_type(records, Term)
-
-
-def _refuted(
-    record: Record, before: Lookup[str, Record], present: Collection[str], binding: str
-) -> bool:
-    subject = before.get(record.subject, record) if isinstance(record, Evidence) else record
-    return all(term in present or term.startswith(f"{binding}/") for term in terms_of(subject))
+    return ByKind(records).of(kind)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -46,6 +46,8 @@ class Engine(ABC):
     """False where it cannot be locked, so that it must screen every query instead."""
     lacks: tuple[type[exp.Expr], ...] = ()
     """Aggregates that its dialect is otherwise taken to have."""
+    transfers: Sequence[str] = ()
+    """What its last query fetched from other engines."""
 
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout

@@ -12,7 +12,6 @@ import pandas as pd
 from kernel_tools.errors import EvoError, QueryError
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
-from kernel_tools.sql.across.federation import Federation
 from kernel_tools.sql.query import Query, prepare
 from kernel_tools.sql.run import run, to_frame
 from kernel_tools.tools.results import Step
@@ -46,7 +45,7 @@ class Toolbox:
 
     @property
     def built(self) -> list[Table]:
-        return [table for table in self.tables if self.ontology.entity_of(table.name)]
+        return [table for table in self.tables if table.name in self.ontology.entities]
 
     def execute_sql(self, sql: str, dialect: str | None = None) -> Result:
         with self.step("execute_sql", sql) as step:
@@ -57,8 +56,8 @@ class Toolbox:
             step.input = query.sql
             frame = to_frame(run(query))
             step.output = f"{len(frame):,} × {len(frame.columns)} result"
-            if isinstance(query.engine, Federation):
-                step.output += f". Fetched {'; '.join(query.engine.transfers)}"
+            if transfers := query.engine.transfers:
+                step.output += f". Fetched {'; '.join(transfers)}"
             self.results.append(Result(query, frame))
             return self.results[-1]
 

@@ -63,8 +63,8 @@ def test_amending_a_term_keeps_texts_that_look_like_other_values(evo):
 
 
 def test_loading_again_and_again_holds_no_memory():
-    graph, process = GraphDatabase(), psutil.Process()
-    graph.run("CREATE NODE TABLE Row(id STRING PRIMARY KEY)")
+    graph = GraphDatabase(["CREATE NODE TABLE Row(id STRING PRIMARY KEY)"])
+    process = psutil.Process()
     before = process.memory_info().rss
     for n in range(50):
         graph.copy("Row", pa.table({"id": [str(n)]}))
