@@ -4,9 +4,7 @@ import ast
 from hashlib import sha256
 
 from evo_jupyter.answer import Answer
-from evo_jupyter.notebook.sql import IMPORT, as_call
 from evo_jupyter.printable import printable, printable_line
-from evo_jupyter.view.table import counted
 from kernel_tools.sql.as_written import in_source_dialect
 from kernel_tools.sql.checks import Fault
 from kernel_tools.tools.toolbox import Result
@@ -29,6 +27,9 @@ def offer_python(answer: Answer, result: Result) -> None:
     """The result is only what the code starts from, and must not pass for the answer."""
     if not answer.python:
         return
+    from evo_jupyter.notebook.sql import IMPORT, as_call
+    from evo_jupyter.view.table import counted
+
     # A frame in a variable would become a source, or take the place of the user's own `df`.
     body = (
         f"{IMPORT}\n\n\n{_as_function(answer.python)}\n\n\n"

@@ -14,6 +14,7 @@ from typing import Any
 
 from evo_jupyter.agent.failures import explained, refuses_reply_limit, seconds_until_retry
 from evo_jupyter.agent.settings import ModelSettings
+from evo_jupyter.importing import import_quickly
 from kernel_tools.errors import ModelError
 from kernel_tools.tools.toolbox import Progress
 
@@ -143,8 +144,7 @@ def _import_quietly() -> Any:
     with _importing:
         for name, value in _QUIET_ENVIRONMENT.items():
             os.environ.setdefault(name, value)
-        import litellm
-
+        litellm: Any = import_quickly("litellm")
         litellm.suppress_debug_info = True
         litellm.disable_hf_tokenizer_download = True
         # Its log lines quote addresses and the provider's errors.
