@@ -78,12 +78,12 @@ def _number_writer(name: str, numbers: Sequence[Any]) -> Callable[[Any], str]:
 
 
 def _decimals(numbers: Sequence[Any]) -> int:
-    """None for whole numbers; otherwise two, or more where small values need them."""
+    """None for whole numbers; otherwise two, or more where most values are small."""
     fractions = [abs(float(number)) for number in numbers if number != int(number)]
     if not fractions:
         return 0
-    smallest = min(fractions)
-    wanted = min(_SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(smallest)), _MAX_DECIMALS)
+    usual = sorted(fractions)[(len(fractions) - 1) // 2]
+    wanted = min(_SIGNIFICANT_DIGITS - 1 - math.floor(math.log10(usual)), _MAX_DECIMALS)
     for decimals in range(2, wanted):
         if all(math.isclose(round(number, decimals), number) for number in fractions):
             return decimals

@@ -112,7 +112,8 @@ def colours_of(names: Sequence[str], highlight: str | None = None) -> dict[str, 
 
 
 def value_title(measures: Sequence[Column]) -> str:
-    return measures[0].name if len(measures) == 1 else "value"
+    is_one = all(each.name == "previous" for each in measures[1:])
+    return measures[0].name if is_one else "value"
 
 
 def _texts(label: Column) -> list[str]:

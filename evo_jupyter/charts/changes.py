@@ -19,7 +19,7 @@ def contributions(parts: Sequence[Contribution]) -> Figure | None:
     rows = [(value_label(part), [part]) for part in shown]
     rows += [(f"{sum(p.others or 1 for p in rest):,} others", list(rest))] if rest else []
     figure = Figure("bar", printable_line(parts[0].dimension), "part of the change", [])
-    if parts[0].mix is None:
+    if not any(part.mix for part in parts):
         figure.colours = {"rise": PALETTE[0], "fall": PALETTE[1]}
         for label, group in rows:
             delta = sum(part.delta for part in group)

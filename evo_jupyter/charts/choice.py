@@ -7,12 +7,10 @@ import pandas as pd
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.charts.breakdowns import bars, pie
-from evo_jupyter.charts.changes import contributions
 from evo_jupyter.charts.figure import Figure, NoChartError, titled
 from evo_jupyter.charts.request import ChartRequest
 from evo_jupyter.charts.roles import Column, columns_of
-from evo_jupyter.charts.spreads import histogram, scatter
-from evo_jupyter.charts.trends import trend
+from kernel_tools.words import name_words
 
 MAX_ROWS_UNASKED = 2_000
 MAX_ROWS = 200_000
@@ -31,6 +29,8 @@ def figure_of(answer: Answer) -> Figure | None:
     if frame is None or (request and request.kind == "none"):
         return None
     if answer.change:
+        from evo_jupyter.charts.changes import contributions
+
         return contributions(answer.change.contributions)
     if request and not answer.python:
         return _asked(answer, frame, request)
@@ -52,36 +52,62 @@ def _helps(answer: Answer, columns: Sequence[Column]) -> bool:
     ):
         return False
     is_series = columns[0].role == "time" and len(columns) == len(measures) + 1
-    is_ranking = len(columns) <= 4 and len(columns[0].values) > 2 and measures[-1].is_sorted
+    # Rows that are told apart by three things, such as role, name and date, are a list.
+    is_ranking = (
+        len(columns) <= min(4, len(measures) + 2)
+        and len(columns[0].values) > 2
+        and measures[-1].is_sorted
+    )
     return _is_grouped(answer) or is_series or is_ranking
 
 
 def _asked(answer: Answer, frame: pd.DataFrame, request: ChartRequest) -> Figure:
-    if len(frame) > MAX_ROWS:
-        raise NoChartError(f"the result has more than {MAX_ROWS:,} rows. Group or filter it.")
     if frame.size < 2:
         raise NoChartError("the result has no rows." if frame.empty else _ONE_VALUE)
-    columns = columns_of(frame)
+    # Evenly spread, since a column may be empty for a long stretch.
+    columns = columns_of(frame.iloc[:: len(frame) // MAX_ROWS_UNASKED + 1])
     measures = [each for each in columns if each.role == "measure"]
     if not measures:
         raise NoChartError("the result has no numbers to draw. Ask for a count or a total.")
-    is_unlabelled = len(measures) == len(columns)
     if len(frame) == 1 and len(measures) > 1:
         names = Column("measure", "label", [titled(each.name) for each in measures])
         columns = [names, Column("value", "measure", [each.values[0] for each in measures])]
-    elif request.kind == "histogram" and not _is_grouped(answer):
-        return histogram(measures[-1])
-    elif len(measures) > 1 and (request.kind == "scatter" or is_unlabelled):
-        # "Price against weight" puts the price up the side.
-        return scatter(measures[1], measures[0])
-    elif is_unlabelled:
-        return histogram(measures[0])
+    elif spread := _spread(answer, frame, columns, request):
+        return spread
+    elif len(frame) > MAX_ROWS:
+        raise NoChartError(f"the result has more than {MAX_ROWS:,} rows. Group or filter it.")
+    elif len(frame) >= MAX_ROWS_UNASKED:
+        columns = columns_of(frame)
     figure = _fitting(answer, columns, request)
     if request.kind == "other":
         figure.remarks.append("That kind of chart is not drawn here. Edit the answer's .chart.")
     elif request.kind == "scatter":
         figure.remarks.append("A scatter plot needs two numbers for each row.")
+    elif request.kind == "area" and figure.shape != "area":
+        figure.remarks.append("An area chart needs one series over time.")
     return figure
+
+
+def _spread(
+    answer: Answer, frame: pd.DataFrame, columns: Sequence[Column], request: ChartRequest
+) -> Figure | None:
+    """A histogram or a scatter plot, where that is asked for or nothing names the rows."""
+    from evo_jupyter.charts.spreads import histogram, scatter
+
+    measures = [at for at, each in enumerate(columns) if each.role == "measure"]
+    is_unlabelled = len(measures) == len(columns)
+    by_name = {name_words(columns[at].name): at for at in measures}
+    named = [by_name.get(name_words(name or "")) for name in (request.measure, request.against)]
+    wants_histogram = request.kind == "histogram" and not _is_grouped(answer)
+    if wants_histogram or (is_unlabelled and len(measures) == 1):
+        at = measures[-1] if named[0] is None else named[0]
+        return histogram(columns[at].name, frame.iloc[:, at])
+    if len(measures) > 1 and (request.kind == "scatter" or is_unlabelled):
+        # "Price against weight" puts the price up the side.
+        y, x, *_ = dict.fromkeys([*(at for at in named if at is not None), *measures])
+        others = [at for at in range(len(columns)) if at not in (x, y)]
+        return scatter([columns[x].name, columns[y].name], frame.iloc[:, [x, y, *others]])
+    return None
 
 
 def _is_grouped(answer: Answer) -> bool:
@@ -101,8 +127,10 @@ def _fitting(answer: Answer, columns: Sequence[Column], request: ChartRequest) -
     # "The best three months" are a ranking, though their labels are times.
     is_ranked = time and len(labels) == 1 and measures[0].is_sorted and not time.is_sorted
     if time and (not is_ranked or request.kind in ("line", "area")):
+        from evo_jupyter.charts.trends import trend
+
         groups = [each for each in labels if each is not time]
-        if lines := trend(time, groups, measures, request, answer.freshness.as_of):
+        if lines := trend(time, groups, measures, request, answer.freshness):
             return lines
     return bars(labels, measures, request)
 
@@ -112,8 +140,9 @@ def _labels(columns: Sequence[Column]) -> list[Column]:
     named = [each for each in columns if each.role in ("time", "label", "prose")]
     # A column with one value, such as the year that was asked about, tells nothing apart.
     named = [each for each in named if len(set(map(str, each.values))) > 1] or named[:1]
-    keyed = [*named, *(each for each in columns if each.role == "key")]
-    for labels in (named, keyed):
+    keys = [each for each in columns if each.role == "key"]
+    keyed = [*named, *keys]
+    for labels in (named, [*named, *(key for key in keys if not key.is_a_place)], keyed):
         rows = list(zip(*(map(str, each.values) for each in labels), strict=True))
         if len(set(rows)) == len(rows) and rows:
             return labels
@@ -131,10 +160,12 @@ def _measures(columns: Sequence[Column], request: ChartRequest) -> list[Column]:
         return named
     # The table compares two periods, or each period with the one before.
     if [each.name for each in columns[-2:]] == ["change", "change_percent"]:
-        is_series = any(each.name == "previous" for each in measures)
-        return (
-            measures[:1] if is_series else [e for e in measures if e.name == "change"] or measures
-        )
+        previous = [each for each in measures if each.name == "previous"]
+        if not previous:
+            return [each for each in measures if each.name == "change"] or measures
+        # Last year's months are a second line. The month before would repeat the first.
+        is_shifted = previous[0].values[1:] == measures[0].values[:-1]
+        return measures[:1] if is_shifted else [measures[0], *previous]
     lead = max(measures, key=lambda each: (each.is_sorted, each.name == "percent"))
     low, high = (_size(lead) or 0) / _COMPARABLE, (_size(lead) or 0) * _COMPARABLE
     alike = [

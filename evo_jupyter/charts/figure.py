@@ -1,5 +1,6 @@
 """A chart as plain data. Vega-Lite and the static picture both draw it."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -61,6 +62,12 @@ class Figure:
 
 def titled(column: str) -> str:
     return column.replace("_", " ").strip() or column
+
+
+def round_step(least: float) -> float:
+    """The next 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
 
 
 def time_label(time: datetime, step: Step) -> str:

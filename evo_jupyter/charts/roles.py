@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from evo_jupyter.cells import format_cells, is_missing, is_numeric, is_prose, names_labels
 from evo_jupyter.charts.figure import NoChartError, Step
@@ -17,6 +19,7 @@ from kernel_tools.words import name_words, singulars, word_set
 MISSING = "(missing)"
 _WRITTEN_TIME = re.compile(r"([12]\d{3})(?:-(\d\d)|[- ]?Q([1-4])|(-\d\d-\d\d([ T][\d:.]+)?))?")
 _VASTEST = 1e200
+_SECONDS_A_DAY = 86_400
 _CALENDAR = word_set("month week weekday quarter day hour dow decade")
 _PLACES = word_set("rank place position rn")
 _AGGREGATES = word_set("count sum total number n average avg mean median min max")
@@ -47,6 +50,10 @@ class Column:
         return self.adds_up and not _SUMS.isdisjoint(singulars(name_words(self.name)))
 
     @property
+    def is_a_place(self) -> bool:
+        return _is_a_place(self.name)
+
+    @property
     def is_sorted(self) -> bool:
         present = [value for value in self.values if value is not None]
         return sorted(present) in (present, present[::-1])
@@ -60,6 +67,15 @@ def columns_of(frame: pd.DataFrame) -> list[Column]:
     if is_grouped and not _aggregates(first):
         columns[0] = Column(first.name, "label", frame.iloc[:, 0].tolist())
     return columns
+
+
+def numbers_of(measure: "pd.Series[Any]") -> NDArray[np.float64]:
+    """A whole measure, however long, in the unit that its `Column` has. NaN is missing."""
+    if pd.api.types.is_timedelta64_dtype(measure):
+        measure = measure.dt.total_seconds() / _SECONDS_A_DAY
+    numbers = measure.to_numpy(float, na_value=np.nan)
+    _check_sizes(numbers)
+    return numbers
 
 
 def step_of(column: Column) -> Step:
@@ -89,9 +105,14 @@ def _column(name: str, stored: list[Any]) -> Column:
     if _AGGREGATES.isdisjoint(said) and all(map(_is_whole, present)):
         if said[-1:] and said[-1] in _CALENDAR:
             return Column(name, "label", values)
-        if names_labels(name) or (said and _PLACES.issuperset(said)):
+        if names_labels(name) or _is_a_place(name):
             return Column(name, "key", values)
     return Column(name, "measure", _floats(values))
+
+
+def _is_a_place(name: str) -> bool:
+    said = name_words(name)
+    return bool(said) and _PLACES.issuperset(said)
 
 
 def _aggregates(column: Column) -> bool:
@@ -103,9 +124,15 @@ def _is_whole(number: Any) -> bool:
 
 
 def _floats(values: Sequence[Any]) -> list[float | None]:
-    if any(value and not 1 / _VASTEST < abs(value) < _VASTEST for value in values):
+    floats = [None if value is None else float(value) for value in values]
+    _check_sizes(np.array(floats, float))
+    return floats
+
+
+def _check_sizes(numbers: NDArray[np.float64]) -> None:
+    sizes = np.abs(numbers[numbers != 0])
+    if ((sizes <= 1 / _VASTEST) | (sizes >= _VASTEST)).any():
         raise NoChartError("some values are infinite, or too extreme for an axis.")
-    return [None if value is None else float(value) for value in values]
 
 
 def _times(name: str, values: Sequence[object]) -> list[datetime | None] | None:

@@ -10,8 +10,7 @@ from datetime import datetime
 from html import escape
 
 from evo_jupyter.cells import format_cells
-from evo_jupyter.charts.figure import HEIGHT, WIDTH, Datum, Figure, time_label, titled
-from evo_jupyter.charts.spreads import round_step
+from evo_jupyter.charts.figure import HEIGHT, WIDTH, Datum, Figure, round_step, time_label, titled
 
 _BOX = "display:inline-block;vertical-align:top"
 _LABEL = f"{_BOX};overflow:hidden;white-space:nowrap;text-overflow:ellipsis"

@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import datetime
 
 from evo_jupyter.charts.breakdowns import Series, colours_of, joined, series_of, value_title
 from evo_jupyter.charts.figure import PALETTE, Datum, Figure, Shape, Step, time_label, titled
 from evo_jupyter.charts.request import ChartRequest
 from evo_jupyter.charts.roles import Column, step_of
 from kernel_tools.signals.days import DAY, period_around
+from kernel_tools.signals.results import Freshness
 
 MAX_POINTS = 1000
 _MAX_COLUMNS = 60
 _FEWEST_FOR_A_LINE = 3
+_SLACK = 1.1
+"""Months differ in length."""
 
 
 def trend(
@@ -20,7 +23,7 @@ def trend(
     groups: Sequence[Column],
     measures: Sequence[Column],
     request: ChartRequest,
-    as_of: date | None,
+    freshness: Freshness,
 ) -> Figure | None:
     """None where the times only date the rows, as in "the largest order of each customer"."""
     measures = measures[:1] if groups else measures
@@ -54,8 +57,8 @@ def trend(
         _draw_lines(figure, shown, _with_gaps(times, step))
         if request.kind == "bar":
             figure.remarks.append("There are too many periods for bars.")
-    if as_of and _ends_part_way(times[-1], step, as_of, measures[0]):
-        figure.remarks.append(f"The last {step} is incomplete: the data ends on {as_of}.")
+    if measures[0].adds_up and _ends_part_way(times[-1], step, freshness):
+        figure.remarks.append(f"The last {step} is incomplete: the data ends on {freshness.as_of}.")
     return figure
 
 
@@ -115,9 +118,11 @@ def _thinned(points: list[Datum], room: int) -> list[Datum]:
     return [points[at] for at in sorted({0, *kept, len(points) - 1})]
 
 
-def _ends_part_way(last: datetime, step: Step, as_of: date, measure: Column) -> bool:
-    if step == "moment" or not measure.adds_up:
+def _ends_part_way(last: datetime, step: Step, freshness: Freshness) -> bool:
+    as_of = freshness.as_of
+    if step == "moment" or as_of is None:
         return False
     period = period_around(last.date(), step)
-    # Monthly figures are dated by the month's first day, and are whole.
-    return period.start < as_of < period.end - DAY
+    # Monthly figures are dated by the month's first day, so the next one is due a month later.
+    gaps = [source.rhythm_days or 1 for source in freshness.sources if source.as_of == as_of]
+    return period.start < as_of and as_of + max(gaps, default=1) * _SLACK * DAY < period.end

@@ -1,7 +1,6 @@
 """The sections by which a reader checks an answer: SQL, terms, sources, path and trace."""
 
 from evo_jupyter.answer import Answer
-from evo_jupyter.charts.changes import value_label
 from evo_jupyter.sentences import spell
 from evo_jupyter.view.freshness import source_entry
 from evo_jupyter.view.model import Entry, Fact, Fold
@@ -73,6 +72,8 @@ def _constraint_text(constraint: Constraint) -> str:
 
 
 def _split_entry(split: Breakdown) -> Entry:
+    from evo_jupyter.charts.changes import value_label
+
     largest = split.contributions[:_CONTRIBUTIONS_EACH]
     parts = (f"{value_label(part)} {'+' * (part.delta > 0)}{spell(part.delta)}" for part in largest)
     more = ["…"] * (len(split.contributions) > len(largest))

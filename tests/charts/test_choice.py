@@ -153,6 +153,23 @@ def test_a_histogram_counts_every_row():
     assert sum(each.y for each in figure.data) == 5
 
 
+def test_a_long_tail_does_not_squeeze_a_histogram_of_any_length():
+    figure = figure_of(answer("histogram", sql="", wait=[*range(10)] * 30_000 + [9000]))
+    assert drawn(figure) == [(str(wait), 30_000) for wait in range(10)]
+    assert figure.remarks == [
+        "1 of 300,001 rows lie beyond the bars: the values run from 0 to 9,000."
+    ]
+
+
+def test_a_scatter_plot_draws_the_columns_that_were_named(make_evo):
+    fares = pd.DataFrame({"miles": [1.5, 2.5, 4], "fare": [7.5, 8.5, 9], "zone": list("aab")})
+    figure = figure_of(make_evo(trips=fares).ask("scatter plot of fare against miles by zone"))
+    assert [(d.x, d.y, d.series) for d in figure.data] == list(fares.itertuples(index=False))
+    given = Answer(question="", status="answered", text="", df=fares)
+    given.chart_request = ChartRequest(kind="scatter", measure="fare", against="miles")
+    assert (figure_of(given).x, figure_of(given).y) == ("miles", "fare")
+
+
 def changed(*parts):
     every = [Contribution(dimension="team", **part) for part in parts]
     other = Breakdown(dimension="site", table="costs", score=0.1, contributions=every)

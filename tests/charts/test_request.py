@@ -8,6 +8,7 @@ from evo_jupyter.charts.request import chart_request
 def read(make_evo):
     evo = make_evo(
         parcels=pd.DataFrame({"price": [1.5, 2], "weight": [3, 4], "depot": ["a", "b"]}),
+        birds=pd.DataFrame({"wing_length_mm": [1, 2], "lifeExp": [3, 4]}),
         farms=pd.DataFrame({"plot_size": [1, 2]}),
     )
     with evo._toolbox() as box:
@@ -32,6 +33,16 @@ def read(make_evo):
         ("Histogram of price", "list price of parcels", "histogram"),
         ("Plot the distribution of price", "list price of parcels", "histogram"),
         ("Plot price against weight", "list price and weight of parcels", "scatter"),
+        (
+            "Scatter of price vs weight by depot",
+            "list price and weight and depot of parcels",
+            "scatter",
+        ),
+        (
+            "Plot wing length vs life expectancy",
+            "list wing length and life expectancy of birds",
+            "scatter",
+        ),
         ("Plot price vs weight by depot", "price vs weight by depot", "any"),
         ("Plot price this month vs last month", "price this month vs last month", "any"),
         ("Plot the trend of price.", "price over time", "any"),
