@@ -31,7 +31,8 @@ _OF_A_RATIO = """, change_shares AS (
         COALESCE((share_0 + share_1) / 2 * (level_1 - level_0), 0) AS rate
     FROM change_shares
 )
-SELECT label AS {name}, level_0 AS "before", level_1 AS "after", delta, delta - rate AS mix, rate,
+SELECT label AS {name}, level_0 AS "before", level_1 AS "after", delta,
+    CASE WHEN share_0 = share_1 AND share_0 <> 0 THEN 0 ELSE delta - rate END AS mix, rate,
     share_0 AS share_before, share_1 AS share_after
 FROM change_parts ORDER BY ABS(delta) DESC, 1"""
 _OWN_HEADINGS = ("before", "after", "delta", "mix", "rate", "share_before", "share_after")

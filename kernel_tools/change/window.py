@@ -62,6 +62,9 @@ class Window:
         coverage = coverage_of(box, query)
         if coverage.refusal:
             raise NoDataError(coverage.refusal)
+        # A month with no orders has none. A year with no census has no population of zero.
+        if self.timeline.grain != "day" and not self.timeline.has_records_in(period):
+            raise NoDataError(f"{self.table.name} has no records for {name_of(period)}.")
         if period.start <= box.today < period.end - DAY:
             gone, whole = (box.today - period.start).days + 1, (period.end - period.start).days
             return [f"{name_of(period)} is incomplete: today is day {gone} of {whole}."]

@@ -70,7 +70,7 @@ class Account:
         if not change.dimensions or not any(each.delta for each in change.contributions):
             return ""
         top = change.dimensions[0]
-        if direction_of(change) is None or abs(top.contributions[0].delta / change.delta) > _DWARFS:
+        if direction_of(change) is None or _is_a_remainder(top, change.delta):
             parts = ", ".join(self._part(top, each) for each in top.contributions[:_MAX_NAMED])
             offset = f"Larger moves by {top.dimension} offset each other: {parts}."
             return offset + self._mix_and_rate(top)
@@ -93,7 +93,7 @@ class Account:
         return f"in {breakdown.dimension}: {', '.join(named)}{of_it}"
 
     def _mix_and_rate(self, top: Breakdown) -> str:
-        if top.contributions[0].mix is None:
+        if not any(each.mix for each in top.contributions):
             return ""
         mix = sum(each.mix or 0 for each in top.contributions)
         return (
@@ -112,6 +112,13 @@ class Account:
         scale = max(abs(self._change.before), abs(self._change.after))
         size = float(f"{abs(number):.12g}") if abs(number) > 1e-10 * scale else 0
         return f"{'-' if number < 0 and size else '+'}{self._spell(size)}"
+
+
+def _is_a_remainder(split: Breakdown, delta: float) -> bool:
+    """Where parts cancel out, "77% of the change" would be true of several at once."""
+    shares = [each.delta / delta for each in split.contributions if not each.others]
+    is_spread = split.score < STANDS_OUT and sum(max(share, 0) for share in shares) > 2 * _DWARFS
+    return abs(shares[0]) > _DWARFS or is_spread
 
 
 def like_for_like(stretch: Period, value: str) -> str:

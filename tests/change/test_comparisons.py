@@ -14,6 +14,7 @@ QUARTERS = ROWS.groupby(["year", "quarter"]).revenue.sum()
         ("revenue this month vs last month", MONTHS["2025-03"], MONTHS["2025-04"]),
         ("compare Q1 and Q2 2024", QUARTERS[2024, 1], QUARTERS[2024, 2]),
         ("Compare revenue in Q1 and Q3 in 2023", QUARTERS[2023, 1], QUARTERS[2023, 3]),
+        ("Was revenue higher in 2024 than 2023?", QUARTERS[2023].sum(), QUARTERS[2024].sum()),
         ("revenue growth last quarter", QUARTERS[2024, 4], QUARTERS[2025, 1]),
         ("Did revenue go up last month?", MONTHS["2025-02"], MONTHS["2025-03"]),
         ("revenue last month year over year", MONTHS["2024-03"], MONTHS["2025-03"]),
@@ -66,9 +67,36 @@ def test_a_gap_is_not_stepped_over_and_a_vanished_group_is_zero(make_evo):
     ]
 
 
+def test_two_years_month_by_month(trade):
+    frame = trade.ask("revenue by month in 2024 vs 2023").df
+    assert list(frame.total_revenue) == pytest.approx(list(MONTHS["2024-01":"2024-12"]))
+    assert list(frame.previous) == pytest.approx(list(MONTHS[:"2023-12"]))
+    assert "not month by month" in trade.ask("revenue by month in 2025 vs 2023").reason
+
+
+def test_a_year_with_no_census_is_not_zero(make_evo):
+    evo = make_evo(towns=pd.DataFrame({"year": [2000, 2005, 2010], "votes": [10, 15, 12]}))
+    change = evo.ask("Why did votes fall in 2010?").change
+    assert (change.before_period, change.before, change.after) == ("2005", 15, 12)
+    assert evo.ask("votes in 2009 vs 2010").reason == "towns has no records for 2009."
+    assert evo.ask("votes year over year").status == "unknown"
+
+
+def test_months_are_taken_from_the_dates_beside_a_column_of_years(make_evo):
+    evo = make_evo(orders=ROWS[["year", "order_date", "revenue"]])
+    assert list(evo.ask("revenue month over month").df.month) == list(MONTHS.index)
+
+
+def test_what_grew_is_asked_where_nothing_adds_up(make_evo):
+    prices = ROWS[["order_date", "region"]].assign(price=ROWS.cost)
+    answer = make_evo(quotes=prices).ask("Which region grew the most from 2023 to 2024?")
+    assert answer.options == ["number of quotes", "average price"]
+
+
 def test_whole_years(make_evo):
     sales = pd.DataFrame({"year": [2021, 2022, 2023], "amount": [10, 15, 12]})
-    assert list(make_evo(sales=sales).ask("amount year over year").df.change[1:]) == [5, -3]
+    for question in ("amount year over year", "amount growth over time"):
+        assert list(make_evo(sales=sales).ask(question).df.change[1:]) == [5, -3]
 
 
 @pytest.mark.parametrize(

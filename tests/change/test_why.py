@@ -106,6 +106,14 @@ def test_an_average_can_fall_by_mix_while_every_group_rises(make_evo):
     assert sum(each.rate for each in change.contributions) == pytest.approx(1)
 
 
+def test_with_the_same_weights_there_is_no_mix_to_speak_of(make_evo):
+    before, after = ([("a", 0.1), ("b", 0.7), ("c", top)] for top in (1.3, 2.9))
+    answer = make_evo(sales=two_months(before, after, ["shop", "price"])).ask(
+        "Why did the average price rise last month?"
+    )
+    assert list(answer.df.mix) == [0, 0, 0] and "mix" not in answer.text
+
+
 def test_a_fine_grained_id_does_not_win(make_evo):
     """Each basket moves by more than the whole change, and one recurs, so that it is tried."""
     before = [(f"b{n}", "ab"[n % 2], 100) for n in range(40)] + [("b1", "b", 100)]

@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 
 from evo_jupyter.answer import Answer
 from evo_jupyter.explained import explained
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.inquiries.change import comparison, series, spans
 from evo_jupyter.planner.inquiries.change.movement import Leading, Movement, read_movement
-from evo_jupyter.planner.inquiries.change.subject import measures_of, over, plan_subject
+from evo_jupyter.planner.inquiries.change.subject import by_date, measures_of, over, plan_subject
 from evo_jupyter.planner.inquiries.query import Planned
 from evo_jupyter.planner.plan import NoPlanError, Plan, Ref
 from evo_jupyter.planner.sql.compile import Statement
@@ -51,6 +52,8 @@ class _Inquiry:
     def __init__(self, movement: Movement, planned: Planned) -> None:
         self._movement, self._planned = movement, planned
         self._tables, self._box = planned.tables, planned.tables.box
+        if movement.is_within_years:
+            self._planned = planned.changed(lambda plan: by_date(plan, self._tables))
 
     def answer(self) -> Answer:
         """The planner's own answer for one period settles the reading, and passes the checks."""
@@ -86,8 +89,12 @@ class _Inquiry:
     def _grain(self) -> Unit | None:
         """Set when the question is about a series, and not about two periods."""
         movement = self._movement
-        if movement.is_why or movement.grain:
-            return movement.grain
+        if movement.is_why:
+            return None
+        if movement.grain:
+            self._set_against_baseline()
+            stored = spans.timeline_for(self._planned.candidates[0].plan, self._tables).grain
+            return stored if movement.is_grain_unsaid and stored in MONTHS_IN else movement.grain
         if not (movement.period or movement.baseline or movement.step):
             chosen = self._tables.settle(_STEPS)
             if len(chosen) > 1:
@@ -99,6 +106,21 @@ class _Inquiry:
             return movement.step
         period = Period(movement.period.start, movement.period.end)
         return movement.step if earlier_by(period, movement.step).end > period.start else None
+
+    def _set_against_baseline(self) -> None:
+        """ "By month in 2024 vs 2023" holds each month against the same month a year earlier."""
+        movement, plan = self._movement, self._planned.candidates[0].plan
+        if not (movement.period and movement.baseline) or movement.is_ordered or movement.step:
+            return
+        named = sorted((movement.baseline, movement.period), key=lambda period: period.start)
+        earlier, later = (spans.dated(period, plan) for period in named)
+        steps = [unit for unit in get_args(Unit) if earlier_by(later, unit) == earlier]
+        if not steps:
+            raise NoPlanError(
+                f"{earlier} and {later} can be compared as wholes, but not {movement.grain} by "
+                f"{movement.grain}: they are not one week, month, quarter or year apart."
+            )
+        movement.period, movement.baseline, movement.step = named[1], None, steps[0]
 
     def _later(self, plan: Plan, grain: Unit | None) -> Period:
         if grain is None:
@@ -174,6 +196,8 @@ class _Inquiry:
         names = [grain, *Statement(plan, self._tables).names]
         sides = window.over(wide), window.over(shown)
         result = window.run(series.series_query(*sides, names, lag, leading, self._key()))
+        if len(result.frame) > 1 and result.frame["change"].isna().all():
+            raise NoDataError(f"No {grain} has records a {step} earlier. Name two to compare.")
         wording = Wording(plan, self._tables)
         answer.reading = f"{wording.reading()}, each {grain} against a {step} earlier"
         said = [gap for each in gaps.values() for gap in each]

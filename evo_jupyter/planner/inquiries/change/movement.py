@@ -48,13 +48,26 @@ class Movement:
     """How far back the baseline lies: "year on year"."""
     grain: Unit | None = None
     """Set for a series."""
+    is_grain_unsaid: bool = False
     leading: Leading | None = None
     groups: list[str] = field(default_factory=list)
+
+    @property
+    def is_within_years(self) -> bool:
+        """It names a period or a step that a column of years cannot tell."""
+        units = {self.step, None if self.is_grain_unsaid else self.grain} - {None, "year"}
+        named = filter(None, (self.period, self.baseline))
+        ends = (day for period in named for day in (period.start, period.end))
+        return bool(units) or any((day.month, day.day) != (1, 1) for day in ends)
 
 
 def read_movement(question: str, tables: Tables) -> Movement | None:
     """None for a question that is not about a change over time."""
-    return _Reader(Outline(question, tables)).read()
+    outline = Outline(question, tables)
+    # After "than" a bare year is taken for a number, unless a period stands before it.
+    if than := outline.find(r"(?<=ℙ than )(?=\d{4}\W*$)"):
+        outline = Outline(outline.edited([(*than.span(), "in")]), tables)
+    return _Reader(outline).read()
 
 
 class _Reader:
@@ -152,9 +165,7 @@ class _Reader:
             overlapping = (m for m in matches if m.start() < end and start < m.end())
             match = max(overlapping, key=lambda each: len(each[0]))
             self._take(match)
-            self._found.direction = (
-                "rise" if match["rise"] else "fall" if match["fall"] else "change"
-            )
+            self._found.direction = phrases.direction_in(match)
         if matches or is_compared:
             self._take(opening)
         return bool(matches)
@@ -162,8 +173,9 @@ class _Reader:
     def _take_grain(self) -> None:
         if not self._found.is_why and (match := self._take(self._outline.find(phrases.GRAIN))):
             adverb = phrases.ADVERBS[match["adverb"][0].lower()] if match["adverb"] else None
-            unit = match["unit"] or adverb or self._found.step or "month"
-            self._found.grain = cast(Unit, unit.lower())
+            unit = match["unit"] or adverb or self._found.step
+            self._found.grain = cast(Unit, (unit or "month").lower())
+            self._found.is_grain_unsaid = not unit
 
     def _take_periods(self) -> bool:
         """The planner is left with one period, where the first stood."""

@@ -1,5 +1,8 @@
 """The English of change, as patterns over an outline."""
 
+import re
+
+from kernel_tools.change.results import Direction
 from kernel_tools.words import stem, words
 
 _TELLTALES = """why come explain up down rise risen rose increase grow grown grew growth jump spike
@@ -74,6 +77,12 @@ GRAIN = (
     r"|quarterly|yearly|annual(?:ly)?)|over time)\b"
 )
 ADVERBS = {"d": "day", "w": "week", "m": "month", "q": "quarter", "y": "year", "a": "year"}
+
+
+def direction_in(move: re.Match[str] | None) -> Direction:
+    return (
+        "change" if not move else "rise" if move["rise"] else "fall" if move["fall"] else "change"
+    )
 
 
 def may_be_about_change(question: str) -> bool:

@@ -47,7 +47,7 @@ def two_periods(movement: Movement, plan: Plan, tables: Tables) -> tuple[Period,
         period = latest(timeline, movement.step or usual, today)
     if baseline is None:
         step = movement.step
-        baseline = earlier_by(period, step) if step else preceding(period, today)
+        baseline = earlier_by(period, step) if step else _recorded_before(period, timeline, today)
         if baseline & period:
             raise NoPlanError(f"{period} is longer than the {step} that it should go back.")
         return baseline, period
@@ -60,6 +60,14 @@ def latest(timeline: Timeline, unit: Unit, today: date) -> Period:
     period = period_around(last, unit)
     reached = period_around(last, timeline.grain).end + timeline.rhythm(today).long * DAY
     return period if period.end <= min(reached, today + DAY) else earlier_by(period, unit)
+
+
+def _recorded_before(period: Period, timeline: Timeline, today: date) -> Period:
+    """A census is compared with the one before, and not with the year before."""
+    before, last = preceding(period, today), timeline.latest(period.start - DAY)
+    if last and unit_of(period) == timeline.grain and timeline.grain in MONTHS_IN:
+        return period_around(last, timeline.grain)
+    return before
 
 
 def _paired(

@@ -29,8 +29,8 @@ def plan_subject(subject: str, tables: Tables) -> Planned | Answer:
         return planned
     plan = planned.candidates[0].plan
     if not measures_of(plan) and not plan.ranking:
-        ways = _ways_to_total(plan, outline, tables)
-        subject = f"{_one_of(ways, tables)} {_without_opening(outline)}"
+        ways = _ways_to_total(plan, outline)
+        subject = f"{ways[_one_of(list(ways), tables)]} {_without_opening(outline)}"
         return plan_query(tokenize(subject), tables)
     return planned
 
@@ -58,6 +58,22 @@ def over(plan: Plan, period: Period) -> Plan:
     return replace(plan, conditions=tuple(test if c is old else c for c in plan.conditions))
 
 
+def by_date(plan: Plan, tables: Tables) -> Plan:
+    """Where the planner chose a column of years, by the dates that stand beside it."""
+    old, time = time_test(plan), time_of(plan)
+    table = tables.box.by_name[time.place.table]
+    dating = dating_of(tables.box, table) if time.numeric else None
+    dates = [
+        ref
+        for ref in tables.fields(time.place)
+        if dating and dating.table is table and ref.column == dating.column and not ref.numeric
+    ]
+    if not (dates and old.period):
+        return plan
+    test = predicates.during(dates[0], old.period)
+    return replace(plan, conditions=tuple(test if c is old else c for c in plan.conditions))
+
+
 def _names_a_measure(outline: Outline) -> bool:
     groups = [match.span() for match in outline.find_all(_GROUPED)]
     grouped = [part for span in groups for part in outline.of_kind(NOUN, span)]
@@ -76,20 +92,24 @@ def _usual_measures(tables: Tables) -> list[str]:
     box = tables.box
     dated = [place for place in tables.places if dating_of(box, box.by_name[place.table])]
     metrics = [term.name for term in box.ontology.all(Term) if term.kind == "metric"]
-    amounts = [ref.name for place in dated for ref in tables.fields(place) if is_additive(ref)]
+    figures = [ref for place in dated for ref in tables.fields(place) if ref.kind == "measure"]
+    amounts = [ref.name for ref in figures if is_additive(ref)]
     names = list(dict.fromkeys([*metrics, *amounts]))
     takings = [name for name in names if _TAKINGS.issuperset(words_of(name))]
     counts = [f"number of {tables.noun(place, many=True)}" for place in dated]
-    return takings if len(takings) == 1 else names or counts
+    levels = [f"average {ref.name}" for ref in figures]
+    return takings if len(takings) == 1 else names or [*counts, *levels]
 
 
-def _ways_to_total(plan: Plan, outline: Outline, tables: Tables) -> list[str]:
+def _ways_to_total(plan: Plan, outline: Outline) -> dict[str, str]:
+    """Each as an option to choose, with the words that make the planner read it so."""
     quantities = [part.item for part in outline.of_kind(QUANTITY)]
     shown = [item.ref for item in quantities if item.value in plan.columns]
     if not shown or not outline.find(r"^[^ℕ]*ℚ|^[^ℕ]*ℕ+ ℚ"):
-        return ["number of"]
-    additive = is_additive(shown[0])
-    return ["sum of", "average"] if additive is None else ["sum of" if additive else "average"]
+        return {"count": "number of"}
+    additive, name = is_additive(shown[0]), shown[0].name
+    total, average = {f"total {name}": "sum of"}, {f"average {name}": "average"}
+    return total | average if additive is None else total if additive else average
 
 
 def _one_of(options: list[str], tables: Tables) -> str:
