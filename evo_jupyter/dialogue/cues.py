@@ -44,9 +44,9 @@ _LEAVES_OUT = r"^(?:drop|remove|leave out|skip|ignore|include|including|add)\b"
 _SAYS_MORE = r"[,:]|\b(?:how|what|which|number of|count)\b|ℚ(?!ℚ| (?:is|of|[<>=]|(?:\w+ ){1,2}\d))"
 _ENDS_AS_ONE = r"\b(?:instead|only|too|as well|again)\W*$"
 _OTHER_LANGUAGES = r"^\W*(?:und|nur|et|seulement|y|solo|sólo|e|apenas|en|alleen|och|а|и)\b"
+BY = r"\b(?:(?:broken down|split|grouped) )?(?:by|per|(?:for |in |on |at |of )?each) "
 GROUP = (
-    rf"\b(?:(?:broken down|split|grouped) )?(?:by|per|(?:for |in )?each) "
-    rf"(?P<keys>(?:ℕ+|{phrases.UNIT}s?)"
+    rf"{BY}(?P<keys>(?:ℕ+|{phrases.UNIT}s?)"
     rf"(?:(?:,| and|, and) (?:by )?(?:ℕ+|{phrases.UNIT}s?)| ℕ+)*)(?!\w)"
 )
 _MAX_WORDS = 8

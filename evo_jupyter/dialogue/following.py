@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from evo_jupyter.agent.earlier import Earlier
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.answer import Answer
-from evo_jupyter.charts.request import chart_request
+from evo_jupyter.charts.request import ChartRequest, chart_request
 from evo_jupyter.dialogue.chain import chained, unchained
 from evo_jupyter.dialogue.cues import Leaning, leaning_in_chinese, leaning_of, without_link
 from evo_jupyter.dialogue.history import Dialogue, Turn
@@ -22,6 +22,9 @@ from evo_jupyter.replay.standing import standing_for
 from kernel_tools.sql.as_written import in_source_dialect
 from kernel_tools.sql.lineage import Lineage
 from kernel_tools.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from evo_jupyter.agent.earlier import Earlier
 
 _ASK_WHOLE = "Ask it as a whole question."
 
@@ -119,7 +122,9 @@ class Following:
             turn = Turn(chain, answer=_refused(chain, error, box), instead=earlier)
         answer = _answer_of(turn)
         answer.follows = earlier.question
-        answer.chart_request = chart or chart_request(earlier.question, box.tables)[1]
+        answer.chart_request = chart
+        if not chart and leaning is not Leaning.RESULT:
+            answer.chart_request = _chart_of(earlier, box)
         is_shown_whole = earlier.question in (answer.question, unchained(answer.question)[0])
         whole = "" if is_shown_whole else f", and is read as “{answer.question}”"
         answer.notes.insert(0, f"“{said}” follows “{earlier.question}”{whole}.")
@@ -186,7 +191,14 @@ def _turn(asked: Asked, box: Toolbox) -> Turn:
     return Turn(asked.question, asked.on, list(box.by_name) if asked.on else [])
 
 
-def _context(earlier: Turn, is_about_result: bool) -> Earlier:
+def _chart_of(turn: Turn, box: Toolbox) -> ChartRequest | None:
+    """A follow-up's whole question no longer holds the words that asked for its chart."""
+    return turn.answer.chart_request if turn.answer else chart_request(turn.question, box.tables)[1]
+
+
+def _context(earlier: Turn, is_about_result: bool) -> "Earlier":
+    from evo_jupyter.agent.earlier import Earlier
+
     if not is_about_result and earlier.answer and earlier.answer.change:
         return Earlier(earlier.answer.change.sql)
     sql = in_source_dialect(earlier.query) if earlier.query else None

@@ -70,6 +70,30 @@ def test_a_year_after_a_month_is_settled_by_the_user(make_evo):
     assert evo.settle("what about 2023?", options[0]).question == options[0]
 
 
+def test_the_worst_of_a_cost_may_be_either_end(make_evo):
+    evo = make_evo(**trade_frames())
+    evo.ask("cost by country")
+    options = evo.ask("just the worst 1").options
+    assert options == ["Top 1 country by cost", "Bottom 1 country by cost"]
+    dearest = ROWS.groupby("country").cost.sum().idxmax()
+    assert list(evo.settle("just the worst 1", options[0]).df.country) == [dearest]
+
+
+def test_a_flag_narrows_and_an_aggregate_changes_where_table_and_column_share_a_name(make_evo):
+    fares = pd.DataFrame({"fare": [1.5, 2, 9, 70], "member": ["Yes", "Yes", "Yes", "No"]})
+    evo = make_evo(fares=fares)
+    evo.ask("average fare")
+    evo.ask("only members")
+    assert evo.ask("and the median?").df.iloc[0, 0] == 2
+
+
+def test_the_chart_that_was_asked_for_stays(trade):
+    trade.ask("cost by region")
+    *_, answer = map(trade.ask, ["as a pie chart", "in 2024", "only Spain"])
+    assert answer.chart_request.kind == "pie"
+    assert trade.ask("Which of those is the lowest?").chart_request is None
+
+
 def test_it_keeps_the_sources_of_its_question(make_evo):
     old = pd.DataFrame({"shop": ["Oslo", "Rome"], "amount": [1, 2]})
     evo = make_evo(old=old, new=old.assign(amount=[10, 20]))
