@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from sqlglot import exp
 
-from kernel_tools.errors import SourceError
+from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.dialects.templates import filled
 from kernel_tools.sql.lineage import Lineage
@@ -19,6 +19,7 @@ _ON_TEXT = (
     *(exp.Substring, exp.Left, exp.Right, exp.SplitPart, exp.StrPosition, exp.Replace, exp.Trim),
     *(exp.StrToDate, exp.StrToTime, exp.TsOrDsToTimestamp, exp.Like, exp.ILike, exp.RegexpExtract),
 )
+_ORDERING = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Min, exp.Max, exp.Ordered)
 
 
 def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.Expr]) -> None:
@@ -43,7 +44,7 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
         table, value = origin.table, twin
         if table.is_rewritten(origin.column):
             needed = needed or _can_be_typed(table, origin.column)
-            needed = needed and not _is_used_as_text(column.name, tree)
+            needed = needed and not _stays_text(column.name, tree)
         if template := table.read_sql(origin.column, parent or column):
             value = filled(template, table.engine.dialect, x=value)
         value = (_typed(value, table, origin.column) if needed else None) or value
@@ -54,16 +55,24 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
         _spell_out(star, computed_on, lineage, twins)
 
 
-def _is_used_as_text(name: str, tree: exp.Query) -> bool:
+def _stays_text(name: str, tree: exp.Query) -> bool:
     """A query that takes such a date apart itself was written for the text as it is stored."""
-    for column in tree.find_all(exp.Column):
-        if column.name.lower() == name.lower() and (use := column.parent):
-            is_test = isinstance(use, exp.Predicate)
-            texts = [each.name for each in use.find_all(exp.Literal) if each.is_string and is_test]
-            is_parsed = isinstance(use, exp.TsOrDsToDate) and use.args.get("format")
-            if isinstance(use, _ON_TEXT) or is_parsed or not all(map(_ISO_START.match, texts)):
-                return True
-    return False
+    columns = (each for each in tree.find_all(exp.Column) if each.name.lower() == name.lower())
+    uses = [column.parent for column in columns if column.parent]
+    is_text = any(map(_takes_text, uses))
+    if is_text and any(isinstance(use, _ORDERING) for use in uses):
+        raise QueryError(
+            f"{name} holds dates as text that does not sort by date. To compare or sort them, "
+            "treat it as a date throughout, and write dates as 2025-01-31."
+        )
+    return is_text
+
+
+def _takes_text(use: exp.Expr) -> bool:
+    literals = use.find_all(exp.Literal) if isinstance(use, exp.Predicate) else ()
+    is_iso = all(_ISO_START.match(each.name) for each in literals if each.is_string)
+    is_parsed = isinstance(use, exp.TsOrDsToDate) and bool(use.args.get("format"))
+    return isinstance(use, _ON_TEXT) or is_parsed or not is_iso
 
 
 def _can_be_typed(table: Table, name: str) -> bool:

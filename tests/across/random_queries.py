@@ -45,6 +45,28 @@ class Queries:
         ctes = f"WITH {', '.join(self._ctes)} " * bool(self._ctes)
         return ctes + sql + f" WHERE {' AND '.join(tests)}" * bool(tests)
 
+    def total(self):
+        """Aggregates over a join of stored tables."""
+        small, large = "here AS x", f"{self._pick(self._tables[1:])} AS y"
+        ends = self._pick([(small, large), (large, small)])
+        rows = f" {self._pick(_JOINS)} ".join(ends)
+        rows += self._pick([f" USING ({self._pick('ks')})", *[self._on("x", "y")] * 5])
+        rows += f" WHERE {self._test('xy')}" * (self._random.random() < 0.4)
+        keys = self._pick([[], ["x.s"], ["x.k"], ["y.s"], ["x.s", "YEAR(y.d)"]])
+        outputs = [*keys, *(self._aggregate() for _ in range(3))]
+        groups = f" GROUP BY {', '.join(keys)}" * bool(keys)
+        groups += " HAVING COUNT(*) > 1" * (self._random.random() < 0.2)
+        named = (f"{output} AS c{at}" for at, output in enumerate(outputs))
+        return f"SELECT {', '.join(named)} FROM {rows}{groups}"
+
+    def _aggregate(self):
+        value = self._pick(["y.f", "y.f", "y.k", "x.f", "x.k - y.k", "DISTINCT y.k"])
+        call = f"{self._pick(['SUM', 'AVG', 'COUNT', 'MIN', 'MAX'])}({value})"
+        call = self._pick([call] * 5 + ["COUNT(*)", "COUNT(y.s)", "SUM(y.k)"])
+        call += f" FILTER (WHERE {self._plain('x')})" * (self._random.random() < 0.2)
+        call = self._pick([call] * 5 + [f"SUM({call}) OVER ()", f"{call} // 2"])
+        return f"ROUND({call}, 4)"
+
     def _on(self, a, b):
         column = self._pick("kkssfd")
         more = f" AND {self._plain(self._pick([a, b]))}" * (self._random.random() < 0.4)

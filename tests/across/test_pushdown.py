@@ -3,14 +3,16 @@
 import os
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
 import duckdb
 import pytest
 
+from kernel_tools.errors import QueryError
 from kernel_tools.sources.catalog import Catalog
 from kernel_tools.sources.reading import Conventions
-from kernel_tools.sql.across import staging
+from kernel_tools.sql.across import staging, transfer
 from kernel_tools.sql.query import prepare
 from kernel_tools.sql.run import run
 from tests.across.random_queries import Queries, literal, table
@@ -54,21 +56,44 @@ def database(request, make_sqlite):
     return request.getfixturevalue(f"make_{request.param}")(sql)
 
 
-def test_random_queries(database, monkeypatch):
-    monkeypatch.setattr(staging, "SMALL_ROWS", 0)
+@pytest.fixture
+def compared(database):
+    """Checks a query's result, and gives what was fetched for it."""
     catalog, reference = Catalog({"here": TABLES["here"]}, 60), duckdb.connect()
     catalog.connect(database, None, Conventions())
     for name, rows in TABLES.items():
         reference.register(name, rows)
-    generated = iter(Queries(QUERIES, list(TABLES)).query, None)
-    across = (sql for sql in generated if " here " in sql and (" one " in sql or " two " in sql))
-    narrowed = 0
-    for sql in [*TRAPS, *islice(across, QUERIES)]:
+
+    def compare(sql):
         query = prepare(sql, catalog.tables, "duckdb")
         assert _counted(run(query)) == _counted(reference.sql(sql).to_arrow_table()), sql
-        narrowed += "filtered" in "".join(query.engine.transfers)
-    catalog.release()
-    assert narrowed > QUERIES / 2
+        return "".join(query.engine.transfers)
+
+    yield compare
+    catalog.close()
+
+
+def test_random_queries(compared, monkeypatch):
+    monkeypatch.setattr(staging, "SMALL_ROWS", 0)
+    generated = iter(Queries(QUERIES, list(TABLES)).query, None)
+    across = (sql for sql in generated if " here " in sql and (" one " in sql or " two " in sql))
+    fetched = map(compared, [*TRAPS, *islice(across, QUERIES)])
+    assert sum("filtered" in each for each in fetched) > QUERIES / 2
+
+
+def test_random_totals(compared, monkeypatch):
+    monkeypatch.setattr(transfer, "MAX_TRANSFER_ROWS", 0)
+    queries, summed = Queries(QUERIES, list(TABLES)), 0
+    for sql in (queries.total() for _ in range(QUERIES)):
+        with suppress(transfer.TransferRefusedError):
+            summed += "subtotals" in compared(sql)
+    assert summed > QUERIES / 2
+    joined = "FROM here JOIN two ON here.k = two.k"
+    compared(f"SELECT here.s, ROUND(SUM(two.f), 4) AS f {joined} GROUP BY 1 ORDER BY f")
+    compared("SELECT k, (SELECT COUNT(*) FROM two WHERE two.s = here.s) AS n FROM here")
+    for output in ("MEDIAN(two.f)", "two.f", "SUM(two.f * RANDOM())", "COUNT(*) OVER ()"):
+        with pytest.raises(QueryError, match="limit of 0 rows"):
+            compared(f"SELECT {output} {joined}")
 
 
 def _counted(result):

@@ -81,7 +81,7 @@ def test_a_frame_a_file_and_a_table_with_their_signals(shop, database):
     assert (top.name, top.count, top.stale) == ("Ann", 4, True)
 
 
-def test_only_the_rows_of_wanted_keys_are_fetched_and_too_many_are_refused(
+def test_only_the_rows_of_wanted_keys_are_fetched_and_too_many_are_summed_or_refused(
     shop, make_sqlite, monkeypatch
 ):
     monkeypatch.setattr(staging, "SMALL_ROWS", 0)
@@ -92,8 +92,10 @@ def test_only_the_rows_of_wanted_keys_are_fetched_and_too_many_are_refused(
 
     trade = evo.ask("total amount of orders for the Trade segment")
     assert rows(trade) == [(1100,)] and "2 × 2 of orders" in fetched(trade)
+    split = evo.ask("average amount of orders by segment")
+    assert rows(split) == [("Retail", 25), ("Trade", 550)] and "subtotals" in fetched(split)
     with pytest.raises(QueryError, match="limit of 3 rows of orders"):
-        evo.ask("total amount of orders by segment")
+        evo.ask("median amount of orders by segment")
 
 
 def test_a_short_list_joins_a_table_too_large_to_fetch(make_evo, make_sqlite, monkeypatch):
@@ -167,3 +169,29 @@ def test_a_flag_and_its_negation_are_pushed_down(make_evo):
     unpaid = evo.ask("total amount of orders that are not paid by segment")
 
     assert rows(unpaid) == [("Trade", 1100)] and "Fetched 2 ×" in fetched(unpaid)
+
+
+def test_no_subtotal_hides_the_values_beside_a_nan(make_evo, make_postgres, monkeypatch):
+    monkeypatch.setattr(transfer, "MAX_TRANSFER_ROWS", 3)
+    evo = make_evo(
+        make_postgres("""CREATE TABLE orders AS SELECT 1 AS customer_id,
+            CASE WHEN n = 50009 THEN 'NaN'::float8 ELSE 1 END AS amount
+            FROM generate_series(1, 50010) AS n"""),
+        customers=CUSTOMERS,
+    )
+
+    with pytest.raises(QueryError, match="limit of 3 rows"):
+        evo.teach("Sum", "SELECT SUM(amount) FROM orders JOIN customers USING (customer_id)")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json", "parquet", "xlsx"])
+def test_an_accent_joins_however_it_is_stored(make_evo, suffix):
+    whole, apart = "Malm\u00f6", "Malmo\u0308"
+    for in_file, in_frame in ((whole, apart), (apart, whole)):
+        towns = pd.DataFrame({"town": [in_file, "Lima"], "country": ["Sweden", "Peru"]})
+        write = getattr(towns, "to_excel" if suffix == "xlsx" else f"to_{suffix}")
+        write(f"towns.{suffix}", **({} if suffix == "json" else {"index": False}))
+        sales = pd.DataFrame({"town": [in_frame, in_frame, "Lima"], "amount": [1, 2, 4]})
+        evo = make_evo(f"towns.{suffix}", sales=sales.astype({"town": "category"}))
+
+        assert rows(evo.ask("total amount by country")) == [("Peru", 4), ("Sweden", 3)]

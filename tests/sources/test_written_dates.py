@@ -55,3 +55,16 @@ def test_a_stray_value_is_quoted(make_evo, make_sqlite):
 
     with pytest.raises(EvoError, match="'soon' among its dates"):
         make_evo(make_sqlite(script([*days, "soon"]))).ask(IN_MARCH)
+
+
+@pytest.mark.parametrize(
+    "ending", ["paid_on > '15/03/2025'", "paid_on LIKE '%/202_' ORDER BY paid_on DESC LIMIT 1"]
+)
+def test_stored_text_is_never_put_in_order(make_evo, make_sqlite, ending):
+    evo = make_evo(make_sqlite(script(DAYS.strftime("%d/%m/%Y"))))
+
+    with pytest.raises(EvoError, match="does not sort by date"):
+        evo.teach("Latest?", f"SELECT fee FROM fees WHERE {ending}")
+    evo.teach("Latest?", "SELECT fee FROM fees WHERE paid_on > '2025-03-15'")
+
+    assert evo.ask("Latest?").df["fee"].tolist() == [4]

@@ -60,7 +60,7 @@ class Demands:
 
     def _on(self, item: exp.Expr, stored: Stored, may_be_padded: bool) -> Iterator[Demand]:
         """For an item of a FROM clause, and then for the query around the one that it is in."""
-        select = _select_of(item)
+        select = select_of(item)
         if select is None:
             return
         may_be_padded |= _may_be_padded(item, select)
@@ -91,14 +91,14 @@ class Demands:
             uses = [each for each in self._tree.find_all(exp.Table) if cte_named(each) is parent]
             is_recursive = isinstance(parent.parent, exp.With) and parent.parent.recursive
             return uses[0] if len(uses) == 1 and not is_recursive else None
-        return parent if isinstance(parent, exp.Subquery) and _select_of(parent) else None
+        return parent if isinstance(parent, exp.Subquery) and select_of(parent) else None
 
     def _source_of(self, value: exp.Expr) -> Origin | None:
         """The stored column that every value of the expression comes from."""
         value = value.unnest()
         if id(value) in self._origins:
             origin = self._origins[id(value)]
-            return origin if _select_of(origin.through) else None
+            return origin if select_of(origin.through) else None
         item = _item_named_by(value) if isinstance(value, exp.Column) else None
         home = cte_named(item) if isinstance(item, exp.Table) else item
         if home is None or home.alias_column_names or not isinstance(home.this, exp.Select):
@@ -123,7 +123,7 @@ class Demands:
         return None
 
     def _links_by_using(self, node: exp.Table) -> Iterator[Link]:
-        select = _select_of(node)
+        select = select_of(node)
         if select is None or not all(id(item) in self._tables for item in _items(select)):
             return
         for place, join in enumerate(_joins(select)):
@@ -140,11 +140,11 @@ class Demands:
 
 def first_rows(node: exp.Table) -> int | None:
     """The n of `SELECT a, b FROM t LIMIT n`, which any n rows satisfy."""
-    select = _select_of(node)
+    select = select_of(node)
     return row_limit(select) if select and _is_plain(select, "limit") else None
 
 
-def _select_of(item: exp.Expr) -> exp.Select | None:
+def select_of(item: exp.Expr) -> exp.Select | None:
     """The query that the item is read by, if it and its joins are of the ordinary kinds."""
     select = item.parent.parent if isinstance(item.parent, exp.From | exp.Join) else None
     if not isinstance(select, exp.Select) or item.arg_key != "this" or select.args.get("sample"):

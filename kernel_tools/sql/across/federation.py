@@ -47,6 +47,8 @@ class Federation(Engine):
         lineage = trace_lineage(tree, partial(table_named, tables=list(reads)))
         staging = Staging(tree, lineage, reads, self._local)
         self.transfers += staging.fetch_all()
+        for subtotals in staging.subtotals:
+            subtotals.add_up()
         staged = {}
         for number, (node, table) in enumerate(lineage.tables, 1):
             _rename(node, name := f"{table.name} #{number}")

@@ -1,5 +1,6 @@
 """Gather the rows of a query's tables in memory, fetching as few as is safe."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,13 @@ from kernel_tools.sources.base import Reads, Table
 from kernel_tools.sources.profile import value_type
 from kernel_tools.sql.across.demands import Demands, first_rows
 from kernel_tools.sql.across.loosening import Condition, Loosener, Operand, all_of, among
-from kernel_tools.sql.across.transfer import TransferRefusedError, operand, transfer
+from kernel_tools.sql.across.subtotals import Subtotals, subtotals_for
+from kernel_tools.sql.across.transfer import (
+    TransferRefusedError,
+    operand,
+    transfer,
+    transfer_subtotals,
+)
 from kernel_tools.sql.lineage import Lineage, Origin
 from kernel_tools.sql.names import identifier, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
@@ -32,6 +39,9 @@ class Staging:
 
     def __init__(self, tree: exp.Query, lineage: Lineage, reads: Reads, local: ArrowEngine) -> None:
         self._demands, self._reads, self._local = Demands(tree, lineage), reads, local
+        self._lineage = lineage
+        self.subtotals: list[Subtotals] = []
+        """Those that were fetched in the place of rows."""
         self._waiting = [pair for pair in lineage.tables if not isinstance(pair[1], ArrowTable)]
         self._waiting.sort(key=lambda pair: first_rows(pair[0]) or pair[1].profile.rows)
         self.rows: dict[int, pa.Table] = {
@@ -46,10 +56,11 @@ class Staging:
         while self._waiting:
             at, where = self._next()
             node, table = self._waiting.pop(at)
-            rows = self.rows[id(node)] = self._transfer(node, table, where)
+            rows, kind = self._rows_or_subtotals(node, table, where)
+            self.rows[id(node)] = rows
             narrowed = f", filtered there on {', '.join(_named_in(where))}" * bool(_named_in(where))
             fetched.append(
-                f"{len(rows):,} × {rows.num_columns} of {table.name} from {table.source.name}"
+                f"{len(rows):,} × {rows.num_columns}{kind} of {table.name} from {table.source.name}"
                 + narrowed
             )
         return fetched
@@ -63,20 +74,19 @@ class Staging:
                 return at, where
         return 0, None
 
-    def _transfer(self, node: exp.Table, table: Table, where: Condition) -> pa.Table:
-        fetch = partial(transfer, table, self._columns(node, table), first_rows=first_rows(node))
+    def _rows_or_subtotals(
+        self, node: exp.Table, table: Table, where: Condition
+    ) -> tuple[pa.Table, str]:
+        columns = self._columns(node, table)
         try:
-            return fetch(where=where and where.copy())
-        except (TransferRefusedError, QueryTimeoutError):
-            raise
-        except QueryError:
-            if where is None:
+            fetch = partial(transfer, table, columns, first_rows=first_rows(node))
+            return _fetched(fetch, table, where), ""
+        except TransferRefusedError:
+            plan = subtotals_for(node, table, columns, self._lineage)
+            if plan is None or any(plan.select is each.select for each in self.subtotals):
                 raise
-        # A strict server refuses to compare, say, a UUID with text that is none.
-        for column in list(where.find_all(exp.Column)):
-            if table.profile.columns[column.name].type == "text":
-                column.replace(exp.cast(column.copy(), "text"))
-        return fetch(where=where)
+            self.subtotals.append(plan)
+            return _fetched(partial(transfer_subtotals, table, plan), table, where), " subtotals"
 
     def _narrowing(
         self,
@@ -119,6 +129,21 @@ class Staging:
         if node.alias_column_names or node.args.get("pivots"):
             return list(table.columns)
         return [name for name in table.columns if name in self._reads[table]] or [table.columns[0]]
+
+
+def _fetched(fetch: Callable[[Condition], pa.Table], table: Table, where: Condition) -> pa.Table:
+    try:
+        return fetch(where and where.copy())
+    except (TransferRefusedError, QueryTimeoutError):
+        raise
+    except QueryError:
+        if where is None:
+            raise
+    # A strict server refuses to compare, say, a UUID with text that is none.
+    for column in list(where.find_all(exp.Column)):
+        if table.profile.columns[column.name].type == "text":
+            column.replace(exp.cast(column.copy(), "text"))
+    return fetch(where)
 
 
 def _operand_here(table: Table, column: str) -> Operand | None:

@@ -1,6 +1,7 @@
 """Fetch the rows and columns of one database table that a query may need: all of them, or none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -16,12 +17,14 @@ from kernel_tools.sources.profile import value_type
 from kernel_tools.sources.reading import arrow_column
 from kernel_tools.sources.reading.cells import composed
 from kernel_tools.sql.across.loosening import Condition, Operand
+from kernel_tools.sql.across.subtotals import PARTS, ROWS, Subtotals
+from kernel_tools.sql.dialects.templates import filled
 from kernel_tools.sql.names import identifier
-from kernel_tools.sql.query import prepare_tree
-from kernel_tools.sql.run import counts
+from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare_tree
 
 MAX_TRANSFER_ROWS = 2_000_000
 MAX_TRANSFER_VALUES = 20_000_000
+MAX_SUBTOTALS = 500_000
 _MAX_KEPT_BYTES = 50_000_000
 _ARROW_TYPES: dict[ValueType, pa.DataType] = {
     "integer": pa.int64(),
@@ -31,6 +34,8 @@ _ARROW_TYPES: dict[ValueType, pa.DataType] = {
     "timestamp": pa.timestamp("us"),
     "duration": pa.duration("us"),
 }
+
+Outputs = Mapping[str, Operand]
 
 
 class TransferRefusedError(QueryError):
@@ -79,34 +84,74 @@ def transfer(
     return rows
 
 
+def transfer_subtotals(table: Table, plan: Subtotals, where: Condition) -> pa.Table:
+    refusal = _refusal(table, _most_rows([*plan.keys, *plan.measures]), where)
+    outputs, groups = {ROWS: Operand(exp.Count(this=exp.Star()), "integer")}, []
+    for name in (*plan.keys, *plan.measures):
+        column = operand(table, name)
+        if column is None or column.type == "other":
+            raise refusal
+        if name in plan.keys:
+            outputs[name] = column
+            groups += _told_apart(column, table.engine.dialect)
+        for part, call in PARTS.items() if name in plan.measures else ():
+            kind = "integer" if part == "count" else column.type
+            outputs[plan.part_name(name, part)] = Operand(call(this=column.sql.copy()), kind)
+    select = _select(table, outputs, where, MAX_SUBTOTALS + 1).group_by(*groups, copy=False)
+    rows = _run(table, select, MAX_SUBTOTALS + 1)
+    # A NaN is a missing value here, but there it has swallowed the other values of its group.
+    sums = (each for each in rows.columns if pa.types.is_floating(each.type))
+    if len(rows) > MAX_SUBTOTALS or any(pc.any(pc.is_nan(each)).as_py() for each in sums):
+        raise refusal
+    typed = _all_typed(table, outputs, rows)
+    # With no keys, even no rows make a group.
+    return typed.filter(pc.greater(typed[ROWS], 0))
+
+
+def _told_apart(key: Operand, dialect: str) -> list[exp.Expr]:
+    """What to group by, so that no collation takes two texts for one."""
+    exact = "HEX(x)" if dialect == "sqlite" else "MD5(CAST(x AS TEXT))"
+    return [key.sql.copy(), *[filled(exact, ONTOLOGY_DIALECT, x=key.sql)] * (key.type == "text")]
+
+
 def _fetch(
     table: Table, columns: Sequence[str], where: Condition, first_rows: int | None
 ) -> pa.Table:
-    most = min(MAX_TRANSFER_ROWS, MAX_TRANSFER_VALUES // len(columns))
+    most = _most_rows(columns)
     wanted = most + 1 if first_rows is None else min(first_rows, most + 1)
-
-    def select(*outputs: exp.Expr) -> exp.Select:
-        rows = exp.select(*outputs).from_(exp.table_(identifier(table.name)))
-        return rows.where(where, copy=False).limit(wanted, copy=False)
-
-    if wanted > most and table.profile.rows > most:
-        # Counting moves no rows, so the refusal is quick.
-        found = select(exp.alias_(exp.convert(1), "one")).subquery("found", copy=False)
-        count = exp.select(exp.Count(this=exp.Star())).from_(found, copy=False)
-        if counts(prepare_tree(count, [table]))[0] > most:
+    if wanted > most and (table.profile.rows > most or table.profile.is_vast):
+        # Looking for a row past the limit moves no rows, so the refusal is quick.
+        beyond = _select(table, {"one": Operand(exp.convert(1), "integer")}, where, 1)
+        if len(_run(table, beyond.offset(most, copy=False), 1)):
             raise _refusal(table, most, where)
-    operands = [operand(table, column) for column in columns]
-    outputs = (
-        exp.alias_(each.sql if each else exp.column(identifier(name)), f"c{at}")
-        for at, (name, each) in enumerate(zip(columns, operands, strict=True))
-    )
-    query = prepare_tree(select(*outputs), [table])
-    rows = query.engine.fetch(query.sql, query.reads, wanted)
+    outputs = {
+        name: operand(table, name) or Operand(exp.column(identifier(name)), "text")
+        for name in columns
+    }
+    rows = _run(table, _select(table, outputs, where, wanted), wanted)
     if len(rows) > most:
         raise _refusal(table, most, where)
-    arrived = zip(columns, operands, rows.columns, strict=True)
-    typed = [_typed(table, name, each.type if each else "text", got) for name, each, got in arrived]
-    return pa.table(typed, list(columns))
+    return _all_typed(table, outputs, rows)
+
+
+def _most_rows(columns: Sequence[str]) -> int:
+    return min(MAX_TRANSFER_ROWS, MAX_TRANSFER_VALUES // len(columns))
+
+
+def _select(table: Table, outputs: Outputs, where: Condition, most: int) -> exp.Select:
+    named = (exp.alias_(each.sql, f"evo_{at}") for at, each in enumerate(outputs.values()))
+    rows = exp.select(*named).from_(exp.table_(identifier(table.name)))
+    return rows.where(where, copy=False).limit(most, copy=False)
+
+
+def _run(table: Table, select: exp.Select, most: int) -> pa.Table:
+    query = prepare_tree(select, [table])
+    return query.engine.fetch(query.sql, query.reads, most)
+
+
+def _all_typed(table: Table, outputs: Outputs, rows: pa.Table) -> pa.Table:
+    arrived = zip(outputs.items(), rows.columns, strict=True)
+    return pa.table({name: _typed(table, name, each.type, got) for (name, each), got in arrived})
 
 
 def _typed(table: Table, name: str, kind: ValueType, values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -115,6 +160,9 @@ def _typed(table: Table, name: str, kind: ValueType, values: pa.ChunkedArray) ->
         return values.cast(_ARROW_TYPES.get(kind, pa.string()))
     values = arrow_column(values)
     arrived = value_type(values.type)
+    if kind == "integer" and pa.types.is_decimal(values.type):  # As servers give their sums.
+        with suppress(pa.ArrowInvalid):
+            return values.cast(pa.int64())
     if arrived != "text":
         return values.cast(pa.string()) if kind == "text" and arrived != "other" else values
     if kind in ("integer", "number"):
