@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, Grounds
@@ -12,6 +13,7 @@ from kernel_tools.ontology.records import Join
 from kernel_tools.ontology.store import column_id, entity_id
 from kernel_tools.sources.arrow import ArrowTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
+from kernel_tools.sql.across.loosening import MAX_KEYS
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
 from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
@@ -48,10 +50,10 @@ def prove(candidate: Candidate) -> ProvenJoin | None:
         return prove(replace(swapped, to_table=table, to_columns=candidate.columns))
     sample = _sample_size(candidate)
     try:
-        rows, filled, matched = probe(sql := _probe(candidate, "LEFT JOIN", sample), [table, other])
+        rows, filled, matched = _counted(candidate, sql := _probe(candidate, "LEFT JOIN", sample))
         if sample and not matched and candidate.is_across and candidate.grounds == Grounds.NAME:
             # A short list, such as ten chosen customers, need not match any of the first rows.
-            rows, filled, matched = probe(sql := _probe(candidate, "JOIN", None), [table, other])
+            rows, filled, matched = _counted(candidate, sql := _probe(candidate, "JOIN", None))
             if not matched:
                 return None
     except QueryTimeoutError:
@@ -74,6 +76,16 @@ def prove(candidate: Candidate) -> ProvenJoin | None:
     return ProvenJoin(candidate, join, sql, (rows, filled, matched))
 
 
+def _counted(candidate: Candidate, sql: str) -> tuple[int, ...]:
+    table, other = candidate.table, candidate.to_table
+    count = partial(probe, sql, [table, other])
+    if candidate.is_across:
+        return count()
+    reads = {table: candidate.columns}
+    reads[other] = (*reads.get(other, ()), *candidate.to_columns)
+    return table.engine.recall(sql, reads, count)
+
+
 def _probe(candidate: Candidate, join: str, sample: int | None) -> str:
     own, theirs = (list(map(quoted, each)) for each in (candidate.columns, candidate.to_columns))
     rows = quoted(candidate.table.name)
@@ -89,12 +101,8 @@ def _probe(candidate: Candidate, join: str, sample: int | None) -> str:
 def _sample_size(candidate: Candidate) -> int | None:
     """A large table is judged by its first rows: between sources, as many as can be looked up."""
     profile, ends = candidate.table.profile, (candidate.table, candidate.to_table)
-    if not candidate.is_across:
+    if not candidate.is_across or profile.rows <= MAX_KEYS:
         return SAMPLE_ROWS if profile.is_vast else None
-    from kernel_tools.sql.across.loosening import MAX_KEYS
-
-    if profile.rows <= MAX_KEYS:
-        return None
     fetched = max(table.profile.rows for table in ends if not isinstance(table, ArrowTable))
     return MAX_KEYS if fetched > _MAX_ROWS_FETCHED else None
 

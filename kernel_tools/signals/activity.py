@@ -10,8 +10,8 @@ from kernel_tools.signals.quiet import gone_quiet
 from kernel_tools.signals.ranking import Ranking, ranking_of
 from kernel_tools.signals.recall import recalled
 from kernel_tools.signals.results import Activity
-from kernel_tools.signals.sightings import COUNT, EVENTS, FIRST, LAST, RECENT, sightings_sql
-from kernel_tools.sql.query import prepare
+from kernel_tools.signals.sightings import COUNT, EVENTS, FIRST, LAST, RECENT, sightings_tree
+from kernel_tools.sql.query import prepare_tree
 from kernel_tools.sql.run import run, to_frame
 from kernel_tools.tools.toolbox import Result, Toolbox
 
@@ -57,13 +57,13 @@ def most_active_lately(rows: Sequence[Activity]) -> list[Activity]:
 
 def _sightings(box: Toolbox, result: Result, ranking: Ranking) -> pd.DataFrame | None:
     """One row for every actor, in or out of the result."""
-    planned = sightings_sql(box, result, ranking)
+    planned = sightings_tree(box, result, ranking)
     if planned is None:
         return None
-    sql, lately = planned
+    tree, lately = planned
     try:
-        query = prepare(sql, box.tables, result.query.engine.dialect)
-        seen = recalled(sql, query.reads, lambda: _judged(to_frame(run(query)), ranking, lately))
+        query = prepare_tree(tree, box.tables)
+        seen = recalled(query, lambda: _judged(to_frame(run(query)), ranking, lately))
     except (QueryError, SourceError):
         # The answer stands without this signal.
         return None

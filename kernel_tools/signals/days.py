@@ -52,6 +52,8 @@ def period_around(day: date, unit: Unit) -> Period:
 
 def day_of(value: object) -> date | None:
     """The day on which a year, a month, a date or a timestamp begins."""
+    if type(value) is date:
+        return value
     match = _ISO_START.fullmatch(str(value))
     try:
         return date(*(int(part or 1) for part in match.groups())) if match else None

@@ -1,13 +1,12 @@
 """Which tables record events, and which column says when each happened."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from kernel_tools.ontology.records import Join
 from kernel_tools.signals import vocabulary
 from kernel_tools.signals.timeline import time_storage
 from kernel_tools.signals.vocabulary import thing_named, words_in
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import stem
@@ -25,9 +24,6 @@ class Dating:
     join: Join | None = None
 
 
-_past_times: WeakKeyDictionary[Table, list[str]] = WeakKeyDictionary()
-
-
 def event_time(box: Toolbox, table: Table) -> str | None:
     """The table's own column that says when its rows happened. A lookup table has none."""
     times = past_times(table)
@@ -40,10 +36,9 @@ def dating_of(box: Toolbox, table: Table) -> Dating | None:
         return Dating(table, column)
     parents = [
         Dating(parent, column, join)
-        for join in _joins(box, table)
+        for join in box.joins_of(table.name)
         if join.table == table.name
-        and (parent := box.by_name.get(join.to_table))
-        and (column := event_time(box, parent))
+        and (column := event_time(box, parent := box.by_name[join.to_table]))
     ]
     if not parents or is_lookup(box, table):
         return None
@@ -51,21 +46,20 @@ def dating_of(box: Toolbox, table: Table) -> Dating | None:
     return max(parents, key=lambda p: (thing_named(p.table.name) in own, p.table.profile.rows))
 
 
+@once_per_table
 def past_times(table: Table) -> list[str]:
     """The columns that record something which took place, the likeliest event time first."""
-    if table not in _past_times:
-        times = [
-            name
-            for name, column in table.profile.columns.items()
-            if column.filled
-            and time_storage(column)
-            and not _is_a_stamp(table, name)
-            and vocabulary.NEVER_EVENTS.isdisjoint(words_in(name))
-            and not any(word in name for word in vocabulary.NEVER_EVENTS if not word.isascii())
-        ]
-        fullest = max((table.profile.columns[name].filled for name in times), default=0)
-        _past_times[table] = sorted(times, key=lambda name: _unlikeliness(table, name, fullest))
-    return _past_times[table]
+    times = [
+        name
+        for name, column in table.profile.columns.items()
+        if column.filled
+        and time_storage(column)
+        and not _is_a_stamp(table, name)
+        and vocabulary.NEVER_EVENTS.isdisjoint(words_in(name))
+        and not any(word in name for word in vocabulary.NEVER_EVENTS if not word.isascii())
+    ]
+    fullest = max((table.profile.columns[name].filled for name in times), default=0)
+    return sorted(times, key=lambda name: _unlikeliness(table, name, fullest))
 
 
 def is_lookup(box: Toolbox, table: Table) -> bool:
@@ -76,8 +70,8 @@ def is_lookup(box: Toolbox, table: Table) -> bool:
         return False
     children = [
         box.by_name[join.table]
-        for join in _joins(box, table)
-        if join.to_table == table.name != join.table and join.table in box.by_name
+        for join in box.joins_of(table.name)
+        if join.to_table == table.name != join.table
     ]
     labels, times = labels_of(box, table), past_times(table)
     return (
@@ -92,10 +86,6 @@ def labels_of(box: Toolbox, table: Table) -> tuple[str, ...]:
     """The columns that name one of its rows."""
     entity = box.ontology.entity_of(table.name)
     return box.ontology.meaning(entity.id)[1].columns if entity else ()
-
-
-def _joins(box: Toolbox, table: Table) -> list[Join]:
-    return [relation.join for relation in box.ontology.joins_of(table.name) if relation.join]
 
 
 def _records_events_of(child: Table, parent: Table) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from hashlib import sha256
-from weakref import WeakKeyDictionary
 
 import duckdb
 from pydantic import BaseModel
@@ -10,7 +9,7 @@ from sqlglot import exp
 
 from kernel_tools.errors import QueryError
 from kernel_tools.signals.written import changed_at
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sources.database import DatabaseTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sql.names import quoted
@@ -33,15 +32,14 @@ class Fingerprint(BaseModel):
         return self.method != _METHOD or self == fingerprint(table, self.columns)
 
 
-_fingerprints: WeakKeyDictionary[Table, dict[tuple[str, ...], Fingerprint]] = WeakKeyDictionary()
-
-
 def fingerprint(table: Table, columns: Collection[str]) -> Fingerprint:
-    known, names = _fingerprints.setdefault(table, {}), tuple(sorted(columns))
-    if names not in known:
-        digest = sha256(_content(table, names).encode()).hexdigest()[:16] if names else ""
-        known[names] = Fingerprint(columns=names, rows=table.profile.rows, digest=digest)
-    return known[names]
+    return _fingerprint(table, tuple(sorted(columns)))
+
+
+@once_per_table
+def _fingerprint(table: Table, columns: tuple[str, ...]) -> Fingerprint:
+    digest = sha256(_content(table, columns).encode()).hexdigest()[:16] if columns else ""
+    return Fingerprint(columns=columns, rows=table.profile.rows, digest=digest)
 
 
 def _content(table: Table, columns: tuple[str, ...]) -> str:
@@ -51,9 +49,8 @@ def _content(table: Table, columns: tuple[str, ...]) -> str:
     outputs = [f"SUM(HASH({', '.join(names)}))"] if is_duckdb else names
     try:
         if not isinstance(table, DatabaseTable):
-            found = engine.fetch(
-                f"SELECT {outputs[0]} FROM {quoted(table.name)}", {table: columns}, 1
-            )
+            sql, reads = f"SELECT {outputs[0]} FROM {quoted(table.name)}", {table: columns}
+            found = engine.recall(sql, reads, lambda: engine.fetch(sql, reads, 1))
         elif table.profile.rows > (_MAX_ROWS_HASHED_BY_DUCKDB if is_duckdb else SAMPLE_ROWS):
             return written
         else:

@@ -7,6 +7,7 @@ from sqlglot import exp
 from kernel_tools.abbreviations import readable
 from kernel_tools.signals.events import labels_of
 from kernel_tools.sources.base import Table
+from kernel_tools.sql.clauses import conjuncts
 from kernel_tools.sql.lineage import Origin
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query
@@ -75,7 +76,7 @@ def _named_rows(query: Query) -> dict[Table, list[tuple[Origin, exp.EQ]]]:
 
 def _filters(query: Query) -> Iterator[exp.Expr]:
     for where in query.tree.find_all(exp.Where):
-        for test in where.this.flatten() if isinstance(where.this, exp.And) else [where.this]:
+        for test in conjuncts(where):
             is_join = isinstance(test, exp.EQ) and isinstance(test.expression, exp.Column)
             if not (is_join or test.args.get("query")):
                 yield test

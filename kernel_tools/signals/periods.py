@@ -11,9 +11,10 @@ from sqlglot import exp
 
 from kernel_tools.errors import QueryError
 from kernel_tools.signals.days import Period, Unit, day_of, period_around
-from kernel_tools.signals.meanings import conjuncts, defined
+from kernel_tools.signals.meanings import defined
 from kernel_tools.signals.timeline import time_storage
 from kernel_tools.sources.base import Table
+from kernel_tools.sql.clauses import conjuncts
 from kernel_tools.sql.lineage import Origin
 from kernel_tools.sql.query import Query
 

@@ -10,7 +10,7 @@ from kernel_tools.signals.timeline import Timeline
 _SHORTEST_DAYS, _LONGEST_DAYS = 14, 90
 _SHARE_OF_HISTORY = 0.1
 _MISSED_BEATS = 3
-_OWN_GAPS = 5
+_OWN_GAPS, _ORDINARY_GAPS = 5, 2
 _ALWAYS_QUIET_DAYS = 365
 
 
@@ -27,6 +27,7 @@ def gone_quiet(first: pd.Series, last: pd.Series, events: pd.Series, lately: int
     end, counts = last.max().to_datetime64(), events.to_numpy()
     silence, age = ((end - days.to_numpy()) / np.timedelta64(1, "D") for days in (last, first))
     own_gap = (age - silence) / np.where(counts > 1, counts - 1, np.nan)
-    longest = min(_ALWAYS_QUIET_DAYS, np.nanmax(age) / 2)
+    # A short history cuts the wait, but never to what is an ordinary gap for this one.
+    longest = np.fmin(_ALWAYS_QUIET_DAYS, np.fmax(np.nanmax(age) / 2, _ORDINARY_GAPS * own_gap))
     patience = np.fmin(_OWN_GAPS * own_gap, longest)
     return pd.Series((silence > lately) & (silence > patience), last.index)

@@ -10,6 +10,7 @@ from kernel_tools.signals import vocabulary
 from kernel_tools.signals.events import is_lookup, labels_of
 from kernel_tools.signals.meanings import defined, ingredients, passed_up
 from kernel_tools.signals.timeline import time_storage
+from kernel_tools.sql.clauses import by_position
 from kernel_tools.sql.lineage import Lineage, Origin
 from kernel_tools.tools.toolbox import Result, Toolbox
 
@@ -83,21 +84,16 @@ def _criteria(scopes: list[Scope]) -> Iterator[tuple[exp.Expr, bool]]:
         select = scope.expression
         for order in scope.find_all(exp.Order):
             key = order.expressions[0]
-            yield _by_position(key.this, select), bool(key.args.get("desc"))
+            yield by_position(key.this, select), bool(key.args.get("desc"))
     for scope in scopes:
         for clause in filter(None, map(scope.expression.args.get, ("having", "where"))):
             yield clause, False
 
 
-def _by_position(key: exp.Expr, select: exp.Expr) -> exp.Expr:
-    outputs: list[exp.Expr] = select.expressions
-    return outputs[int(key.name) - 1] if key.is_int and int(key.name) <= len(outputs) else key
-
-
 def _groups_by_time(grouping: Scope, lineage: Lineage) -> bool:
     """A group that is one month's cannot be seen again later. A customer's own dates are fine."""
     select = grouping.expression
-    keys = [_by_position(key, select) for key in select.args["group"].expressions] or [
+    keys = [by_position(key, select) for key in select.args["group"].expressions] or [
         output for output in select.expressions if not is_computed_on_groups(output, lineage)
     ]
     origins = [p for key in keys for p in ingredients(key, lineage) if isinstance(p, Origin)]

@@ -14,18 +14,18 @@ from sqlglot.optimizer.scope import Scope
 
 from kernel_tools.signals.days import DAY
 from kernel_tools.signals.events import Dating, dating_of
-from kernel_tools.signals.meanings import conjuncts, ingredients
+from kernel_tools.signals.meanings import ingredients
 from kernel_tools.signals.periods import time_tested
 from kernel_tools.signals.quiet import lately_days
 from kernel_tools.signals.ranking import Ranking, is_computed_on_groups
 from kernel_tools.signals.timeline import Timeline, timeline_of
-from kernel_tools.sql.dialects import fitted
+from kernel_tools.sql.clauses import conjuncts, row_conditions, twins_in
 from kernel_tools.sql.lineage import Origin
 from kernel_tools.sql.names import identifier, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.tools.toolbox import Result, Toolbox
 
-COUNT, EVENTS, RECENT, FIRST, LAST = FACTS = tuple(
+COUNT, EVENTS, RECENT, FIRST, LAST = (
     f"evo_{fact}" for fact in ("count", "events", "recent", "first", "last")
 )
 _TIME, _PARENT = "evo_time", "evo_parent"
@@ -39,8 +39,8 @@ class _Events:
     """Each query on the way out from the table, with the name of its source."""
 
 
-def sightings_sql(box: Toolbox, result: Result, ranking: Ranking) -> tuple[str, int] | None:
-    """The query, in the engine's dialect, and the number of days that count as lately."""
+def sightings_tree(box: Toolbox, result: Result, ranking: Ranking) -> tuple[exp.Query, int] | None:
+    """The query, and the number of days that count as lately."""
     events = _events_counted(box, result, ranking)
     timeline = events and timeline_of(events.dating.table, events.dating.column)
     latest = timeline and timeline.latest(box.today)
@@ -50,8 +50,7 @@ def sightings_sql(box: Toolbox, result: Result, ranking: Ranking) -> tuple[str, 
     rewrite = _Rewrite(result, ranking)
     rewrite.drop_the_cut()
     rewrite.add_facts(rewrite.time_of(events), timeline, latest, latest - timedelta(lately))
-    dialect = result.query.engine.dialect
-    return fitted(rewrite.tree, dialect).sql(dialect, comments=False, copy=False), lately
+    return rewrite.tree, lately
 
 
 def _events_counted(box: Toolbox, result: Result, ranking: Ranking) -> _Events | None:
@@ -86,8 +85,7 @@ class _Rewrite:
     def __init__(self, result: Result, ranking: Ranking) -> None:
         self._query, self._ranking, self._columns = result.query, ranking, result.frame.columns
         self.tree = result.query.tree.copy()
-        pairs = zip(result.query.tree.walk(), self.tree.walk(), strict=True)
-        self._twins = {id(original): twin for original, twin in pairs}
+        self._twins = twins_in(self.tree, of=result.query.tree)
 
     def drop_the_cut(self) -> None:
         lineage = self._query.lineage
@@ -95,7 +93,7 @@ class _Rewrite:
             for clause in ("having", "qualify", "order", "limit", "offset"):
                 self._twin(scope.expression).set(clause, None)
         for scope in self._ranking.scopes[1:]:
-            for test in _tests(scope.expression):
+            for test in row_conditions(scope.expression):
                 if is_computed_on_groups(test, lineage):
                     self._twin(test).replace(exp.true())
         top = self._ranking.scopes[-1].expression
@@ -132,7 +130,7 @@ class _Rewrite:
     def add_facts(self, time: exp.Expr, timeline: Timeline, latest: date, since: date) -> None:
         ranking, volume = self._ranking, self._ranking.volume
         grouping = ranking.scopes[0].expression
-        periods = [test for test in _tests(grouping) if time_tested(test, self._query)]
+        periods = [test for test in row_conditions(grouping) if time_tested(test, self._query)]
         own = (
             conjuncts(volume.parent.expression.this)
             if isinstance(volume.parent, exp.Filter)
@@ -164,12 +162,6 @@ class _Rewrite:
 
     def _twin(self, node: exp.Expr) -> exp.Expr:
         return self._twins[id(node)]
-
-
-def _tests(select: exp.Expr) -> list[exp.Expr]:
-    where, joins = select.args.get("where"), select.args.get("joins") or ()
-    conditions = [where and where.this, *(join.args.get("on") for join in joins)]
-    return [test for condition in conditions if condition for test in conjuncts(condition)]
 
 
 def _case_tests(volume: exp.Expr) -> list[exp.Expr]:

@@ -4,17 +4,16 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 import pyarrow.compute as pc
 
 from kernel_tools.abbreviations import readable
 from kernel_tools.errors import QueryError, SourceError
 from kernel_tools.signals.days import DAY, Period, Unit, day_of, period_around
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sources.profile import ColumnProfile
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
@@ -87,17 +86,19 @@ class Timeline:
         return literal(f"{day:%Y-%m}" if self.storage == "month" else day.isoformat())
 
 
-_timelines: WeakKeyDictionary[Table, dict[str, Timeline | None]] = WeakKeyDictionary()
-
-
+@once_per_table
 def timeline_of(table: Table, column: str) -> Timeline | None:
     """None for a column with no readable dates in it."""
-    known = _timelines.setdefault(table, {})
-    if column not in known:
-        storage = time_storage(table.profile.columns[column])
-        days = _recorded_days(table, column, storage) if storage else ()
-        known[column] = Timeline(days, storage) if storage and days else None
-    return known[column]
+    storage = time_storage(table.profile.columns[column])
+    if storage is None:
+        return None
+    find_out = partial(_recorded_days, table, column, storage)
+    try:
+        days = table.engine.recall(("days", storage), {table: [column]}, find_out)
+    except (QueryError, SourceError, OverflowError):
+        # An answer that does not need this column must not fail because of it.
+        return None
+    return Timeline(days, storage) if days else None
 
 
 def time_storage(column: ColumnProfile) -> Storage | None:
@@ -122,11 +123,7 @@ def time_storage(column: ColumnProfile) -> Storage | None:
 def _recorded_days(table: Table, column: str, storage: Storage) -> tuple[date, ...]:
     value = f"CAST({quoted(column)} AS DATE)" if storage == "day" else quoted(column)
     sql = f"SELECT DISTINCT {value} FROM {quoted(table.name)}"
-    try:
-        values = run(prepare(sql, [table], ONTOLOGY_DIALECT))[0].to_pylist()
-    except (QueryError, SourceError, OverflowError):
-        # An answer that does not need this column must not fail because of it.
-        return ()
+    values = run(prepare(sql, [table], ONTOLOGY_DIALECT))[0].to_pylist()
     return tuple(sorted({day for day in map(day_of, values) if day and day.year in _YEARS}))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from kernel_tools.errors import EvoError
 from kernel_tools.signals.fingerprint import fingerprint
-from kernel_tools.signals.written import files_of, last_written
+from kernel_tools.signals.written import last_written
 from kernel_tools.sources.base import Source, Table
 
 
@@ -16,7 +16,7 @@ class Watch:
         self.name = table.name
         self._stored_as = (table.schema, table.stored_name)
         self._then = fingerprint(table, columns)
-        self._files = files_of(table)
+        self._files = table.files()
         self._written = last_written(self._files)
         self._find_source: Callable[[], Source | None] | None = table.source_finder()
 

@@ -1,7 +1,7 @@
 """Tables held in memory, which one DuckDB connection queries together."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 from weakref import WeakMethod, WeakValueDictionary
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from kernel_tools.errors import SourceError
 from kernel_tools.ontology.records import ValueType
-from kernel_tools.sources.base import Reads, Source, Table
+from kernel_tools.sources.base import Fact, Reads, Source, Table
 from kernel_tools.sources.duck import DuckEngine
 from kernel_tools.sources.profile import (
     SAMPLE_ROWS,
@@ -20,11 +20,13 @@ from kernel_tools.sources.profile import (
     value_type,
 )
 from kernel_tools.sources.reading import Typed
+from kernel_tools.sources.unedited import HeldColumn, UneditedColumns
 
 
 @dataclass(eq=False, kw_only=True)
 class ArrowTable(Table):
     _read: dict[str, Typed] = field(default_factory=dict, init=False, repr=False)
+    _held: dict[str, HeldColumn] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self._sources[self.source.kind, self.source.name] = self.source
@@ -46,8 +48,14 @@ class ArrowTable(Table):
 
     def column(self, name: str) -> Typed:
         if name not in self._read:
-            self._read[name] = self._read_column(name)
+            typed = self._read_column(name)
+            self._held[name] = cast(MemoryEngine, self.engine).unedited.hold(typed.values)
+            self._read[name] = typed
         return self._read[name]
+
+    def held(self, name: str) -> HeldColumn:
+        self.column(name)
+        return self._held[name]
 
     def holding(self, needed: Collection[str]) -> pa.Table:
         """Just these columns, or the first for none."""
@@ -104,6 +112,11 @@ class MemoryEngine(ArrowEngine):
         """Brings `sources` up to date, for a variable may be bound to another frame."""
         self.sources: WeakValueDictionary[tuple[str, str], Source] = WeakValueDictionary()
         """The latest source of each kind and name."""
+        self.unedited = UneditedColumns()
+
+    def recall(self, what: Hashable, reads: Reads, find_out: Callable[[], Fact]) -> Fact:
+        held = (cast(ArrowTable, t).held(name) for t in reads for name in sorted(reads[t]))
+        return self.unedited.recall(what, held, find_out)
 
     def forget(self, source: Source) -> None:
         """At once, because the garbage collector may come much later."""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import pyarrow as pa
 from sqlglot import exp
@@ -16,6 +17,8 @@ from kernel_tools.sources.profile import Profile
 from kernel_tools.sources.reading import Conventions
 from kernel_tools.sql.names import quoted
 
+Fact = TypeVar("Fact")
+Given = ParamSpec("Given")
 Reads = Mapping["Table", Collection[str]]
 """The tables that a query reads, each with the columns it needs."""
 
@@ -55,6 +58,10 @@ class Engine(ABC):
     def needs_quotes(self, name: str) -> bool:
         return quoted(name) != name
 
+    def recall(self, what: Hashable, reads: Reads, find_out: Callable[[], Fact]) -> Fact:
+        """A small fact about these columns, which an engine may know from before an edit."""
+        return find_out()
+
     @abstractmethod
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table: ...
 
@@ -86,6 +93,8 @@ class Table(ABC):
     """What was set aside while reading it."""
     name: str = ""
     """Unique in the catalog, which assigns it."""
+    facts: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    """What `once_per_table` has found out."""
 
     def column_named(self, name: str) -> str | None:
         return self._by_lower_name.get(name.lower())
@@ -97,6 +106,10 @@ class Table(ABC):
     @cached_property
     def profile(self) -> Profile:
         return self._profile()
+
+    def files(self) -> list[Path]:
+        """Those that it was read from."""
+        return []
 
     def is_rewritten(self, column: str) -> bool:
         """Whether its stored text is not even shown, grouped or matched as it stands."""
@@ -140,6 +153,21 @@ class Source(ABC):
 
     def close(self) -> None:
         self.release()
+
+
+def once_per_table(
+    find_out: Callable[Concatenate[Table, Given], Fact],
+) -> Callable[Concatenate[Table, Given], Fact]:
+    """Like `functools.cache`, but what is found goes with the table."""
+
+    @wraps(find_out)
+    def known(table: Table, /, *given: Given.args, **named: Given.kwargs) -> Fact:
+        if (key := (known, *given, *named.items())) not in table.facts:
+            table.facts[key] = find_out(table, *given, **named)
+        fact: Fact = table.facts[key]
+        return fact
+
+    return known
 
 
 def file_stamp(path: Path) -> tuple[int, ...]:

@@ -29,7 +29,27 @@ def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
         return []
     if isinstance(condition, exp.Where | exp.Paren):
         return conjuncts(condition.this)
-    return list(condition.flatten()) if isinstance(condition, exp.And) else [condition]
+    if isinstance(condition, exp.And):
+        return [each for part in condition.flatten() for each in conjuncts(part)]
+    return [condition]
+
+
+def row_conditions(select: exp.Expr) -> list[exp.Expr]:
+    """The conjuncts of its WHERE and of its joins."""
+    on = (join.args.get("on") for join in select.args.get("joins") or ())
+    return [each for clause in (select.args.get("where"), *on) for each in conjuncts(clause)]
+
+
+def by_position(key: exp.Expr, select: exp.Expr) -> exp.Expr:
+    """The output that `ORDER BY 2` or `GROUP BY 2` stands for. Any other key is itself."""
+    outputs: list[exp.Expr] = select.expressions
+    is_position = key.is_int and 0 < int(key.to_py()) <= len(outputs)
+    return outputs[int(key.to_py()) - 1].unalias() if is_position else key
+
+
+def twins_in(copy: exp.Expr, of: exp.Expr) -> dict[int, exp.Expr]:
+    """Each node of a copy, by the id of the node that it was copied from."""
+    return {id(node): twin for node, twin in zip(of.walk(), copy.walk(), strict=True)}
 
 
 def with_filter(aggregate: exp.Expr) -> exp.Expr:
@@ -59,17 +79,15 @@ def group_keys(select: exp.Select) -> list[exp.Expr]:
     group = select.args.get("group")
     if group is None:
         return []
-    outputs = [output.unalias() for output in select.selects]
     if group.args.get("all"):
-        return [output for output in outputs if not aggregates(output)]
+        return [output.unalias() for output in select.selects if not aggregates(output)]
     keys: list[exp.Expr] = []
     pending = list(group.iter_expressions())
     for key in pending:
         if isinstance(key, exp.Rollup | exp.Cube | exp.GroupingSets | exp.Tuple):
             pending += key.expressions
         else:
-            is_position = key.is_int and 0 < int(key.name) <= len(outputs)
-            keys.append(outputs[int(key.name) - 1] if is_position else key)
+            keys.append(by_position(key, select))
     return keys
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from sqlglot import exp
 
-from kernel_tools.sql.clauses import conjuncts, group_keys, merges_rows, own
+from kernel_tools.sql.clauses import group_keys, merges_rows, own, row_conditions
 from kernel_tools.sql.flow import Field, Flow, Relation, Value
 from kernel_tools.sql.uniqueness import uniqueness
 
@@ -60,7 +60,7 @@ class Grain:
         clauses = ("group", "having", "order", "qualify")
         yield from filter(None, map(self._select.args.get, clauses))
         for layer in self._flow.layers(self._select):
-            for condition in _conditions(layer):
+            for condition in row_conditions(layer):
                 sides = condition.iter_expressions() if isinstance(condition, exp.EQ) else ()
                 if sum(isinstance(side, exp.Column) for side in sides) < 2:
                     yield condition
@@ -87,7 +87,7 @@ class Grain:
         for layer in self._flow.layers(self._select):
             yield from map(self._flow.fields, own(layer, exp.Predicate))
             # A condition may also be a bare function, and a lateral item needs none.
-            yield from map(self._flow.fields, _conditions(layer))
+            yield from map(self._flow.fields, row_conditions(layer))
             for relation in self._flow.relations(layer):
                 if not relation.table and not relation.passes_on:
                     yield {Field(relation, ""), *self._flow.fields(relation.node)}
@@ -99,7 +99,7 @@ class Grain:
             for name in flow.names(relations[at]) if join.method == "NATURAL" else shared:
                 for earlier in (each for each in relations[:at] if flow.has(each, name)):
                     yield Field(earlier, name), Field(relations[at], name)
-        yield from ((c.left, c.right) for c in _conditions(select) if isinstance(c, exp.EQ))
+        yield from ((c.left, c.right) for c in row_conditions(select) if isinstance(c, exp.EQ))
 
     def _is_key(self, leaf: Relation, names: Collection[str]) -> bool:
         if table := leaf.table:
@@ -119,8 +119,3 @@ class Grain:
             return False
         known = list(map(self._flow.settled, given))
         return all(self._flow.settled(key) in known for key in needed)
-
-
-def _conditions(select: exp.Select) -> list[exp.Expr]:
-    on = (join.args.get("on") for join in select.args.get("joins") or ())
-    return [each for clause in (select.args.get("where"), *on) for each in conjuncts(clause)]

@@ -10,6 +10,7 @@ from sqlglot import exp
 from kernel_tools.errors import QueryError
 from kernel_tools.sources.base import Engine, Reads, Table
 from kernel_tools.sources.database import DatabaseTable
+from kernel_tools.sql.clauses import twins_in
 from kernel_tools.sql.dialects import fitted
 from kernel_tools.sql.dialects.operands import with_typed_operands
 from kernel_tools.sql.dialects.spelling import quote_names, respell
@@ -122,7 +123,7 @@ def _settle_double_quotes(lineage: Lineage) -> None:
 def _as_stored(tree: exp.Query, lineage: Lineage, engine: Engine) -> exp.Expr:
     """A copy that names tables as their engine does, and gives mistyped columns their type."""
     copy = tree.copy()
-    twins = {id(a): b for a, b in zip(tree.walk(), copy.walk(), strict=True)}
+    twins = twins_in(copy, of=tree)
     for node, table in lineage.tables:
         stored = table.stored_name if isinstance(table, DatabaseTable) else table.name
         twin = twins[id(node)]

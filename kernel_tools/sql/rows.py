@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from kernel_tools.sql.clauses import conjuncts, group_keys, own, window_of, with_filter
+from kernel_tools.sql.clauses import conjuncts, group_keys, own, twins_in, window_of, with_filter
 from kernel_tools.sql.flow import Field, Flow, Relation
 from kernel_tools.sql.names import identifier
 
@@ -16,7 +16,7 @@ class Rows:
 
     def __init__(self, flow: Flow, select: exp.Select) -> None:
         self._flow, self._select, self._copy = flow, select, select.copy()
-        self._twins = {id(a): b for a, b in zip(select.walk(), self._copy.walk(), strict=True)}
+        self._twins = twins_in(self._copy, of=select)
         self._wrapped: dict[Relation, exp.Select] = {}
         self._carried = 0
         self._conditions: list[exp.Expr] = []

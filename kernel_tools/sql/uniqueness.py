@@ -1,14 +1,13 @@
 """Whether some columns tell a table's rows apart, proven once for each state of the table."""
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kernel_tools.sources.arrow import ArrowTable
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
 
@@ -26,29 +25,24 @@ class Uniqueness:
         return self.filled == self.distinct
 
 
-_proven: WeakKeyDictionary[Table, dict[tuple[str, ...], Uniqueness]] = WeakKeyDictionary()
-
-
+@once_per_table
 def uniqueness(table: Table, columns: tuple[str, ...]) -> Uniqueness:
     """Whether no two rows share these columns' values. Rows that lack one do not count."""
-    known = _proven.setdefault(table, {})
-    if columns not in known:
-        names = [quoted(column) for column in columns]
-        present = " AND ".join(f"{name} IS NOT NULL" for name in names)
-        sql = (
-            f"SELECT SUM(n), COUNT(*) FROM (SELECT COUNT(*) AS n FROM {quoted(table.name)} "
-            f"WHERE {present} GROUP BY {', '.join(names)})"
-        )
-        counts = (
-            _without_a_scan(table, columns) or _ticked_off(table, columns) or probe(sql, [table])
-        )
-        known[columns] = Uniqueness(sql, *counts)
-    return known[columns]
+    names = [quoted(column) for column in columns]
+    present = " AND ".join(f"{name} IS NOT NULL" for name in names)
+    sql = (
+        f"SELECT SUM(n), COUNT(*) FROM (SELECT COUNT(*) AS n FROM {quoted(table.name)} "
+        f"WHERE {present} GROUP BY {', '.join(names)})"
+    )
+    counts = _without_a_scan(table, columns) or table.engine.recall(
+        sql, {table: columns}, lambda: _ticked_off(table, columns) or probe(sql, [table])
+    )
+    return Uniqueness(sql, *counts)
 
 
 def needs_a_vast_scan(table: Table, columns: tuple[str, ...]) -> bool:
     """Whether `uniqueness` would read through a table that is too large to be read unasked."""
-    is_known = columns in _proven.get(table, ()) or _without_a_scan(table, columns)
+    is_known = (uniqueness, columns) in table.facts or _without_a_scan(table, columns)
     return table.profile.is_vast and not is_known
 
 

@@ -10,6 +10,7 @@ from time import perf_counter
 import pandas as pd
 
 from kernel_tools.errors import EvoError, QueryError
+from kernel_tools.ontology.records import Join
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.query import Query, prepare
@@ -46,6 +47,12 @@ class Toolbox:
     @property
     def built(self) -> list[Table]:
         return [table for table in self.tables if table.name in self.ontology.entities]
+
+    def joins_of(self, *tables: str) -> list[Join]:
+        """The proven joins from these tables to any that may be read."""
+        joins = (relation.join for table in tables for relation in self.ontology.joins_of(table))
+        here = self.by_name
+        return [j for j in dict.fromkeys(joins) if j and j.table in here and j.to_table in here]
 
     def execute_sql(self, sql: str, dialect: str | None = None) -> Result:
         with self.step("execute_sql", sql) as step:

@@ -134,3 +134,16 @@ def test_a_ranking_sees_an_edit_to_any_of_its_tables(make_evo):
     assert evo.ask("customer with most orders").activity[0].name == "Anna"
     tables["orders"].loc[0, "order_date"] = pd.Timestamp("2025-04-01")
     assert not evo.ask("customer with most orders").activity[0].stale
+
+
+def test_a_short_history_does_not_make_an_ordinary_gap_quiet(make_evo):
+    days = ["11-13", "12-05", "11-14", "12-02", "12-28", "12-20"]
+    hires = pd.DataFrame(
+        {
+            "rider": ["Ann", "Ann", "Bob", "Bob", "Bob", "Cy"],
+            "start_date": pd.to_datetime([f"2024-{day}" for day in days]),
+            "fare": [4.5, 6.6, 3.3, 3, 3.3, 1.65],
+        }
+    )
+    answer = make_evo(hires=hires).ask("top 3 riders by total fare")
+    assert {row.name: row.stale for row in answer.activity} == dict.fromkeys(hires.rider, False)
