@@ -156,9 +156,13 @@ class Journal:
     def trajectories_of(self, is_asked: Callable[[str], bool]) -> Iterator[tuple[int, str]]:
         """Those whose question passes the test, newest first, each with its number."""
         questions = "SELECT seq, json_extract(body, '$.question') FROM trajectories"
-        for seq, question in self._run(f"{questions} ORDER BY seq DESC"):
-            if not isinstance(question, str) or is_asked(question):
-                yield from self._bodies("seq", "trajectories WHERE seq = ?", seq).items()
+        page, before = f"{questions} WHERE seq < ? ORDER BY seq DESC LIMIT 200", float("inf")
+        # A page at a time, since most callers want only the latest.
+        while rows := self._run(page, before):
+            for seq, question in rows:
+                if not isinstance(question, str) or is_asked(question):
+                    yield from self._bodies("seq", "trajectories WHERE seq = ?", seq).items()
+            before = rows[-1][0]
 
     @_atomic
     def amend_trajectory(self, seq: int, body: str) -> None:

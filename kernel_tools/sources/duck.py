@@ -8,7 +8,7 @@ import pyarrow as pa
 from kernel_tools.errors import QueryError, QueryTimeoutError, SourceError
 from kernel_tools.sources.base import Engine, Reads
 from kernel_tools.sources.deadline import run_with_deadline
-from kernel_tools.sources.result_size import table_from
+from kernel_tools.sources.wide_numbers import exact_table
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     # Without this, a large query would spill into a folder beside the notebook.
@@ -20,7 +20,6 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 # Apart from the settings, because DuckDB would apply it before them and then refuse them.
 _LOCK = """SET enable_external_access = false; SET allowed_configs = ['enable_progress_bar'];
 SET lock_configuration = true"""
-_BATCH_ROWS = 100_000
 
 
 class DuckEngine(Engine):
@@ -74,7 +73,7 @@ def select_in(
     wrapped = f"SELECT * FROM (\n{sql}\n) LIMIT {max_rows}"
 
     def work() -> pa.Table:
-        return table_from(connection.sql(wrapped).to_arrow_reader(_BATCH_ROWS))
+        return exact_table(connection.sql(wrapped))
 
     try:
         if len(connection.extract_statements(wrapped)) != 1:

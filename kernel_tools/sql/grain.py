@@ -42,6 +42,15 @@ class Grain:
                     reached.add(other)
         return reached.issuperset(self.leaves)
 
+    def is_grouped_by_row(
+        self, leaf: Relation, keys: Sequence[exp.Expr], labels: Collection[str]
+    ) -> bool:
+        """The keys hold a key of `leaf`, or one of the `labels` that its rows go by."""
+        fixed = {field for key in keys for field in self._flow.fields(key)}
+        fixed |= {field for field, others in self._equal if others <= fixed}
+        names = {field.name for field in fixed if field.relation is leaf}
+        return not names.isdisjoint(map(str.lower, labels)) or self._is_key(leaf, names)
+
     def is_one_row(self, leaves: Sequence[Relation]) -> bool:
         return all(self._is_key(leaf, ()) for leaf in leaves)
 

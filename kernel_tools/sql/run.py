@@ -9,17 +9,21 @@ import pyarrow.compute as pc
 
 from kernel_tools.errors import QueryError
 from kernel_tools.sources.base import Table
+from kernel_tools.sources.result_size import too_long
+from kernel_tools.sql.long_results import short_result
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query, prepare
 
 MAX_RESULT_ROWS = 10_000_000
 
 
 def run(query: Query) -> pa.Table:
+    # DuckDB hands over Arrow, and reaches either limit at once.
+    is_slow = query.engine.dialect != "duckdb"
+    if is_slow and (short := short_result(query, MAX_RESULT_ROWS)) is not None:
+        return short
     result = query.engine.fetch(query.sql, query.reads, MAX_RESULT_ROWS + 1)
     if len(result) > MAX_RESULT_ROWS:
-        raise QueryError(
-            f"The result has more than {MAX_RESULT_ROWS:,} rows. Filter or aggregate it."
-        )
+        raise too_long(MAX_RESULT_ROWS)
     return result
 
 
