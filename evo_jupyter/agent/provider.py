@@ -14,7 +14,7 @@ from typing import Any
 
 from evo_jupyter.agent.failures import explained, refuses_reply_limit, seconds_until_retry
 from evo_jupyter.agent.settings import ModelSettings
-from evo_jupyter.importing import import_quickly
+from evo_jupyter.collector import collector_paused
 from kernel_tools.errors import ModelError
 from kernel_tools.tools.toolbox import Progress
 
@@ -141,10 +141,11 @@ def _litellm() -> Any:
 
 
 def _import_quietly() -> Any:
-    with _importing:
+    with _importing, collector_paused():
         for name, value in _QUIET_ENVIRONMENT.items():
             os.environ.setdefault(name, value)
-        litellm: Any = import_quickly("litellm")
+        import litellm
+
         litellm.suppress_debug_info = True
         litellm.disable_hf_tokenizer_download = True
         # Its log lines quote addresses and the provider's errors.
