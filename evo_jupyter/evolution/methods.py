@@ -2,45 +2,71 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+import os
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evo_jupyter.agent.settings import BUILTIN, ModelSettings
-from evo_jupyter.evolution.key.entries import Entry, Key
+from evo_jupyter.core import Core
+from evo_jupyter.evolution.key.entries import Entry
+from evo_jupyter.evolution.key.file import read_key
+from evo_jupyter.evolution.teaching import KeyChange
+from evo_jupyter.inputs import as_question, unbroken
 from kernel_tools.errors import EvoError
 from kernel_tools.ontology.patches import Version
-from kernel_tools.tools.toolbox import Toolbox
 
 # The loop is imported on use, since a first answer needs none of it.
 if TYPE_CHECKING:
     from evo_jupyter.evolution.budget import MeteredToolbox
     from evo_jupyter.evolution.cases import Case
-    from evo_jupyter.evolution.checking import Ask
     from evo_jupyter.evolution.comparison import Overlays
     from evo_jupyter.evolution.decisions import Decision
     from evo_jupyter.evolution.loop import Evolution
     from evo_jupyter.evolution.outcome import Evolved
+    from evo_jupyter.evolution.report import Report
     from kernel_tools.signals.drift import Drift
 
 ROUNDS, MODEL_CALLS, MARGIN = 5, 200, 1
+RUNS_OF_A_SAMPLED_MODEL = 3
 
 
-class Evolving(ABC):
-    _model: ModelSettings
+class Evolving(Core):
+    def teach(self, question: str, sql: str | None = None, unknown: bool = False) -> KeyChange:
+        """Put a question into the answer key, with SQL in the source's dialect or as `unknown`.
 
-    @abstractmethod
-    def _toolbox(
-        self, on: Sequence[str] = (), backbone: str | None = None
-    ) -> AbstractContextManager[Toolbox]: ...
+        With neither, its latest answer is confirmed.
+        """
+        from evo_jupyter.evolution.material import invitation
 
-    @abstractmethod
-    def _key_in_use(self, box: Toolbox) -> Key: ...
+        with self._toolbox() as box:
+            change = self._teacher.teach(
+                box, self._dialogue.whole(as_question(question)), sql and unbroken(sql), unknown
+            )
+            hint = invitation(self._key.read(), box, self._model.name)
+            return replace(change, summary=f"{change.summary} {hint}".rstrip())
 
-    @abstractmethod
-    def _trial(self, settings: ModelSettings) -> Ask:
-        """Asks the backbone itself: nothing is replayed, and nothing is left behind."""
+    def check(
+        self,
+        key: str | os.PathLike[str] | None = None,
+        *,
+        runs: int | None = None,
+        model: str | None = None,
+    ) -> Report:
+        """Grade the backbone's own answers against a key file, or against this workspace's key."""
+        from evo_jupyter.evolution.checking import check_key
+
+        settings = self._model.named(model)
+        if runs is None:
+            runs = 1 if settings.name == BUILTIN else RUNS_OF_A_SAMPLED_MODEL
+        if runs < 1:
+            raise EvoError("runs must be a whole number above zero.")
+        given = None if key is None else read_key(Path(key).expanduser())
+        with self._toolbox(backbone=settings.name) as box:
+            entries = given or self._key_in_use(box)
+            return check_key(entries, box, self._trial(settings), runs=runs, model=settings.name)
 
     def evolve(
         self,

@@ -13,7 +13,6 @@ from evo_jupyter.sentences import describe_result
 from kernel_tools.errors import QueryError
 from kernel_tools.sql.checks import faults
 from kernel_tools.sql.query import prepare
-from kernel_tools.tools.hops import hops_of
 from kernel_tools.tools.mentions import find_mentions, resolutions
 from kernel_tools.tools.toolbox import Result, Toolbox
 
@@ -68,6 +67,8 @@ def _answered(question: str, sql: str, box: Toolbox) -> Answer:
 
 def as_answer(question: str, result: Result, box: Toolbox, notes: list[str]) -> Answer:
     """For a query that was kept, and that no backbone has just written."""
+    from kernel_tools.tools.hops import hops_of
+
     tables = [table.name for table in result.query.reads]
     return Answer(
         question=question,

@@ -1,11 +1,14 @@
 """A question with everything that decides how it is answered."""
 
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from evo_jupyter.agent.earlier import Earlier
 from evo_jupyter.agent.settings import ModelSettings
 from evo_jupyter.builder.join_candidates import are_copies
 from kernel_tools.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from evo_jupyter.agent.earlier import Earlier
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,7 @@ class Asked:
     settings: ModelSettings
     on: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
-    earlier: Earlier | None = None
+    earlier: "Earlier | None" = None
     """Set when the question is a chain, whose last link follows that answer."""
 
     @property

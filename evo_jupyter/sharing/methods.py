@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import os
-from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evo_jupyter.evolution.key.file import KeyFile
-from evo_jupyter.sharing.unborrowed import Unborrowed
-from kernel_tools.ontology.store import Ontology
-from kernel_tools.tools.toolbox import Toolbox
+from evo_jupyter.core import Core
 
 # The rest is imported on use, since a first answer needs none of it.
 if TYPE_CHECKING:
@@ -27,15 +22,7 @@ if TYPE_CHECKING:
 _THE_CELL = ""
 
 
-class Sharing(ABC):
-    def __init__(self, ontology: Ontology, key: KeyFile, workspace: Path) -> None:
-        self._ontology, self._key, self._workspace = ontology, key, workspace
-        self._borrowed = Unborrowed()
-
-    @abstractmethod
-    def _tables(self) -> AbstractContextManager[Toolbox]:
-        """A toolbox for which no row has been read."""
-
+class Sharing(Core):
     def attachment(self, replacing: str | None = None) -> Attachment:
         """The `%%evo_ontology` cell for the sources at hand.
 
@@ -124,7 +111,7 @@ class Sharing(ABC):
             rest = read_text(model.attachment) if model.attachment else nothing()
             self._held.unsettle()
             self._ontology.sync()
-            report = Importer(box, model, file, self._workspace).run()
+            report = Importer(box, model, file, self.workspace).run()
         if any(rest.items()):
             report.notes.append(self._hold(str(file), rest))
         return report
@@ -168,7 +155,7 @@ class Sharing(ABC):
     def _packer(self) -> Packer:
         from evo_jupyter.sharing.packing import Packer
 
-        return Packer(self._ontology, self._workspace)
+        return Packer(self._ontology, self.workspace)
 
     def _hold(self, place: str, contents: Contents) -> str:
         from evo_jupyter.sharing.evolved import needs_adoption

@@ -1,6 +1,6 @@
 """The user's word that one source replaces another."""
 
-from evo_jupyter.editing import commit
+from evo_jupyter.editing.changes import commit
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.patches import Version
 from kernel_tools.ontology.records import Replaceable, Supersession

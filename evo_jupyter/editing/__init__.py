@@ -1,0 +1,1 @@
+"""The user's own word on the ontology."""
