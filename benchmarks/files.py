@@ -16,7 +16,8 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from evo_jupyter import Evo
-from kernel_tools.sources.reading import Conventions, read_file
+from kernel_tools.sources.reading import Conventions
+from kernel_tools.sources.reading.files import read_file
 
 ROWS = 1_000_000
 CUSTOMERS = 50_000
