@@ -22,6 +22,7 @@ from kernel_tools.sql.clauses import conjuncts, merges_rows
 from kernel_tools.sql.names import identifier
 from kernel_tools.words import fold, stem, words
 
+_ISO = re.compile(r"\d{4}-\d\d")
 _matches: WeakKeyDictionary[Table, dict[str, bool]] = WeakKeyDictionary()
 
 
@@ -34,7 +35,10 @@ def absent_literal(inspection: Inspection) -> Iterator[Fault]:
         is_listed = isinstance(each.node, exp.In) or isinstance(each.node.parent, exp.Or)
         if (is_listed and _spelling(each) in held) or _is_from_the_ontology(inspection, each):
             continue
-        if not each.is_pattern or _is_wrong_pattern(inspection, each):
+        if each.is_of_dates:
+            if not _is_written_as_stored(inspection, each):
+                yield absence(inspection, each)
+        elif not each.is_pattern or _is_wrong_pattern(inspection, each):
             yield absence(inspection, each)
 
 
@@ -42,8 +46,12 @@ def _must_be_held(inspection: Inspection, comparison: Comparison) -> bool:
     """No order of 7 items, or on some day, is a true zero. No order 7 is an unknown value."""
     operand, literal = comparison.operands[0], comparison.literal
     profile = operand.table.profile.columns[operand.column]
-    if not literal.name.strip() or profile.temporal:
+    if not literal.name.strip():
         return False
+    if profile.temporal:
+        # Only these are compared as text, in the form in which the dates are stored.
+        is_text = operand.table.is_rewritten(operand.column) and not _ISO.match(literal.name)
+        return comparison.is_pattern or (is_text and isinstance(operand.expression, exp.Column))
     if profile.type == "text" or comparison.is_pattern:
         return True
     if not profile.numeric:
@@ -102,6 +110,15 @@ def _matches_a_row(inspection: Inspection, operand: Operand, condition: exp.Expr
         counts = inspection.probe("SELECT COUNT(*) FROM probed", rows.where(condition).limit(1))
         known[key] = counts != (0,)
     return known[key]
+
+
+def _is_written_as_stored(inspection: Inspection, comparison: Comparison) -> bool:
+    """Some date matches it with other digits. So '2024-03%' fails where they read 3/31/2024."""
+    form = exp.Literal.string(re.sub(r"\d+", "%", comparison.literal.name))
+    return any(
+        _matches_a_row(inspection, each, exp.Like(this=each.expression.copy(), expression=form))
+        for each in comparison.operands
+    )
 
 
 def _is_wrong_pattern(inspection: Inspection, comparison: Comparison) -> bool:

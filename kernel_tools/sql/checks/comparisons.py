@@ -32,6 +32,11 @@ class Comparison:
     def is_pattern(self) -> bool:
         return isinstance(self.node, exp.Like | exp.ILike)
 
+    @property
+    def is_of_dates(self) -> bool:
+        first = self.operands[0]
+        return first.table.profile.columns[first.column].temporal
+
 
 def comparisons(flow: Flow) -> Iterator[Comparison]:
     for literal in flow.tree.find_all(exp.Literal):

@@ -109,13 +109,21 @@ class _Total:
                 continue
             others = [each for each in grain.leaves if each is not idle]
             found = self._all_repeated(others)
-            if found and (not has_grain or any(map(self._is_not_the_group, found))):
-                return next(each for each in found if each.leaf is leaf)
+            repeats = next((each for each in found if each.leaf is leaf), None)
+            is_mixed = any(each.most_in_a_group > 1 for each in found)
+            if repeats and (not has_grain or is_mixed or self._is_not_the_group(repeats)):
+                return repeats
         return None
 
     def _is_not_the_group(self, repeats: _Repeats) -> bool:
         """Where each group is one row of a table, it is that row's matches which are counted."""
-        return repeats.most_in_a_group > 1 or not self._keys
+        if repeats.most_in_a_group > 1 or not self._keys:
+            return True
+        # A town may happen to have one shop, and a group by town is no shop for that.
+        leaf, ontology = repeats.leaf, self.inspection.box.ontology
+        entity = ontology.entity_of(leaf.name) if leaf.table else None
+        labels = ontology.meaning(entity.id)[1].columns if entity else ()
+        return bool(entity) and not self.grain.is_grouped_by_row(leaf, self._keys, labels)
 
     @property
     def _keys(self) -> Sequence[exp.Expr]:

@@ -25,6 +25,9 @@ def absence(inspection: Inspection, comparison: Comparison) -> Fault:
     written = clipped(inspection.sql(comparison.literal), _MAX_VALUE_CHARACTERS)
     lacks = "has no value like" if comparison.is_pattern else "does not hold"
     fact = f"{table.name}.{column} {lacks} {written}."
+    if comparison.is_of_dates:
+        fact += " Its dates are not written that way."
+        return Fault(_CHECK, fact, f"{fact} Compare it with whole dates, as YYYY-MM-DD.", wanted)
     if others := [c for c in table.columns if c != column and wanted in index.of_column(c)]:
         fact += f" It is a value of {table.name}.{others[0]}."
     index.look_beyond_sample(table, [wanted])

@@ -168,3 +168,23 @@ def test_a_stray_value_does_not_stop_an_equality(make_evo, make_sqlite):
     rows = ", ".join(f"({94000 + n})" for n in range(20))
     script = f"CREATE TABLE trips (zip INTEGER); INSERT INTO trips VALUES {rows}, ('94040-1724');"
     assert checked(make_evo(make_sqlite(script)), "SELECT * FROM trips WHERE zip = 94002") == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "outcome"),
+    [
+        ("day LIKE '2024-03%'", "absent_literal"),
+        ("day = '3/'", "absent_literal"),
+        ("day LIKE '3/%'", "passes"),
+        ("day LIKE '7/%'", "passes"),
+        ("day = '7/31/2024'", "passes"),
+        ("day = '2024-07-31'", "passes"),
+    ],
+)
+def test_a_date_is_sought_as_text_only_in_its_stored_form(make_evo, tmp_path, condition, outcome):
+    with closing(sqlite3.connect(tmp_path / "log.sqlite")) as connection:
+        visits = pd.DataFrame({"day": ["3/30/2024", "3/31/2024", "4/13/2024"]})
+        visits.to_sql("visits", connection, index=False)
+    evo = make_evo()
+    evo.connect(tmp_path / "log.sqlite")
+    assert outcome_of(evo, f"SELECT COUNT(*) FROM visits WHERE {condition}", "") == outcome
