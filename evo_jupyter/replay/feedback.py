@@ -29,17 +29,24 @@ def mark_wrong(box: Toolbox, question: str) -> None:
 
 def settle(box: Toolbox, question: str, option: str) -> None:
     """From now on, answer the question as this option of its ambiguous answer says."""
-    offers = [run.options for _, run in _runs(box, question) if run.options]
-    offer = next((options for options in offers if option in options), None)
-    if offer is None:
-        advice = f"Its options are: {'; '.join(offers[0])}." if offers else "Ask it first."
-        raise EvoError(f"“{option}” was not offered for “{question}”. {advice}")
+    offer = _offer_of(box, question, option)
     if not box.tables:
         raise EvoError("No data is connected, and a choice is about its data.")
     # One question may be ambiguous twice over: in its table, and then in a join.
     choices = [*(each for each in standing_for(box, question).choices if each not in offer), option]
     tables = columns_by_table(_concerned(box, question, choices))
     put(box, SavedQuery(question=question, tables=tables, choices=choices), whatever_on=True)
+
+
+def _offer_of(box: Toolbox, question: str, option: str) -> list[str]:
+    """The latest options of the question that held this one."""
+    latest: list[str] = []
+    for _, run in _runs(box, question):
+        if option in run.options:
+            return run.options
+        latest = latest or run.options
+    advice = f"Its options are: {'; '.join(latest)}." if latest else "Ask it first."
+    raise EvoError(f"“{option}” was not offered for “{question}”. {advice}")
 
 
 def _runs(box: Toolbox, question: str) -> Iterator[tuple[int, Trajectory]]:
