@@ -1,9 +1,14 @@
+import inspect
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
 
-from evo_jupyter.cli import Exit, main
+from evo_jupyter import Evo
+from evo_jupyter.cli import main
+from evo_jupyter.cli_setup import Exit
 
 TOTAL = "What is the total revenue?"
 
@@ -113,3 +118,17 @@ def test_exit_codes_of_check(check, entries, code, message):
 def test_check_as_json(check):
     report = json.loads(check(RIGHT, "--json", "--runs", "2").stdout)
     assert (report["status"], report["right"], report["wrong"]) == ("passed", 2, 0)
+
+
+def test_a_database_url_alone_is_explored(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.sqlite")) as connection:
+        connection.executescript("CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (1), (2)")
+    done = CliRunner().invoke(main, ["explore", "sqlite:///shop.sqlite", "--json"])
+    assert json.loads(done.stdout)["findings"] == []
+
+
+@pytest.mark.parametrize("command", ["evolve", "explore"])
+def test_the_numbers_default_as_they_do_in_python(command):
+    given = inspect.signature(getattr(Evo, command)).parameters
+    numbers = {p.name: p.default for p in main.commands[command].params if p.metavar == "N"}
+    assert numbers == {name: p.default for name, p in given.items() if type(p.default) is int}

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from evo_jupyter.evolution.key.entries import Key, same_words
 from evo_jupyter.notebook.arguments import cut, parse, unquoted
@@ -14,6 +13,7 @@ from evo_jupyter.sharing.cell import is_attachment
 from evo_jupyter.sharing.conflicts import form
 from evo_jupyter.sharing.contents import AttachmentError
 from evo_jupyter.sharing.gathering import tables_read_by
+from evo_jupyter.sharing.notebook_file import Cell, source_of
 from evo_jupyter.sharing.scope import Scope, bindings_of, remembered
 from evo_jupyter.view.bundle import ANSWER_MIME_TYPE
 from kernel_tools.ontology.records import Binding, Supersession, Term
@@ -36,7 +36,7 @@ class _Clues:
         return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.text, re.IGNORECASE) is not None
 
 
-def scope_of(cells: Sequence[Any], box: Toolbox, key: Key, all_live: bool) -> Scope:
+def scope_of(cells: Sequence[Cell], box: Toolbox, key: Key, all_live: bool) -> Scope:
     """A live table says which `df` is meant. Otherwise the journal and the notebook's text do."""
     clues, ontology = _clues(cells), box.ontology
     used = _used_by_its_lines(clues, ontology, key)
@@ -63,11 +63,13 @@ def scope_of(cells: Sequence[Any], box: Toolbox, key: Key, all_live: bool) -> Sc
     return Scope(bindings, {same_words(question) for question in clues.questions})
 
 
-def _clues(cells: Sequence[Any]) -> _Clues:
+def _clues(cells: Sequence[Cell]) -> _Clues:
     clues = _Clues()
-    for cell in (cell for cell in cells if not is_attachment(cell.source)):
-        clues.text += f"\n{cell.source}"
-        for verb, text in _lines(cell.source):
+    for cell in cells:
+        if is_attachment(source := source_of(cell)):
+            continue
+        clues.text += f"\n{source}"
+        for verb, text in _lines(source):
             subject = unquoted(cut(text, "=", at_most=1)[0])
             clues.connects |= verb == "connect"
             if verb == "define":
@@ -93,7 +95,7 @@ def _lines(source: str) -> Iterator[tuple[str, str]]:
             yield verb.name, parse(rest, verb.options).text
 
 
-def _saved_answers(cell: Any) -> Iterator[tuple[str, str]]:
+def _saved_answers(cell: Cell) -> Iterator[tuple[str, str]]:
     for output in cell.get("outputs", ()):
         match output.get("data", {}).get(ANSWER_MIME_TYPE):
             case {"question": str(question), "folds": [*folds]}:
