@@ -1,6 +1,6 @@
 """Where an attachment would overwrite or hide what the reader has. The reader's always stands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from evo_jupyter.sharing.contents import Definition, Statement
 from evo_jupyter.sharing.portable import subjects
@@ -43,11 +43,12 @@ class Own:
     def takes(self, alias: str) -> bool:
         return form(alias) in self._named
 
-    def objection_to(self, statement: Statement) -> str | None:
+    def objection_to(self, statement: Statement, theirs: Set[str]) -> str | None:
+        """`theirs` are the definitions that the reader has from the same author."""
         if statement.id in self.records:
             return "You have said otherwise."
         target = subjects(statement)[0]
-        for term in self.terms:
+        for term in (term for term in self.terms if term.id not in theirs):
             # A join's id holds the entities at its ends, and a definition may need any of them.
             takes_table = isinstance(statement, Forgotten | Supersession) and (
                 entity_id(term.binding) in target and "/row/" not in target

@@ -3,6 +3,7 @@
 from sqlglot import exp
 
 from evo_jupyter.evolution.idioms import IDIOM
+from evo_jupyter.evolution.tuning import fault_of_tuning
 from evo_jupyter.sharing.contents import AttachmentError, Contents, SchemaType
 from evo_jupyter.sharing.outcome import Outcome, Refusal
 from kernel_tools.errors import OntologyError
@@ -58,11 +59,7 @@ def refuse_unfit_layer(part: SchemaType | ToolSpec | QueryTool, before: list[Rec
 
 def _fault(record: SchemaType | ToolSpec, before: list[Record]) -> str | None:
     if isinstance(record, ToolSpec):
-        if all(tool.name != record.name for tool in BUILT_IN_TOOLS):
-            return "There is no such tool."
-        return (
-            "Its limits must be above zero." if min(record.limits.values(), default=1) < 1 else None
-        )
+        return fault_of_tuning(record)
     old = Schema.of(before).nodes.get(record.name)
     if old and not (
         isinstance(record, NodeType)

@@ -69,7 +69,9 @@ class Trial:
         self._own = Own(box.ontology, (binding.id for binding in self._scope.bindings))
         self._known: dict[str, Record] = {binding.id: binding for binding in self._scope.bindings}
         beside = ((self._inward.id(key), sql) for key, sql in contents.beside.items())
-        self._shared = {key for key, sql in beside if self._own.has(key, sql)}
+        self._came_along = {key for key, sql in beside if self._own.has(key, sql)}
+        """The reader's definitions that were loaded from the same file."""
+        self._shared = set(self._came_along)
         self._disputed: dict[Words, str] = {}
         """The names that do not mean here what they meant to the author."""
 
@@ -90,11 +92,11 @@ class Trial:
         self._prove(filter(self._is_new, contents.definitions))
         for definition in contents.definitions:
             self._try(definition)
+        for item in (each for each in rest if not _settles_joins(each)):
+            self._try(item)
         for term in self._own.terms:
             if term.id not in self._shared:
                 self._disputed |= dict.fromkeys(forms(term), term.name)
-        for item in (each for each in rest if not _settles_joins(each)):
-            self._try(item)
         wrong = self._marked_wrong()
         for question in contents.questions:
             self._try_question(question, wrong)
@@ -171,7 +173,7 @@ class Trial:
         own = self._own.records.get(local.id)
         if isinstance(own, Statement) and subjects(own) == subjects(local):
             return []
-        if objection := self._own.objection_to(local):
+        if objection := self._own.objection_to(local, self._came_along):
             raise ConflictError(objection)
         prove_statement(self._box, local, {*self._known, *terms})
         return [local]

@@ -113,3 +113,13 @@ def test_every_loaded_key_is_exported(evo):
     evo.export("out.yml")
     sales = yaml.safe_load(Path("out.yml").read_text())["semantic_model"][0]["datasets"][1]
     assert (sales["primary_key"], sales["unique_keys"]) == (["ticket"], [["who", "price"]])
+
+
+def test_a_superseded_definition_is_still_superseded_after_a_round_trip(evo, other):
+    evo.define("gross", "SUM(price)", "sales")
+    evo.define("net", "SUM(price) * 0.8", "sales")
+    evo.supersede("gross", "net")
+    evo.export("shop.yaml")
+    other.load("shop.yaml")
+    assert other.adopt().conflicts == []
+    assert [each.by for each in other.ask("What is the gross?").superseded] == ["net"]

@@ -133,3 +133,29 @@ def test_a_query_tool_whose_blanks_do_not_fit_is_not_adopted(author, person, ord
     reader = person("reader", orders=orders)
     reader.use_attachment(json.dumps(data))
     assert "blanks do not fit" in str(reader.adopt().failed)
+
+
+def test_an_adopted_patchs_definition_is_not_disputed_on_the_next_run(author, share):
+    evolve(author, SPREAD)
+    author.teach("What is the spread up north?", "SELECT 30 FROM orders LIMIT 1")
+    reader = share(author)
+    reader.adopt()
+    assert reader.adopt().conflicts == []
+    assert not [note for note in reader.ask("What is the spread up north?").notes if "Not" in note]
+
+
+@pytest.mark.parametrize("in_a_patch", [True, False])
+def test_an_attachment_cannot_show_a_model_more_rows_than_evolution_could(
+    author, person, orders, in_a_patch
+):
+    evolve(author, TuneTool(name="execute_sql", limits=[{"name": "rows", "value": 80}]))
+    cell = json.loads(author.attachment().cell.partition("\n")[2])
+    (patch,) = cell["patches"]
+    patch["trunk"], patch["records"][0]["limits"]["rows"] = True, 1_000_000
+    if not in_a_patch:
+        cell |= {"patches": [], "tool_layer": patch["records"]}
+    reader = person("reader", orders=orders)
+    reader.use_attachment(json.dumps(cell))
+    assert "from 1 to 80" in reader.adopt().failed[0]
+    with reader._toolbox() as box:
+        assert box.ontology.tool("execute_sql").limits["rows"] == 20

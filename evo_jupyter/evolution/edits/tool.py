@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from sqlglot import exp
 
 from evo_jupyter.evolution.edits.edit import Edit, Phrase, Sentence, make_patch, proof_of_data
+from evo_jupyter.evolution.tuning import fault_of_tuning
 from kernel_tools.errors import OntologyError
 from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, Name, Parameter, QueryTool, ToolSpec
@@ -16,10 +17,6 @@ from kernel_tools.tools.exposure import is_private
 from kernel_tools.tools.preview import run_for_model
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import fold
-
-MAX_GROWTH = 4
-"""Limits also bound what a model sees of the data, so none may grow without end."""
-_MIN_CEILING = 8
 
 
 class Limit(BaseModel):
@@ -37,19 +34,11 @@ class TuneTool(Edit):
     limits: list[Limit] = []  # noqa: RUF012
 
     def drafted(self, box: Toolbox) -> Patch:
-        built_in = next((spec for spec in BUILT_IN_TOOLS if spec.name == self.name), None)
-        if built_in is None:
-            raise OntologyError(f"There is no tool {self.name}.")
         limits = {limit.name: limit.value for limit in self.limits}
-        for name, value in limits.items():
-            if name not in built_in.limits:
-                raise OntologyError(f"{self.name} has no limit {name}.")
-            most = max(built_in.limits[name] * MAX_GROWTH, _MIN_CEILING)
-            if not 0 < value <= most:
-                raise OntologyError(f"{name} must be from 1 to {most:,}.")
-        spec = ToolSpec(
-            id=built_in.id, origin="evolution", name=self.name, description=self.text, limits=limits
-        )
+        said = {"name": self.name, "description": self.text, "limits": limits}
+        spec = ToolSpec(id=f"tool:{self.name}", origin="evolution", **said)
+        if fault := fault_of_tuning(spec):
+            raise OntologyError(fault)
         now = box.ontology.tool(self.name)
         if now.changed_by(spec).but(origin=now.origin) == now:
             raise OntologyError("That changes nothing.")
