@@ -53,7 +53,10 @@ def define(box: Toolbox, name: str, sql: str, table: str | None, aliases: Sequen
     for old in (each for each in earlier if isinstance(each, Mapping) and each.sql != mapping.sql):
         edge = superseding(box, old, term, "user")
         writes[edge.id] = edge
-    return commit(ontology, writes, f"Defined {name} = {mapping.sql} on {draft.table.name}")
+    proof = next(record for record in draft.records if isinstance(record, Evidence))
+    # A mistyped value would give a zero in every answer, and no check doubts a definition.
+    empty = "" if proof.result[-1] else ", which finds nothing in your data"
+    return commit(ontology, writes, f"Defined {name} = {mapping.sql} on {draft.table.name}{empty}")
 
 
 def forget(box: Toolbox, name: str) -> Version:

@@ -68,7 +68,11 @@ def decision_entry(decision: Decision, with_command: bool = True) -> Entry:
 
 def overlays_bundle(found: Overlays) -> Bundle:
     entries = [
-        Entry(title=name, aside=counted(len(held), "patch"), facts=[Fact(text=s) for s in held])
+        Entry(
+            title=name,
+            aside=f"{len(held):,} patch{'es' * (len(held) != 1)}",
+            facts=[Fact(text=s) for s in held],
+        )
         for name, held in found.patches.items()
     ]
     entries += (

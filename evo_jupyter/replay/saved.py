@@ -84,8 +84,8 @@ def attached_records(box: Toolbox, question: str) -> list[SavedQuery]:
     return list(_valid(box, box.ontology.attached_queries, same_words(question)))
 
 
-def _own(box: Toolbox, question: str | None = None) -> dict[int, SavedQuery]:
-    bodies = box.ontology.journal.saved_queries(question and same_words(question))
+def _own(box: Toolbox, question: str) -> dict[int, SavedQuery]:
+    bodies = box.ontology.journal.saved_queries(same_words(question))
     records = {key: SavedQuery.model_validate_json(body) for key, body in bodies.items()}
     return {key: saved for key, saved in records.items() if saved.is_about(box)}
 

@@ -151,3 +151,19 @@ def test_an_alias_that_other_queries_contradict_is_rejected(make_evo):
 def test_a_query_tools_reading_keeps_every_digit(with_query_tool):
     answer = with_query_tool.ask("How far above the floor does Hull get with under 1234567 items?")
     assert "under 1234567 items" in answer.reading
+
+
+@pytest.mark.parametrize(
+    ("word", "sql", "in_york"),
+    [("takings", "SUM(amt)", 605), ("cashiers", "COUNT(DISTINCT op)", 3)],
+)
+def test_a_word_with_no_total_beside_it_is_the_total_itself(make_evo, word, sql, in_york):
+    pairs = [
+        (f"What are the {word}?", f"SELECT {sql} FROM txn"),
+        (f"{word} by loc", f"SELECT loc, {sql} FROM txn GROUP BY loc"),
+    ]
+    evo = teach(make_evo(txn=txn()), pairs)
+    assert [each.patch.summary for each in evo.evolve().accepted] == [
+        f"“{word}” means {sql} on txn"
+    ]
+    assert rows(evo.ask(f"{word} in York")) == [[in_york]]

@@ -150,3 +150,18 @@ def test_a_damaged_key_stops_all_but_a_fresh_question(make_evo, orders, key_path
     with pytest.raises(EvoError, match="line 1"):
         evo.ask(TOTAL)
     assert value(evo.ask(TOTAL, fresh=True)) == 42
+
+
+def test_a_damaged_key_does_not_stop_a_definition(make_evo, orders, key_path):
+    evo = make_evo(orders=orders)
+    key_path.write_text("questions: [")
+    made = evo.define("takings", "SUM(revenue)")
+    assert "not known" in made.report and "key.yaml, line" in made.report
+    assert key_path.read_text() == "questions: ["
+    assert evo.ask("What are the takings?", fresh=True).df.values.tolist() == [[42]]
+
+
+def test_a_definition_that_finds_nothing_says_so(make_evo, orders):
+    evo = make_evo(orders=orders)
+    assert "finds nothing" in evo.define("northern", "region = 'north'").report
+    assert "finds nothing" not in evo.define("northern", "region = 'North'").report

@@ -114,12 +114,16 @@ def _definable(taught: TaughtQuery) -> Iterator[tuple[float, str, str, list[Expr
     for formula in taught.formulas:
         if not formula.node.find(exp.AggFunc):
             yield 0.4, _home([formula]), formula.sql, [formula]
+    unasked = tuple(kind for kind, _ in _unasked(taught))
     for value in taught.aggregates:
         home = next(iter([*value.tables, *taught.tables]))
         if conditions:
             sql = f"SELECT {value.sql} FROM {quoted(home)} WHERE {together}"
             yield 0.25, home, sql, [value, *conditions]
-        if any(formula.sql in value.sql for formula in taught.formulas):
+        # With no "total" beside it, "takings" is the sum, and not the column that is summed.
+        is_measure = isinstance(value.node, exp.Sum | exp.Avg) or value.node.find(exp.Distinct)
+        is_implied = is_measure and isinstance(value.node, unasked)
+        if is_implied or any(formula.sql in value.sql for formula in taught.formulas):
             yield 0.3, _home([value]), value.sql, [value]
 
 
