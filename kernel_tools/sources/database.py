@@ -20,6 +20,8 @@ from kernel_tools.sources.profile import (
     profile_column,
     value_type,
 )
+from kernel_tools.sources.reading.cells import any_match
+from kernel_tools.sources.reading.text import MARKERS
 from kernel_tools.sources.written_dates import DIALECTS, Layout, layout_of
 from kernel_tools.sql.dialects import fitted
 from kernel_tools.sql.dialects.spelling import quote_names
@@ -27,10 +29,10 @@ from kernel_tools.sql.dialects.templates import filled
 from kernel_tools.sql.names import literal
 from kernel_tools.words import word_set
 
-_MISSING = ("", "-", "?", "n/a", "na", "nan", "nil", "none", "null", "#n/a")
+_MISSING = ("", *MARKERS)
 SHAPES: dict[ValueType, str] = {
     "integer": r"^-?(0|[1-9]\d{0,14})$",
-    "number": r"^-?(0|[1-9]\d{0,14})?(\.\d+)?([eE][-+]\d+)?$",
+    "number": r"^-?((0|[1-9]\d{0,14})(\.\d+)?|\.\d+)([eE][-+]\d+)?$",
     "date": r"^\d{4}-\d\d-\d\d$",
     "timestamp": r"^\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?$",
 }
@@ -168,9 +170,12 @@ class DatabaseTable(Table):
         if can_parse and (layout := layout_of(name, texts, _NEARLY_ALL, conventions)):
             self._layouts[name] = layout
             return replace(stored, type="timestamp" if layout.time else "date", texts=None)
-        fitting = {kind: texts.filter(_matches(texts, shape)) for kind, shape in SHAPES.items()}
+        fitting = {
+            kind: texts.filter(pc.match_substring_regex(texts, shape))
+            for kind, shape in SHAPES.items()
+        }
         kind = max(fitting, key=lambda kind: len(fitting[kind]))
-        is_code = len(texts.filter(_matches(texts, r"^0\d+$"))) > 0
+        is_code = any_match(texts, r"0\d+")
         # A code with a letter or a dash in it is no fault, so such a column is simply text.
         is_code |= len(fitting[kind]) < len(texts) and not _CODE_NAMES.isdisjoint(readable(name))
         if is_code or not 0 < len(fitting[kind]) >= _NEARLY_ALL * len(texts):
@@ -180,10 +185,6 @@ class DatabaseTable(Table):
             return replace(stored, type=kind, texts=None)
         numbers = profile_column(name, fitting[kind].cast(pa.float64()), kind)
         return replace(numbers, filled=stored.filled, distinct=stored.distinct)
-
-
-def _matches(texts: pa.Array, pattern: str) -> pa.Array:
-    return pc.match_substring_regex(texts, pattern)
 
 
 class DatabaseSource(Source):

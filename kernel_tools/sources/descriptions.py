@@ -8,6 +8,7 @@ from kernel_tools.errors import SourceError
 from kernel_tools.sources.base import ColumnNote
 from kernel_tools.sources.reading import Conventions
 from kernel_tools.sources.reading.files import read_file
+from kernel_tools.sources.reading.packing import opening_of
 from kernel_tools.words import name_words
 
 Descriptions = dict[tuple[str, str], ColumnNote]
@@ -63,7 +64,7 @@ def _entries(file: Path) -> Iterator[tuple[str, Mapping[str, object]]]:
                 yield from ((table, entry) for entry in entries if describes_columns(entry.keys()))
         except (ValueError, AttributeError, TypeError):
             return
-    elif file.suffix == ".csv" and b"column" in file.read_bytes()[:2000].lower():
+    elif file.suffix == ".csv" and "column" in opening_of(file)[:2000].lower():
         try:
             rows = read_file(file, Conventions()).table
         except SourceError:

@@ -1,9 +1,9 @@
 """The user's open DuckDB connection as a source, with its temporary and attached tables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import cast
 
 import duckdb
 import pyarrow as pa
@@ -15,6 +15,7 @@ from kernel_tools.sources.duck import duck_error, locked_connection, select_in
 from kernel_tools.sources.duckdb_file import DuckDBTable, duckdb_tables
 from kernel_tools.sources.live import LentEngine, LiveSource, LiveTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
+from kernel_tools.sql.dialects.spelling import rename_table
 from kernel_tools.sql.lineage import cte_named
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.screen import screened
@@ -41,8 +42,7 @@ class LentDuckEngine(LentEngine):
         tree = tree.copy()
         for node in tree.find_all(exp.Table):
             if not cte_named(node) and (place := places.get(_parts(node))):
-                alias = node.args.get("alias") or exp.TableAlias(this=node.this)
-                node.replace(exp.Table(this=exp.to_identifier(place), alias=alias))
+                rename_table(node, place)
         with closing(locked_connection()) as own:
             for place, copy in zip(places.values(), copies.values(), strict=True):
                 own.register(place, copy)
@@ -50,9 +50,8 @@ class LentDuckEngine(LentEngine):
 
     def scan(self, sql: str, max_rows: int = _ALL_ROWS) -> pa.Table:
         """For SQL that code wrote, and that neither fails nor needs interrupting."""
-        if not self.in_transaction():
-            return select_in(self.connection(), sql, max_rows, self.timeout)
-        return select_in(self.connection(), sql, max_rows, None)
+        timeout = None if self.in_transaction() else self.timeout
+        return select_in(self.connection(), sql, max_rows, timeout)
 
     def try_aside(self, table: LiveTable, sql: str) -> None:
         """A view can fail, so in a transaction it is first tried where failing costs nothing."""
@@ -74,7 +73,7 @@ class LentDuckEngine(LentEngine):
         except duckdb.Error as error:
             raise duck_error(error) from error
 
-    def _copy(self, table: Table, columns: Any) -> pa.Table:
+    def _copy(self, table: Table, columns: Collection[str]) -> pa.Table:
         assert isinstance(table, LiveTable)
         names = [name for name in table.columns if name in columns] or table.columns[:1]
         sql = f"SELECT {', '.join(map(quoted, names))} FROM {table.stored_as.sql(self.dialect)}"

@@ -40,7 +40,8 @@ class DuckDBTable(DatabaseTable):
         if column not in self._stored_as_text:
             return None
         name = quoted(column)
-        return f"{name} IS NOT NULL AND TRY_{self._cast_sql(name, kind)} IS NULL"
+        # DuckDB would take 'nan' for a number, which spoils every sum.
+        return f"{name} IS NOT NULL AND ISFINITE(TRY_{self._cast_sql(name, kind)}) IS NOT TRUE"
 
 
 Kind = TypeVar("Kind", bound=DuckDBTable)

@@ -60,7 +60,7 @@ class FileSource(Source):
         self.folder = path if self.kind == "folder" else root_of(path)
         """What the paths of its documents are relative to."""
         self._engine = engine
-        self._conventions = conventions
+        self.conventions = conventions
         self._read: dict[Path, tuple[Stamp, list[FileTable] | SourceError]] = {}
         self._shelf = Shelf(self, self.folder, engine, conventions)
 
@@ -72,7 +72,7 @@ class FileSource(Source):
         errors = [read for _, read in self._read.values() if isinstance(read, SourceError)]
         if errors and self.kind != "folder":
             raise SourceError(str(errors[0]))
-        _tell_apart(found)
+        _tell_apart(found, self.folder)
         tables = [table for each in found.values() for table in each]
         shelved = self._shelf.tables(documents, beside_data=bool(tables))
         notes = (
@@ -149,7 +149,7 @@ class FileSource(Source):
                 raw.columns[key] = pa.chunked_array([run])
 
     def _table(self, name: str, parts: dict[str, Raw], stamp: Stamp) -> FileTable:
-        read = typed_table(parts, self._conventions)
+        read = typed_table(parts, self.conventions)
         data = {column: Typed(read.table[column]) for column in read.table.column_names}
         return FileTable(
             source=self,
@@ -175,14 +175,15 @@ def bare_name(path: Path) -> str:
     return Path(name).stem if path.suffix == ".zip" and is_table_file(Path(name)) else name
 
 
-def _tell_apart(found: dict[Path, list[FileTable]]) -> None:
-    """Two workbooks may each have a sheet called Summary."""
+def _tell_apart(found: dict[Path, list[FileTable]], root: Path) -> None:
+    """Two workbooks may each have a sheet called Summary, and two folders a `sales.csv`."""
     counts = Counter(table.own_name.lower() for tables in found.values() for table in tables)
     for home, tables in found.items():
+        folder = home.parent.name if root in home.parent.parents else ""
         for table in tables:
-            is_shared = counts[table.own_name.lower()] > 1 and table.own_name != bare_name(home)
-            prefix = f"{bare_name(home)}_" if is_shared else ""
-            table.stored_name = prefix + table.own_name
+            owner = folder if table.own_name == bare_name(home) else bare_name(home)
+            is_shared = owner and counts[table.own_name.lower()] > 1
+            table.stored_name = f"{owner}_{table.own_name}" if is_shared else table.own_name
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -18,6 +18,7 @@ from kernel_tools.sources.live import LiveSource, LiveTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sources.remote import RemoteTable
 from kernel_tools.sources.rows import arrow_table
+from kernel_tools.sql.dialects.spelling import rename_table
 from kernel_tools.sql.lineage import cte_named
 from kernel_tools.sql.screen import screened
 
@@ -234,8 +235,7 @@ def _reading_views(tree: exp.Query, views: dict[str, str]) -> str:
     copy = tree.copy()
     for node in copy.find_all(exp.Table):
         if not node.db and node.name in views and not cte_named(node):
-            node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
-            node.set("this", exp.to_identifier(views[node.name]))
+            rename_table(node, views[node.name])
     text = copy.sql("spark", copy=False)
     screened(text, "spark")
     return text

@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 from kernel_tools.errors import QueryTimeoutError
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sources.profile import MAX_SCANNED_ROWS
 from kernel_tools.sql.names import literal, quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
@@ -132,13 +131,9 @@ class ValueIndex:
             self._by_bag[_bag(phrase)].setdefault(column, set()).add(value)
 
 
-_indexes: WeakKeyDictionary[Table, ValueIndex] = WeakKeyDictionary()
-
-
+@once_per_table
 def values_of(table: Table) -> ValueIndex:
-    if table not in _indexes:
-        _indexes[table] = ValueIndex(table)
-    return _indexes[table]
+    return ValueIndex(table)
 
 
 def _shortened(labels: list[str]) -> Iterator[tuple[str, Words]]:

@@ -151,3 +151,20 @@ def test_sheets_of_one_name_in_a_folder(tmp_path):
     names = [table.name for table in connected("books").tables]
     assert names == ["north_Orders", "north staff", "south_Orders", "south staff"]
     assert connected("books/*.xlsx")["Orders"].profile.rows == 2
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(make_evo, tmp_path):
+    for region, amount in (("north", 1), ("south", 2)):
+        (tmp_path / "data" / region).mkdir(parents=True)
+        (tmp_path / "data" / region / "sales.csv").write_text(f"item,amount\nnail,{amount}\n")
+
+    assert make_evo(tmp_path / "data").ask("total amount of south sales").df.iat[0, 0] == 2
+
+
+def test_a_data_dictionary_saved_as_unicode_text(make_evo, tmp_path):
+    (tmp_path / "loans.csv").write_text("v7,city\n5,Oslo\n6,Lima\n")
+    (tmp_path / "data_dictionary.csv").write_text(
+        "column,description\nv7,Outstanding balance\n", encoding="utf-16"
+    )
+
+    assert make_evo(tmp_path / "loans.csv").ask("total outstanding balance").df.iat[0, 0] == 11

@@ -20,7 +20,7 @@ def word_paragraphs(data: bytes, notes: list[str]) -> list[Paragraph]:
 
     if not data.startswith(b"PK"):
         raise SourceError("it has a password, or is in the old .doc format. Save it as plain .docx")
-    packing.open_archive(io.BytesIO(data), packing.MAX_BYTES)
+    packing.open_archive(io.BytesIO(data))
     try:
         document = docx.Document(io.BytesIO(data))
         body = document.element.body

@@ -1,17 +1,13 @@
 """Files and pandas columns as correctly typed Arrow data."""
 
-from kernel_tools.sources.reading.files import FileData, is_table_file, read_file
 from kernel_tools.sources.reading.frames import arrow_column, frame_column, frame_column_names
 from kernel_tools.sources.reading.text import Conventions, Typed, type_text
 
 __all__ = [
     "Conventions",
-    "FileData",
     "Typed",
     "arrow_column",
     "frame_column",
     "frame_column_names",
-    "is_table_file",
-    "read_file",
     "type_text",
 ]

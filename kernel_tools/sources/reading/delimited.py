@@ -11,7 +11,7 @@ from kernel_tools.errors import SourceError
 from kernel_tools.sources.reading.cells import all_match, trimmed
 from kernel_tools.sources.reading.layout import Layout, find_layout
 from kernel_tools.sources.reading.names import distinct_names
-from kernel_tools.sources.reading.packing import as_utf8
+from kernel_tools.sources.reading.packing import as_text
 from kernel_tools.sources.reading.raw import Raw
 from kernel_tools.sources.reading.totals import data_rows, is_summary, next_table
 
@@ -20,7 +20,7 @@ _HEAD_BYTES = 1_000_000
 
 def read_delimited(data: bytes) -> Raw:
     notes: list[str] = []
-    table, layout = _split_cells(as_utf8(data, notes), notes)
+    table, layout = _split_cells(as_text(data, notes).encode(), notes)
     if (at := next_table(table, layout.heading.labels)) is not None:
         raise SourceError(
             f"another table starts near line {layout.lines_above + at + 1:,}. "

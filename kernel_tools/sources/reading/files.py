@@ -1,6 +1,5 @@
 """Read a data file, of any format and however it is packed, into tables."""
 
-import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,7 +13,7 @@ from kernel_tools.sources.patterns import is_clutter
 from kernel_tools.sources.reading import packing
 from kernel_tools.sources.reading.delimited import read_delimited
 from kernel_tools.sources.reading.json_records import MAX_JSON_BYTES, read_json, read_json_lines
-from kernel_tools.sources.reading.packing import open_archive, read_bytes, reading, unpacked_name
+from kernel_tools.sources.reading.packing import read_bytes, reading, unpacked_name
 from kernel_tools.sources.reading.parquet import read_parquet
 from kernel_tools.sources.reading.raw import Raw
 from kernel_tools.sources.reading.serial_dates import with_serial_dates
@@ -84,7 +83,7 @@ def _read(name: str, data: bytes) -> list[Raw]:
 
 
 def _read_archive(file: IO[bytes]) -> list[Raw]:
-    archive, room = open_archive(file, packing.MAX_BYTES), packing.MAX_BYTES
+    archive, size = packing.open_archive(file), 0
     members = [
         member.filename
         for member in archive.infolist()
@@ -98,7 +97,7 @@ def _read_archive(file: IO[bytes]) -> list[Raw]:
         with reading(name), archive.open(name) as member:
             packing.check_size(archive.getinfo(name).file_size, _limit_for(name))
             data = read_bytes(name, member, _limit_for(name))
-            packing.check_size(packing.MAX_BYTES - (room := room - len(data)), packing.MAX_BYTES)
+            packing.check_size(size := size + len(data), packing.MAX_BYTES)
             for raw in _read(name, data):
                 if len(readable) > 1:
                     raw.name = raw.name or unpacked_name(name).stem
@@ -119,12 +118,8 @@ def _limit_for(name: str) -> int:
 @lru_cache(maxsize=1 << 14)
 def _is_tab_separated(path: Path, modified: int) -> bool:
     """Excel saves tab-separated text as `.txt`, which is otherwise a document."""
-    try:
-        with path.open("rb") as file:
-            lines = io.BytesIO(file.read(20_000).replace(b"\0", b"")).readlines()
-    except OSError:
-        return False
-    tabs = [line.strip(b" \r\n").count(b"\t") for line in lines if line.strip()]
+    lines = packing.opening_of(path).splitlines()
+    tabs = [line.strip(" ").count("\t") for line in lines if line.strip()]
     usual = max(set(tabs), key=tabs.count, default=0)
-    is_indented = all(line.startswith(b"\t") for line in lines if b"\t" in line)
+    is_indented = all(line.startswith("\t") for line in lines if "\t" in line)
     return usual > 0 and tabs.count(usual) >= max(2, 0.7 * len(tabs)) and not is_indented

@@ -10,7 +10,7 @@ from kernel_tools.errors import SourceError
 from kernel_tools.sources.reading.grid import Grid, read_grid
 from kernel_tools.sources.reading.loose_values import loose_column
 from kernel_tools.sources.reading.names import distinct_names
-from kernel_tools.sources.reading.packing import as_utf8
+from kernel_tools.sources.reading.packing import as_text
 from kernel_tools.sources.reading.raw import Raw
 from kernel_tools.words import name_words, singular
 
@@ -62,7 +62,7 @@ def _noted(tables: list[Raw], notes: list[str]) -> list[Raw]:
 
 def _documents(data: bytes, notes: list[str]) -> list[Any]:
     """The values that follow one another: one in JSON, and one a line in JSON Lines."""
-    text = as_utf8(data, notes).decode()
+    text = as_text(data, notes)
     decode, documents, at = json.JSONDecoder(strict=False).raw_decode, [], 0
     try:
         while (at := _BLANK.match(text, at).end()) < len(text):  # type: ignore[union-attr]

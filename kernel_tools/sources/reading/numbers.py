@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from kernel_tools.sources.reading.cells import all_match, any_match, layouts, matches, null_where
 
 INTEGER = r"0|-?[1-9]\d{0,17}"
-_PLAIN = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d\d?)?|-?inf"
+_PLAIN = r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:[eE][-+]?\d\d?)?|[-+]?(?i:inf(?:inity)?)"
 _SHORT = 15  # characters, all of which a float keeps
 _SPACE = "[ \u00a0\u202f\u2009]"
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|SGD|HKD|KRW"
@@ -38,8 +38,8 @@ def read_numbers(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
     digits = pc.replace_substring(digits, "," if decimal == "." else ".", "")
     digits = pc.replace_substring(pc.utf8_trim(digits, "-−–+"), ",", ".")
     if any_match(digits, ".*[.eE].*"):
-        # A longer whole number would lose its last digits as a float.
-        numbers = null_where(matches(digits, r"\d{17,}"), digits).cast(pa.float64())
+        # A whole number with more digits that count would lose the last of them as a float.
+        numbers = null_where(matches(digits, r"\d{16,}[1-9]0*"), digits).cast(pa.float64())
     else:
         too_big = pc.greater(pc.utf8_lpad(digits, 19, "0"), str(2**63 - 1))
         numbers = null_where(pc.or_(too_big, matches(digits, r"\d{20,}")), digits).cast(pa.int64())

@@ -3,12 +3,11 @@
 import bz2
 import gzip
 import lzma
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import IO, Any
 
 import pyarrow as pa
@@ -26,6 +25,7 @@ _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
 _FAULTS = (OSError, EOFError, UnicodeError, NotImplementedError, pa.ArrowException)
 _PACKING_FAULTS = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _BLOCK_BYTES = 1 << 24
+_OPENING_BYTES = 20_000
 
 
 @contextmanager
@@ -56,10 +56,10 @@ def read_bytes(name: str, file: IO[bytes], limit: int) -> bytes:
     return b"".join(blocks)
 
 
-def open_archive(file: IO[bytes], limit: int) -> zipfile.ZipFile:
+def open_archive(file: IO[bytes]) -> zipfile.ZipFile:
     """zipfile reads no more of a member than its stated size, so the sum of those is a bound."""
     archive = zipfile.ZipFile(file)
-    check_size(sum(member.file_size for member in archive.infolist()), limit)
+    check_size(sum(member.file_size for member in archive.infolist()), MAX_BYTES)
     if any(member.flag_bits & 1 for member in archive.infolist()):
         raise SourceError(HAS_PASSWORD)
     return archive
@@ -73,19 +73,26 @@ def check_size(size: int, limit: int) -> None:
         )
 
 
-def as_utf8(data: bytes, notes: list[str]) -> bytes:
-    import chardet
-
-    if not data:
-        return data
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(data, encoding_era=era, max_bytes=MAX_BYTES)["encoding"]
-    if encoding is None:
+def as_text(data: bytes, notes: list[str]) -> str:
+    if (encoding := _encoding_of(data)) is None:
         raise SourceError("it holds binary data, not text")
     if not encoding.lower().startswith(("ascii", "utf")):
         notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    return data if encoding.lower() in ("ascii", "utf-8") else data.decode(encoding).encode()
+    return data.decode(encoding)
 
 
-def as_text(data: bytes, notes: list[str]) -> str:
-    return unicodedata.normalize("NFC", as_utf8(data, notes).decode())
+def opening_of(path: Path) -> str:
+    """Its first lines, to tell what kind of file it is. A fault is left for its reader to name."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(_OPENING_BYTES)
+    except OSError:
+        return ""
+    return data.decode(encoding, "ignore") if (encoding := _encoding_of(data)) else ""
+
+
+def _encoding_of(data: bytes) -> str | None:
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(data, encoding_era=era, max_bytes=MAX_BYTES)["encoding"]

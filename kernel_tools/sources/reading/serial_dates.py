@@ -9,7 +9,7 @@ from kernel_tools.sources.reading.text import Typed
 from kernel_tools.words import name_words
 
 _DATE_NAME = re.compile(
-    r"(?!.*\bto date)(.*\b(date|datum|fecha|timestamp)|.*ed (at|on)|date of .*)"
+    r"(?!.*\bto date)(.*\b(date|dt|datum|fecha|timestamp)|.*ed (at|on)|date (of .*|.*ed)|day|month)"
 )
 _FIRST_OF_1970, _FIRST_OF_2050 = 25_569, 54_789
 

@@ -70,8 +70,8 @@ _FIXES = {
     "number": 'decimal="." or decimal="," (`%evo connect ... --decimal .` or `--decimal ,`)',
     "date": "dayfirst=True or dayfirst=False (`%evo connect ... --dayfirst` or `--monthfirst`)",
 }
-_MARKERS = ["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil"]
-_MARKERS += ["\\n", "-", "--", "–", "—", "?", ".", "..", "0000-00-00", "0000-00-00 00:00:00"]
+MARKERS = ["na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil"]
+MARKERS += ["\\n", "-", "--", "–", "—", "?", ".", "..", "0000-00-00", "0000-00-00 00:00:00"]
 _BOOLEAN = "(?i:true|false)"
 _SAMPLE_ROWS = 200
 _NEARLY_ALL = 0.75
@@ -106,7 +106,7 @@ def type_table(
 
 def is_marker(cell: str) -> bool:
     """Whether the cell is a way of writing that a value is missing."""
-    return cell.lower() in _MARKERS
+    return cell.lower() in MARKERS
 
 
 def is_prose(text: pa.ChunkedArray) -> bool:
@@ -167,7 +167,7 @@ def _tidy(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if highest_byte(cells) >= 0xEF:  # Chinese and Japanese keyboards type wide digits.
         is_wide = pc.match_substring_regex(cells, "[０-９]")
         cells = pc.if_else(is_wide, pc.utf8_normalize(cells, "NFKC"), cells)
-    return null_where(pc.is_in(pc.ascii_lower(cells), pa.array(_MARKERS)), cells)
+    return null_where(pc.is_in(pc.ascii_lower(cells), pa.array(MARKERS)), cells)
 
 
 def _is_prose(sample: pa.ChunkedArray) -> bool:

@@ -20,7 +20,7 @@ def read_workbook(data: bytes) -> list[Raw]:
 
     formulas = {}
     if data.startswith(b"PK"):
-        formulas = uncomputed_formulas(packing.open_archive(io.BytesIO(data), packing.MAX_BYTES))
+        formulas = uncomputed_formulas(packing.open_archive(io.BytesIO(data)))
     elif not data.startswith(b"\xd0\xcf\x11\xe0"):
         raise SourceError(
             "it is not a workbook, whatever its name says. Open it in a spreadsheet program "

@@ -10,19 +10,20 @@ from sqlglot import exp
 from kernel_tools.sources.arrow import ArrowEngine
 from kernel_tools.sources.base import Engine, Reads
 from kernel_tools.sql.across.staging import Staging
+from kernel_tools.sql.clauses import twins_in
+from kernel_tools.sql.dialects.spelling import rename_table
 from kernel_tools.sql.guard import parse_query
 from kernel_tools.sql.lineage import Lineage, trace_lineage
-from kernel_tools.sql.names import identifier
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query, table_named
 from kernel_tools.sql.true_types import give_true_types
 
 
 def prepare_across(tree: exp.Query, lineage: Lineage, reads: Reads) -> Query:
     # Columns get their types as they are fetched. This only refuses those that cannot have one.
-    give_true_types(tree, lineage, _twins(tree, tree.copy()))
-    twins = _twins(tree, shown := tree.copy())
+    give_true_types(tree, lineage, twins_in(tree.copy(), tree))
+    twins = twins_in(shown := tree.copy(), tree)
     for node, table in lineage.tables:
-        _rename(twins[id(node)], table.name)
+        rename_table(twins[id(node)], table.name)
     for column, origin in lineage.columns:
         if column.db:
             twins[id(column)].replace(exp.column(column.this, origin.through.alias_or_name))
@@ -51,21 +52,9 @@ class Federation(Engine):
             subtotals.add_up()
         staged = {}
         for number, (node, table) in enumerate(lineage.tables, 1):
-            _rename(node, name := f"{table.name} #{number}")
+            rename_table(node, name := f"{table.name} #{number}")
             staged[name] = staging.rows[id(node)]
         return self._local.fetch_from(staged, tree.sql(self.dialect, copy=False), max_rows)
 
     def release(self) -> None:
         """The catalog releases the engines that it is made of."""
-
-
-def _twins(tree: exp.Expr, copy: exp.Expr) -> dict[int, exp.Expr]:
-    return {id(a): b for a, b in zip(tree.walk(), copy.walk(), strict=True)}
-
-
-def _rename(node: exp.Expr, name: str) -> None:
-    if name.lower() != node.name.lower() and not node.alias:
-        node.set("alias", exp.TableAlias(this=node.this.copy()))
-    node.set("this", identifier(name))
-    node.set("db", None)
-    node.set("catalog", None)

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
 from kernel_tools.sql.lineage import Lineage, cte_named
+from kernel_tools.sql.names import identifier
 
 
 def respell(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.Expr]) -> None:
@@ -46,6 +47,15 @@ def respell(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.Expr]) ->
                 same = [each for each in offered if each.lower() == name.lower()]
                 default = stored.get(name.lower(), name)
                 spell(column, "this", same[0 if is_output else -1] if same else default)
+
+
+def rename_table(node: exp.Expr, name: str) -> None:
+    """The rest of the query still knows it by its old name."""
+    if name.lower() != node.name.lower() and not node.alias:
+        node.set("alias", exp.TableAlias(this=node.this.copy()))
+    node.set("this", identifier(name))
+    node.set("db", None)
+    node.set("catalog", None)
 
 
 def quote_names(tree: exp.Expr, needs_quotes: Callable[[str], bool]) -> None:

@@ -120,6 +120,10 @@ SHAPES = [
         "order_date,sales_to_date\n45322,45322\n",
         {"order_date": [date(2024, 1, 31)], "sales_to_date": [45322]},
     ),
+    (
+        "date_shipped,paid_dt\n45322,45322\n",
+        {"date_shipped": [date(2024, 1, 31)], "paid_dt": [date(2024, 1, 31)]},
+    ),
     ("created_at,n\n45322.75,1\n", {"created_at": [datetime(2024, 1, 31, 18)], "n": [1]}),
     (
         "r,Sales,,Cost,\n,Q1,Q2,Q1,Q2\nx,1,2,3,4\n",
