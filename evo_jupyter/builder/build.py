@@ -117,7 +117,7 @@ class Builder:
         joins = [relation.join for relation in self._ontology.all(Relation) if relation.join]
         return BuildReport(
             terms=Counter(term.kind for term in self._ontology.all(Term)),
-            joins=[f"{join} ({join.cardinality.replace('_', '-')})" for join in joins],
+            joins=[f"{join} ({join.shape})" for join in joins],
             rejected=self.problems,
         )
 

@@ -94,10 +94,8 @@ def _joins(box: Toolbox, home: Table, other: Table) -> list[str] | None:
         for join in (relation.join for relation in path):
             if join is None or join.table != at:
                 break
-            pairs = zip(join.columns, join.to_columns, strict=True)
-            child, parent = quoted(join.table), quoted(join.to_table)
-            on = " AND ".join(f"{child}.{quoted(a)} = {parent}.{quoted(b)}" for a, b in pairs)
-            at, clauses = join.to_table, [*clauses, f"LEFT JOIN {parent} ON {on}"]
+            at = join.to_table
+            clauses.append(f"LEFT JOIN {quoted(at)} ON {join.sql}")
         else:
             ways.append(clauses)
     shortest = [way for way in ways if len(way) == min(map(len, ways))]

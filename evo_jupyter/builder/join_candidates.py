@@ -22,7 +22,7 @@ from evo_jupyter.builder.naming import (
 )
 from kernel_tools.abbreviations import readable
 from kernel_tools.sources.arrow import ArrowTable
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.words import Words, singulars, word_set
 
 _CUSTOMERS = frozenset({"customer", "user", "client", "buyer", "member", "subscriber"})
@@ -224,7 +224,7 @@ def _keys_for(table: Table, column: str, other: Table, grounds: Grounds) -> Iter
     """The columns of `other` that `column` could point at."""
     own = table.profile.columns[column]
     is_code = is_id(column) or bool(CODE_WORDS.intersection(_words(column)[-1:]))
-    same_name = [name for name in other.columns if _words(name) == _words(column)]
+    same_name = _columns_by_words(other).get(_words(column), [])
     # `order_id` points neither at the `line_id` beside another `order_id`, nor, if it is the
     # orders' own key, at anything that is called otherwise.
     is_own_key = is_id(column) and _thing_named(column) == singulars(entity_words(table))
@@ -240,6 +240,14 @@ def _keys_for(table: Table, column: str, other: Table, grounds: Grounds) -> Iter
             yield name
 
 
+@once_per_table
+def _columns_by_words(table: Table) -> dict[Words, list[str]]:
+    by_words: dict[Words, list[str]] = {}
+    for name in table.columns:
+        by_words.setdefault(_words(name), []).append(name)
+    return by_words
+
+
 def _identifying(table: Table) -> list[str]:
     single = [names[0] for names in (likely_key(table), label_columns(table)) if len(names) == 1]
     return [name for name in single if table.profile.columns[name].looks_unique]
@@ -247,11 +255,16 @@ def _identifying(table: Table) -> list[str]:
 
 def are_copies(a: Table, b: Table) -> bool:
     """`raw` and `clean` are two states of one table. Lookup tables merely look alike."""
-    shared = set(a.columns).intersection(b.columns)
+    shared = _column_set(a) & _column_set(b)
     if len(shared) <= 0.7 * min(len(a.columns), len(b.columns)):
         return False
     specific = [name for name in shared if _words(name) not in (("id",), ("name",))]
     return len(specific) > 1
+
+
+@once_per_table
+def _column_set(table: Table) -> frozenset[str]:
+    return frozenset(table.columns)
 
 
 @lru_cache(maxsize=1 << 16)

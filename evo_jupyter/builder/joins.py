@@ -136,7 +136,7 @@ def draft_join(draft: Draft, proven: ProvenJoin, to_binding: str) -> None:
     probed = " probed" if _sample_size(proven.candidate) else ""
     claim = f"{matched:,} of {rows:,}{probed} rows match on {join}"
     draft.evidence(entity, claim, proven.probe, proven.result, relation)
-    for own, theirs in zip(join.columns, join.to_columns, strict=True):
+    for own, theirs in join.pairs:
         draft.relation("equivalence", column_id(draft.binding, own), column_id(to_binding, theirs))
 
 

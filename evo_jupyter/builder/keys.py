@@ -1,7 +1,5 @@
 """Keys: which columns tell a table's rows apart."""
 
-from functools import lru_cache
-
 from evo_jupyter.builder.naming import (
     CODE_WORDS,
     ID_WORDS,
@@ -11,7 +9,7 @@ from evo_jupyter.builder.naming import (
     without_id,
 )
 from kernel_tools.abbreviations import readable
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
 from kernel_tools.words import Words, singulars
 
@@ -32,15 +30,12 @@ def likely_key(table: Table) -> tuple[str, ...]:
     return row_key(table) or next(unproven, ())
 
 
+@once_per_table
 def _named_like_keys(table: Table) -> list[tuple[str, ...]]:
-    own = _own_ids(entity_words(table), table.columns)
+    entity = entity_words(table)
+    own = [(name,) for name in table.columns if _is_own_id(entity, name)]
     first = [(name,) for name in table.columns[:1] if _may_be_key(name)]
     return list(filter(None, [table.primary_key, *own, *first]))
-
-
-@lru_cache(maxsize=1 << 14)
-def _own_ids(entity: Words, columns: tuple[str, ...]) -> tuple[tuple[str], ...]:
-    return tuple((name,) for name in columns if _is_own_id(entity, name))
 
 
 def _is_own_id(entity: Words, column: str) -> bool:

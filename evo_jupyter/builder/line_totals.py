@@ -20,11 +20,11 @@ _ALREADY_NAMED = frozenset({"revenue", "sales"})
 def draft_revenue(draft: Draft, proven: ProvenJoin) -> None:
     lines, header = proven.candidate.table, proven.candidate.to_table
     price, quantity = _only(lines, "price"), _only(lines, "quantity")
-    total = _only(header, "total") or _only(header, "amount")
-    said = {word for table in (lines, header) for name in table.columns for word in readable(name)}
-    if not (price and quantity and total) or "customer" not in said or len(proven.join.columns) > 1:
+    total = price and quantity and (_only(header, "total") or _only(header, "amount"))
+    if not (price and quantity and total) or len(proven.join.columns) > 1:
         return
-    if said & (_MAY_BE_VOID | _ALREADY_NAMED):
+    said = {word for table in (lines, header) for name in table.columns for word in readable(name)}
+    if "customer" not in said or said & (_MAY_BE_VOID | _ALREADY_NAMED):
         return
     amount = f"SUM({quoted(price)} * {quoted(quantity)})"
     sql = (

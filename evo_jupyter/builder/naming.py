@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from kernel_tools.abbreviations import abbreviates, expand, readable
-from kernel_tools.sources.base import ColumnNote, Table
+from kernel_tools.sources.base import ColumnNote, Table, once_per_table
 from kernel_tools.units import without_unit
 from kernel_tools.words import Words, name_words, singular, singulars, spoken, word_set, words
 
@@ -99,6 +99,7 @@ def without_id(parts: Words) -> Words:
     return tuple(word for word in parts if word not in CODE_WORDS)
 
 
+@once_per_table
 def label_columns(table: Table) -> tuple[str, ...]:
     """The columns by which people tell one row from another."""
     texts = [name for name, column in table.profile.columns.items() if column.type == "text"]

@@ -6,7 +6,7 @@ They are loaded into Kùzu from the data each time that it changes, and are neve
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary, ref
+from weakref import ref
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +15,7 @@ from kernel_tools.abbreviations import readable
 from kernel_tools.errors import QueryError
 from kernel_tools.ontology.database import GraphDatabase
 from kernel_tools.ontology.records import Join
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
 from kernel_tools.sql.run import run
@@ -126,12 +126,14 @@ def walk(
     return list({row[0]: Reached(*row) for row in reversed(rows)}.values())[::-1]
 
 
-_graphs: WeakKeyDictionary[Table, dict[tuple[object, ...], GraphDatabase]] = WeakKeyDictionary()
+@once_per_table
+def _graphs(_: Table) -> dict[tuple[object, ...], GraphDatabase]:
+    return {}
 
 
 def _loaded(edge: EdgeType, tables: dict[str, Table], max_pairs: int) -> GraphDatabase:
     used = [tables[name] for name in (edge.holder, edge.source.table, edge.target.table)]
-    known, state = _graphs.setdefault(used[0], {}), (edge, *map(ref, used))
+    known, state = _graphs(used[0]), (edge, *map(ref, used))
     if state not in known:
         for outdated in [other for other in known if other[0] == edge]:
             known.pop(outdated).close()

@@ -9,6 +9,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from kernel_tools.sql.names import quoted
+
 Origin = Literal["builder", "model", "evolution", "user"]
 TermKind = Literal["entity", "key", "measure", "dimension", "time", "metric", "filter"]
 ValueType = Literal[
@@ -129,9 +131,21 @@ class Join(BaseModel):
     total: bool = True
     """Every row of `table` finds its match."""
 
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(zip(self.columns, self.to_columns, strict=True))
+
+    @property
+    def sql(self) -> str:
+        child, parent = quoted(self.table), quoted(self.to_table)
+        return " AND ".join(f"{child}.{quoted(a)} = {parent}.{quoted(b)}" for a, b in self.pairs)
+
+    @property
+    def shape(self) -> str:
+        return self.cardinality.replace("_", "-")
+
     def __str__(self) -> str:
-        pairs = zip(self.columns, self.to_columns, strict=True)
-        return " AND ".join(f"{self.table}.{a} = {self.to_table}.{b}" for a, b in pairs)
+        return " AND ".join(f"{self.table}.{a} = {self.to_table}.{b}" for a, b in self.pairs)
 
 
 class Relation(Content):

@@ -257,6 +257,11 @@ class Ontology:
     def relations(self, term: str, kind: str | None = None) -> list[Relation]:
         return self._records(self.graph.relations(term, kind), Relation)
 
+    def keys_of(self, table: str) -> list[Constraint]:
+        entity = self.entity_of(table)
+        rules = self.attached(entity.id, Constraint) if entity else []
+        return [rule for rule in rules if rule.kind == "unique"]
+
     def joins_of(self, table: str) -> list[Relation]:
         entity = self.entity_of(table)
         return self.relations(entity.id, "association") if entity else []

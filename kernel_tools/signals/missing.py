@@ -12,7 +12,6 @@ from kernel_tools.sql.lineage import Origin
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query
 from kernel_tools.sql.run import probe
-from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.toolbox import Result, Toolbox
 from kernel_tools.words import spoken, stem, words
 
@@ -84,7 +83,7 @@ def _filters(query: Query) -> Iterator[exp.Expr]:
 
 def _are_members(box: Toolbox, shown: Origin, table: Table) -> bool:
     """People who point at a team or a manager are all on record, so "nobody" is an answer."""
-    joins = joins_of(box, [table.name])
+    joins = box.joins_of(table.name)
     return shown.column in labels_of(box, shown.table) and any(
         (j.table, j.to_table) == (shown.table.name, table.name) for j in joins
     )

@@ -110,7 +110,7 @@ class _Rewrite:
         time = _column(events.dating.column, alias)
         if join := events.dating.join:
             # Under new names, so that none of the query's own becomes ambiguous.
-            pairs = list(enumerate(zip(join.columns, join.to_columns, strict=True)))
+            pairs = list(enumerate(join.pairs))
             keys = ", ".join(f"{quoted(far)} AS evo_key{n}" for n, (_, far) in pairs)
             on = " AND ".join(
                 f"evo_key{n} = {quoted(alias)}.{quoted(own)}" for n, (own, _) in pairs

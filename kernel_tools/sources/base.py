@@ -93,8 +93,14 @@ class Table(ABC):
     """What was set aside while reading it."""
     name: str = ""
     """Unique in the catalog, which assigns it."""
-    facts: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-    """What `once_per_table` has found out."""
+    _facts: dict[Hashable, dict[Hashable, Any]] = field(
+        default_factory=dict, init=False, repr=False
+    )
+
+    @property
+    def facts(self) -> dict[Hashable, Any]:
+        """What `once_per_table` has found out. Some of it holds only under these names."""
+        return self._facts.setdefault((self.name, self.stored_name), {})
 
     def column_named(self, name: str) -> str | None:
         return self._by_lower_name.get(name.lower())
@@ -162,9 +168,10 @@ def once_per_table(
 
     @wraps(find_out)
     def known(table: Table, /, *given: Given.args, **named: Given.kwargs) -> Fact:
-        if (key := (known, *given, *named.items())) not in table.facts:
-            table.facts[key] = find_out(table, *given, **named)
-        fact: Fact = table.facts[key]
+        facts, key = table.facts, (known, *given, *named.items())
+        if key not in facts:
+            facts[key] = find_out(table, *given, **named)
+        fact: Fact = facts[key]
         return fact
 
     return known

@@ -12,7 +12,7 @@ from kernel_tools.sql.names import literal
 from kernel_tools.tools.bounds import clipped, fitting
 from kernel_tools.tools.exposure import is_private
 from kernel_tools.tools.mentions import Mention, Sense
-from kernel_tools.tools.needed_tables import joins_of, named_tables, with_connecting
+from kernel_tools.tools.needed_tables import named_tables, with_connecting
 from kernel_tools.tools.table_card import table_card
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import is_definition, join_line, term_line, value_line
@@ -92,7 +92,7 @@ def _needs_a_line(box: Toolbox, mention: Mention, sense: Sense) -> bool:
 
 def _nearby(box: Toolbox, needed: list[str], similar: list[str], most: int) -> list[str]:
     """Tables that the question may need without naming them; in a small catalog, all."""
-    joins = joins_of(box, needed)
+    joins = box.joins_of(*needed)
     neighbours = [*(join.to_table for join in joins), *(join.table for join in joins)]
     others = [table.name for table in box.built] if len(box.tables) <= most else []
     return list(dict.fromkeys([*similar[:3], *neighbours, *others]))
@@ -115,6 +115,6 @@ def _cards(
 
 def _joins(box: Toolbox, tables: list[str], room: int) -> str:
     """Those among the first tables come first."""
-    among = [join for join in joins_of(box, tables) if {join.table, join.to_table} <= set(tables)]
+    among = [join for join in box.joins_of(*tables) if {join.table, join.to_table} <= set(tables)]
     among.sort(key=lambda join: max(tables.index(join.table), tables.index(join.to_table)))
     return fitting([f"Join {join_line(join)}" for join in among], room)

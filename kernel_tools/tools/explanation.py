@@ -2,7 +2,6 @@
 
 from kernel_tools.ontology.records import Term
 from kernel_tools.tools.bounds import clipped, fitting
-from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.resolve import resolve
 from kernel_tools.tools.table_card import table_card
 from kernel_tools.tools.toolbox import Toolbox
@@ -22,7 +21,7 @@ def explain(box: Toolbox, mention: str, question: str, characters: int) -> str:
     elif term.kind == "entity":
         table = box.by_name[mapping.table]
         card = table_card(box, table, characters * 2 // 3, box.ontology.index.rank(question))
-        lines = [card, *(f"Join {join_line(join)}" for join in joins_of(box, [table.name]))]
+        lines = [card, *(f"Join {join_line(join)}" for join in box.joins_of(table.name))]
     else:
         lines = [f'"{phrase}" means {term_line(box, *box.ontology.meaning(term.id))}']
     shown = box.ontology.tool("resolve").limits["evidence"]

@@ -6,7 +6,6 @@ from sqlglot import exp
 
 from kernel_tools.sql.lineage import Lineage
 from kernel_tools.sql.query import Query
-from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.results import Hop
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import join_line
@@ -34,11 +33,9 @@ def _hop(box: Toolbox, lineage: Lineage, join: exp.Join, earlier: list[exp.Expr]
         for node, left, right in matches
         if node is start
     }
-    for proven in joins_of(box, [target]):
-        pairs = zip(proven.columns, proven.to_columns, strict=True)
-        if all(
-            {(proven.table, a.lower()), (proven.to_table, b.lower())} in equal for a, b in pairs
-        ):
+    for proven in box.joins_of(target):
+        ends = ({(proven.table, a.lower()), (proven.to_table, b.lower())} for a, b in proven.pairs)
+        if all(each in equal for each in ends):
             detail = join_line(proven)
             return Hop(source=source, relation="association", target=target, detail=detail)
     on = " AND ".join(f"{_name(lineage, node)}.{a} = {target}.{b}" for node, a, b in matches)

@@ -24,7 +24,7 @@ def named_tables(box: Toolbox, mentions: Sequence[Mention]) -> list[str]:
     ]
     for tables in sorted(holders, key=len):
         if not set(tables) & set(chosen):
-            near = {end for join in joins_of(box, chosen) for end in (join.table, join.to_table)}
+            near = {end for join in box.joins_of(*chosen) for end in (join.table, join.to_table)}
             chosen += sorted(tables, key=lambda t: (-support[t], t not in near))[:most]
     return [table for table in dict.fromkeys(chosen) if table in box.by_name]
 

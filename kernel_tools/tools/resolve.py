@@ -96,6 +96,6 @@ def former_definitions(ontology: Ontology, term: Term) -> list[str]:
 
 def _line(ontology: Ontology, relation: Relation) -> str:
     if relation.join:
-        return f"{relation.join} ({relation.join.cardinality.replace('_', '-')})"
+        return f"{relation.join} ({relation.join.shape})"
     source, target = (ontology.meaning(key)[0].name for key in (relation.source, relation.target))
     return f"{source} —{relation.kind}→ {target}"

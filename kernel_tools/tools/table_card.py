@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping as Lookup
 
-from kernel_tools.ontology.records import Constraint
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import quoted
 from kernel_tools.tools.additions import additions
@@ -50,7 +49,7 @@ def _heading(box: Toolbox, table: Table) -> tuple[str, set[str]]:
     entity = box.ontology.entity_of(table.name)
     if entity is None:
         return f"Table {quoted(table.name)}", set()
-    unique = [c for c in box.ontology.attached(entity.id, Constraint) if c.kind == "unique"]
+    unique = box.ontology.keys_of(table.name)
     keys = {*box.ontology.meaning(entity.id)[1].columns, *(c for u in unique for c in u.columns)}
     for relation in box.ontology.joins_of(table.name):
         if join := relation.join:

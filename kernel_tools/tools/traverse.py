@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from kernel_tools.errors import QueryError
 from kernel_tools.ontology.instances import EdgeType, End, Reached, edge_list, edge_types, walk
-from kernel_tools.ontology.records import Constraint
 from kernel_tools.signals.events import labels_of
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import literal, quoted
@@ -12,7 +11,6 @@ from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
 from kernel_tools.sql.run import run
 from kernel_tools.tools.bounds import clipped, fitting
 from kernel_tools.tools.exposure import is_private
-from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.results import Hop
 from kernel_tools.tools.tool import Lookup, Text
 from kernel_tools.tools.toolbox import Toolbox
@@ -36,7 +34,7 @@ class Walk:
 
 def edges_of(box: Toolbox) -> list[EdgeType]:
     keys = {table.name: key for table in box.built if (key := _key_of(box, table))}
-    joins = joins_of(box, [table.name for table in box.built])
+    joins = box.joins_of(*(table.name for table in box.built))
     unjoined = (table for table in box.built if all(join.table != table.name for join in joins))
     return edge_types(joins, keys) + [edge for table in unjoined if (edge := edge_list(table))]
 
@@ -88,9 +86,8 @@ def _rows(box: Toolbox, edge: EdgeType, end: End, where: str, hide: bool) -> dic
 
 
 def _key_of(box: Toolbox, table: Table) -> str | None:
-    entity = box.ontology.entity_of(table.name)
-    rules = box.ontology.attached(entity.id, Constraint) if entity else []
-    return next((r.columns[0] for r in rules if r.kind == "unique" and len(r.columns) == 1), None)
+    keys = (rule.columns for rule in box.ontology.keys_of(table.name))
+    return next((key[0] for key in keys if len(key) == 1), None)
 
 
 class Traverse(Lookup):

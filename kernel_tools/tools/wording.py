@@ -50,11 +50,8 @@ def value_line(box: Toolbox, phrase: str, of: Mapping, values: Sequence[str], qu
 
 
 def join_line(join: Join) -> str:
-    pairs = zip(join.columns, join.to_columns, strict=True)
-    child, parent = quoted(join.table), quoted(join.to_table)
-    on = " AND ".join(f"{child}.{quoted(a)} = {parent}.{quoted(b)}" for a, b in pairs)
     gaps = "" if join.total else ", some rows have no match"
-    return f"{on} ({join.cardinality.replace('_', '-')}{gaps})"
+    return f"{join.sql} ({join.shape}{gaps})"
 
 
 def rules(box: Toolbox, term: Term) -> list[str]:
