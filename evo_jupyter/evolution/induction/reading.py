@@ -106,7 +106,7 @@ class TaughtQuery:
     @cached_property
     def formulas(self) -> list[Expression]:
         """Values that are computed from a row, and are not just a column."""
-        arithmetic = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Case)
+        arithmetic = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Pow, exp.Case)
         nodes = (
             n for n in self.query.tree.find_all(*arithmetic) if not n.find_ancestor(*arithmetic)
         )
