@@ -15,6 +15,7 @@ from evo_jupyter.cli_setup import (
     Setup,
     connected,
     data_options,
+    for_a_shell,
     model_options,
     text_and_sources,
 )
@@ -72,6 +73,7 @@ def ask(
 
     with connected(paths, setup) as evo:
         answer = evo.ask(question, fresh, on=on)
+    answer.next_steps = [for_a_shell(step) for step in answer.next_steps]
 
     from evo_jupyter.view import answer_text
     from evo_jupyter.view.export import answer_json

@@ -111,3 +111,10 @@ def text_and_sources(words: Sequence[str], named: Sequence[str] = ()) -> tuple[s
     if not sources and not named:
         raise click.UsageError("Name a source: a file or folder that exists, or a database URL.")
     return "".join(others).strip(), [*sources, *named]
+
+
+def for_a_shell(advice: str) -> str:
+    """Advice that names magics, as a shell can follow it."""
+    advice = advice.replace("`%evo model NAME`", "`--model NAME`")
+    advice = advice.replace("`%evo evolve`", "`evo-jupyter evolve`")
+    return f"In a notebook: {advice}" if "%evo" in advice else advice

@@ -132,3 +132,8 @@ def test_the_numbers_default_as_they_do_in_python(command):
     given = inspect.signature(getattr(Evo, command)).parameters
     numbers = {p.name: p.default for p in main.commands[command].params if p.metavar == "N"}
     assert numbers == {name: p.default for name, p in given.items() if type(p.default) is int}
+
+
+def test_advice_is_for_a_shell(ask):
+    said = ask("How much did we splurge?", "orders.csv").stdout
+    assert "`--model NAME`" in said and "%evo model" not in said
