@@ -7,11 +7,10 @@ Each literal is looked up in its whole column, so values that never occur togeth
 
 import re
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from sqlglot import exp
 
-from kernel_tools.sources.base import Table
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sources.values import values_of
 from kernel_tools.sql.checks.comparisons import Comparison, Operand, comparisons, written_value
 from kernel_tools.sql.checks.fault import Fault
@@ -23,7 +22,6 @@ from kernel_tools.sql.names import identifier
 from kernel_tools.words import fold, stem, words
 
 _ISO = re.compile(r"\d{4}-\d\d")
-_matches: WeakKeyDictionary[Table, dict[str, bool]] = WeakKeyDictionary()
 
 
 def absent_literal(inspection: Inspection) -> Iterator[Fault]:
@@ -101,8 +99,14 @@ def _any_row(inspection: Inspection, comparison: Comparison, test: type[exp.Expr
     return False
 
 
+@once_per_table
+def _matches(table: Table) -> dict[str, bool]:
+    """Whether each condition that was tried holds for some row."""
+    return {}
+
+
 def _matches_a_row(inspection: Inspection, operand: Operand, condition: exp.Expr) -> bool:
-    known, key = _matches.setdefault(operand.table, {}), condition.sql()
+    known, key = _matches(operand.table), condition.sql()
     if key not in known:
         rows = exp.select(exp.alias_(exp.true(), "found")).from_(
             exp.Table(this=identifier(operand.table.name))

@@ -12,7 +12,6 @@ from kernel_tools.sql.checks.fault import Fault
 from kernel_tools.sql.checks.inspection import Inspection
 from kernel_tools.sql.flow import Relation
 from kernel_tools.sql.rows import Rows
-from kernel_tools.tools.needed_tables import joins_of
 
 
 def missing_join(inspection: Inspection) -> Iterator[Fault]:
@@ -35,7 +34,7 @@ def _related(inspection: Inspection, islands: list[list[Relation]]) -> list[str]
     """Two tables that have a proven join, which a filter on one of them cannot stand in for."""
     for one, other in permutations(islands, 2):
         own, others = ({leaf.name for leaf in side if leaf.table} for side in (one, other))
-        for join in joins_of(inspection.box, sorted(own - others)):
+        for join in inspection.box.joins_of(*sorted(own - others)):
             if join.table in own - others and join.to_table in others - own:
                 return [join.table, join.to_table]
     return []
