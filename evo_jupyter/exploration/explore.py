@@ -39,6 +39,7 @@ def explore(
     for subset in list(subsets.values())[:_MAX_SUBSETS]:
         if search.has_time():
             search.screen(subset)
+    search.drill()
 
     made = Exploration(question=text, status="answered", text="", model=settings.name)
     if not (search.tests or search.was_cut_short):

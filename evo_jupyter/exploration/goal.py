@@ -7,13 +7,14 @@ from evo_jupyter.exploration.results import Kind
 from evo_jupyter.exploration.sample import FEWEST_ROWS
 from evo_jupyter.planner.periods import Period, periods_at
 from evo_jupyter.planner.tokens import tokenize
+from kernel_tools.abbreviations import readable
 from kernel_tools.signals.events import dating_of, is_lookup
 from kernel_tools.signals.supersession.retired import retired_unasked
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.tools.mentions import Mention, Sense, find_mentions
 from kernel_tools.tools.toolbox import Toolbox
-from kernel_tools.words import word_set, words
+from kernel_tools.words import singular, singulars, word_set, words
 
 _ASKS_FOR: dict[tuple[Kind, ...], str] = {
     ("trend", "departure"): r"\b(trend|over time|grow|increas|decreas|declin|ris(e|ing)|fall"
@@ -35,6 +36,7 @@ _GENERAL = word_set(
     " show tell explore analyse analyze look about data dataset table tables this these that here"
     " patterns insights findings summarise summarize should know with from going please give some"
 )
+_VAGUE = word_set("time times number count value total id year month day in to of by at")
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Goal:
     """Each kind of pattern that is asked for, with the word that asks."""
     duration_words: str
     period: Period | None
+    name_parts: dict[tuple[str, str], str]
+    """The tables and columns of which a word names a part, as "delays" does of `dep_delay`."""
 
     @property
     def senses(self) -> list[Sense]:
@@ -52,7 +56,8 @@ class Goal:
 
     @property
     def steering_words(self) -> list[str]:
-        said = [*(each.text for each in self.mentions), *self.kinds.values(), self.duration_words]
+        said = [*(each.text for each in self.mentions), *self.name_parts.values()]
+        said += [*self.kinds.values(), self.duration_words]
         return list(dict.fromkeys(filter(None, said)))
 
     @property
@@ -60,12 +65,12 @@ class Goal:
         """It seems to be about something in particular, and that is not in the data."""
         steering = {word for phrase in self.steering_words for word in words(phrase)}
         particular = set(words(self.text)) - steering - _GENERAL
-        is_steered = self.mentions or self.period or self.duration_words
+        is_steered = self.mentions or self.name_parts or self.period or self.duration_words
         return not is_steered and any(len(word) > 3 for word in particular)
 
     def names(self, table: str, columns: tuple[str, ...]) -> bool:
         """It names these columns, or a value of them."""
-        return any(
+        return any((table, column) in self.name_parts for column in columns) or any(
             sense.mapping.table == table
             and sense.term.kind != "entity"
             and not set(columns).isdisjoint(sense.mapping.columns)
@@ -82,7 +87,12 @@ def read_goal(box: Toolbox, text: str) -> Goal:
     }
     how_long = _ASKS_HOW_LONG.search(text)
     mentions = find_mentions(box, text)
-    return Goal(text, mentions, kinds, how_long[0] if how_long else "", _period(box, text))
+    parts = _name_parts(box, text, mentions)
+    is_duration = how_long and not any(
+        word.startswith(how_long[0].lower()) for word in parts.values()
+    )
+    duration_words = how_long[0] if how_long and is_duration else ""
+    return Goal(text, mentions, kinds, duration_words, _period(box, text), parts)
 
 
 def tables_for(box: Toolbox, goal: Goal) -> list[Table]:
@@ -91,7 +101,7 @@ def tables_for(box: Toolbox, goal: Goal) -> list[Table]:
     tables = [t for t in box.tables if t not in retired and not isinstance(t, DocumentTable)]
     named = {sense.mapping.table for sense in goal.senses if sense.term.kind == "entity"}
     measured = {s.mapping.table for s in goal.senses if s.term.kind in ("measure", "metric")}
-    wanted = named | measured
+    wanted = named | measured | {table for table, _ in goal.name_parts}
     built = [table for table in tables if box.ontology.entity_of(table.name)]
     touched = {sense.mapping.table for sense in goal.senses}
 
@@ -108,6 +118,19 @@ def tables_for(box: Toolbox, goal: Goal) -> list[Table]:
     ranked = sorted(chosen, key=lambda table: (promise(table), table.profile.rows), reverse=True)
     # A large catalog is built only as far as the goal's words reach.
     return ranked or tables
+
+
+def _name_parts(box: Toolbox, text: str, mentions: list[Mention]) -> dict[tuple[str, str], str]:
+    """Only measures, by the last word of their name, which says what they are."""
+    placed = {word for mention in mentions for word in words(mention.text)}
+    loose = {singular(word): word for word in words(text) if word not in placed | _GENERAL | _VAGUE}
+    return {
+        (table.name, column): loose[last]
+        for table in box.built
+        for column in table.columns
+        for last in singulars(readable(column)[-1:])
+        if last in loose and table.profile.columns[column].numeric
+    }
 
 
 def _period(box: Toolbox, text: str) -> Period | None:

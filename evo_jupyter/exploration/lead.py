@@ -1,7 +1,7 @@
 """A pattern that a sample shows, before it is weighed against chance and looked up in full."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -9,6 +9,8 @@ from evo_jupyter.charts.request import ChartRequest
 from evo_jupyter.exploration.results import Kind
 from evo_jupyter.exploration.statistics import Mask
 from evo_jupyter.exploration.subject import Facet, Label, Subject
+
+_FEWEST_TO_LOOK_INSIDE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,14 @@ class Lead:
         """It holds no value of the data."""
         names = " and ".join(facet.name for facet in self.facets) or "their number"
         return f"{self.kind.capitalize()} in {self.subject.noun}: {names}"
+
+    def group(self) -> Subject | None:
+        """The rows that it is about, if they are one value's, and enough to look inside."""
+        is_enough = self.rows is not None and self.rows.sum() >= _FEWEST_TO_LOOK_INSIDE
+        if self.subject.subset or self.kind == "wording" or not is_enough:
+            return None
+        label = self.labels[0]
+        return replace(self.subject.within(self.facets[-1], [label], label), is_drilled=True)
 
 
 def figure(number: float) -> str:

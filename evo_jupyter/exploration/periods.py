@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,6 +41,12 @@ class Calendar:
         """How many periods at each end are compared."""
         return round(len(self.periods) / 3)
 
+    @property
+    def stretch(self) -> str:
+        """A third of the periods, in words."""
+        has_gaps = any(a.end != b.start for a, b in pairwise(self.periods))
+        return f"{self.third} {'recorded ' * has_gaps}{self.unit}s"
+
     def name(self, place: int) -> str:
         start = self.periods[place].start
         label = time_label(datetime(start.year, start.month, start.day), self.unit)
@@ -64,6 +71,9 @@ def calendar_of(timeline: Timeline, time: str, within: Period, today: date) -> C
         for period in periods
         if _days(period & covered) >= _NEARLY_WHOLE * _days(period) and period & within == period
     ]
+    # Figures that are taken every fifth year do not fall to nothing in between.
+    if unit == timeline.grain != "day":
+        whole = list(filter(timeline.has_records_in, whole))
     if len(whole) < FEWEST_PERIODS:
         return None
     start = f"CAST(DATE_TRUNC('{unit}', {time}) AS DATE)" if timeline.storage == "day" else time

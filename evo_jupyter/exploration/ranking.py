@@ -12,6 +12,7 @@ CHANCE_OF_ANY_FALSE_FINDING = 0.005
 _WANTED_FACET, _WANTED_VALUE, _WANTED_KIND = 2.0, 1.6, 1.5
 _SAME_KIND, _SAME_FACET = 0.7, 0.8
 _STRONGER = 1.2
+_DRILLED, _ASIDE = 0.6, 0.5
 _SAME_ROWS = 0.75
 _FROM_OUTSIDE = {"trend": "departure", "spike": "spike", "imbalance": "concentration"}
 
@@ -40,11 +41,18 @@ def in_order(leads: Sequence[Lead], goal: Goal) -> Iterator[Lead]:
 
 def _relevance(lead: Lead, goal: Goal) -> float:
     named = {value.lower() for sense in goal.senses for value in sense.values}
-    has_value = lead.subject.subset or any(str(label).lower() in named for label in lead.labels)
+    is_named = lead.subject.subset and not lead.subject.is_drilled
+    has_value = is_named or any(str(label).lower() in named for label in lead.labels)
     roles = {facet.role for facet in lead.facets if facet.is_wanted or facet.is_proposed}
+    # Whoever names a measure is asking about it, and not about the rest of the table.
+    is_aside = "measure" not in roles and any(
+        facet.is_wanted and facet.role == "measure" for facet in lead.subject.facets
+    )
     return (
         _WANTED_FACET ** len(roles)
         * (_WANTED_VALUE if has_value else 1)
+        * (_ASIDE if is_aside else 1)
+        * (_DRILLED if lead.subject.is_drilled else 1)
         * (_WANTED_KIND if lead.kind in goal.kinds else 1)
     )
 
@@ -76,6 +84,8 @@ def _repeats(lead: Lead, shown: Lead) -> bool:
 def _is_true_of_all(inner: Lead, outer: Lead) -> bool:
     """What is found within a subset is often found in the whole table too, and no weaker."""
     is_within = inner.subject.subset and not outer.subject.subset
+    if is_within and inner.subject.is_drilled:
+        return _gist(inner)[:-1] == _gist(outer)[:-1] and inner.effect < _STRONGER**3 * outer.effect
     is_alike = bool(is_within) and _gist(inner) == _gist(outer)
     return is_alike and inner.effect < _STRONGER * outer.effect
 

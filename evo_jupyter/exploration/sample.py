@@ -60,6 +60,10 @@ class Dimension:
     def counts(self) -> Floats:
         return tally(self.codes, len(self.labels))
 
+    def reach(self, code: int) -> float:
+        """From 0 to 1. Of two equal effects, the one that touches more rows matters more."""
+        return float(min(1, 8 * self.counts[code] / self.counts.sum()) ** 0.3)
+
     def groups(self, smallest: float, most: int) -> Iterator[int]:
         """The largest groups, where both they and the rest are large enough to compare."""
         for code in np.argsort(-self.counts, kind="stable")[:most]:
@@ -80,6 +84,17 @@ class Sample:
     texts: dict[Facet, "pd.Series[str]"] = field(default_factory=dict)
     tests: Counter[str] = field(default_factory=Counter)
     """How many were made of each kind, which is what a pattern's chance is weighed against."""
+
+    @cached_property
+    def dimensions_over_time(self) -> list[Dimension]:
+        """Without those that only restate the period, such as the number of the month."""
+        periods = len(np.unique(self.periods))
+
+        def restates(dimension: Dimension) -> bool:
+            pairs = np.unique(self.periods * (len(dimension.labels) + 1) + dimension.codes)
+            return len(pairs) == periods
+
+        return [each for each in self.dimensions if not restates(each)]
 
 
 def tally(codes: Codes, size: int, values: Floats | None = None) -> Floats:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from time import perf_counter
 
 import numpy as np
@@ -13,7 +14,7 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.answering import checked_answer
 from evo_jupyter.exploration.goal import Goal
 from evo_jupyter.exploration.lead import Lead
-from evo_jupyter.exploration.patterns import PATTERNS
+from evo_jupyter.exploration.patterns import PATTERNS, WITHIN_A_GROUP
 from evo_jupyter.exploration.ranking import beyond_chance, in_order
 from evo_jupyter.exploration.results import Finding
 from evo_jupyter.exploration.sample import FEWEST_ROWS, Sample, sample_of
@@ -26,6 +27,7 @@ from kernel_tools.tools.hops import hops_of
 from kernel_tools.tools.toolbox import Toolbox
 
 MAX_FINDINGS = 30
+_MAX_DRILLED = 3
 # The rest of the time is kept for the findings' own queries.
 _FOR_SCREENING = 0.7
 
@@ -86,7 +88,8 @@ class Search:
         sample = sample_of(subject, self._run)
         self.samples.append(sample)
         batch = self._batches[-1]
-        for pattern in PATTERNS if sample.size >= FEWEST_ROWS else ():
+        patterns = WITHIN_A_GROUP if subject.is_drilled else PATTERNS
+        for pattern in patterns if sample.size >= FEWEST_ROWS else ():
             batch.leads += (
                 lead
                 for lead in pattern(sample)
@@ -95,6 +98,18 @@ class Search:
             if not self.has_time():
                 break
         batch.tests += sample.tests
+
+    def drill(self) -> None:
+        """Look inside the groups that stand out most: a pattern may hold in only one of them."""
+        groups: dict[tuple[object, str], Subject] = {}
+        screened = {(sample.subject.table, sample.subject.subset) for sample in self.samples}
+        for lead in islice(in_order(self.leads, self.goal), self._budget.findings):
+            if (group := lead.group()) and (group.table, group.subset) not in screened:
+                groups[group.table, group.subset] = group
+        self.start_batch()
+        for group in list(groups.values())[:_MAX_DRILLED]:
+            if self.has_time():
+                self.screen(group)
 
     def findings(self) -> list[Finding]:
         found = self._borne_out()

@@ -47,6 +47,11 @@ class Levels:
     def each(self) -> Floats:
         return means(self.totals, self.sizes)
 
+    def by_size(self) -> "Levels":
+        """The periods that have rows, from the quietest to the busiest."""
+        order = np.argsort(self.sizes, kind="stable")[np.count_nonzero(self.sizes == 0) :]
+        return Levels(self.totals[order], self.sizes[order])
+
     def ends(self, periods: int) -> tuple[float, float]:
         """Over the first so many periods, and over the last."""
         parts = (slice(periods), slice(-periods, None))
@@ -68,7 +73,7 @@ class Series:
     @property
     def dimensions(self) -> list[Dimension]:
         """Those by which it can be split."""
-        every = self.sample.dimensions
+        every = self.sample.dimensions_over_time
         return [each for each in every if all(map(each.facet.is_apart_from, self.facets))]
 
     @property
@@ -144,9 +149,8 @@ class Series:
 
     def movement(self, levels: Levels) -> str:
         first, last = levels.ends(self.calendar.third)
-        stretch = f"{self.calendar.third} {self.calendar.unit}s"
         return (
-            f"from {figure(first)} in the first {stretch} "
+            f"from {figure(first)} in the first {self.calendar.stretch} "
             f"to {figure(last)} in the last {self.calendar.third}"
         )
 

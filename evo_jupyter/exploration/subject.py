@@ -66,9 +66,16 @@ class Subject:
     """The goal's period, if the rows are limited to it."""
     subset: str = ""
     """Which of the table's rows these are, where the goal or a model has narrowed them."""
+    is_drilled: bool = False
+    """Nobody named the subset: it is a group that stood out."""
 
     def narrowed(self, condition: str, subset: str) -> "Subject":
         return replace(self, conditions=(*self.conditions, condition), subset=subset)
+
+    def within(self, facet: Facet, labels: Iterable[Label], name: Label) -> "Subject":
+        condition = f"({' OR '.join(map(facet.equals, labels))})"
+        narrowed = self.narrowed(condition, facet.having(name))
+        return replace(narrowed, joins=(*self.joins, *facet.joins))
 
     def select(
         self,

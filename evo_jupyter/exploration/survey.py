@@ -25,7 +25,7 @@ from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare
 from kernel_tools.tools.exposure import is_private
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import parsed
-from kernel_tools.words import plural, spoken, word_set
+from kernel_tools.words import name_words, plural, singulars, spoken, word_set
 
 MOST = {"measure": 12, "dimension": 16, "text": 2}
 _MAX_TIMES = 4
@@ -59,7 +59,7 @@ def subject_of(box: Toolbox, table: Table, goal: Goal) -> Subject:
     names = labels_of(box, table)[-1:] or row_key(table)[:1]
     subject = Subject(
         table,
-        _noun(entity.name if entity else ""),
+        _noun(entity.name if entity else "", table),
         tuple(facets),
         row_name=names[0] if names else None,
         conditions=tuple(filter(None, required)),
@@ -77,19 +77,20 @@ def named_subsets(subject: Subject, goal: Goal) -> Iterator[Subject]:
         if facet and facet.role == "dimension" and sense.values:
             is_folded = facet.sql.startswith("LOWER(")
             values = dict.fromkeys(v.strip().lower() if is_folded else v for v in sense.values)
-            condition = f"({' OR '.join(map(facet.equals, values))})"
-            narrowed = subject.narrowed(condition, facet.having(sense.values[0]))
-            yield replace(narrowed, joins=(*subject.joins, *facet.joins))
+            yield subject.within(facet, values, sense.values[0])
 
 
 def column_sql(table: Table, column: str) -> str:
     return f"{quoted(table.name)}.{quoted(column)}"
 
 
-def _noun(entity: str) -> str:
-    """A frame called `df` or `export_3` does not say what its rows are."""
+def _noun(entity: str, table: Table) -> str:
+    """A frame called `df`, `export_3` or `weather` does not say what its rows are."""
     is_a_word = len(entity) > 2 and entity.isascii() and entity.replace(" ", "").isalpha()
-    return plural(entity) if is_a_word and entity not in _CONTAINERS else "rows"
+    is_plural = name_words(table.name)[-1:] != singulars(name_words(table.name))[-1:]
+    has_ids = any(name_words(name) in (("id",), (*entity.split(), "id")) for name in table.columns)
+    is_a_thing = is_a_word and entity not in _CONTAINERS and (is_plural or has_ids)
+    return plural(entity) if is_a_thing else "rows"
 
 
 def _unreadable(box: Toolbox, columns: Iterable[tuple[str, str]]) -> str:

@@ -29,6 +29,8 @@ PLANTED = [
     (plant.one_slow_site, "difference", "for site Oslo"),
     (plant.one_queue_at_one_site, "concentration", "with queue Login"),
     (plant.dear_tickets_take_long, "correlation", "is higher where"),
+    (plant.dear_when_busy, "correlation", "when the number of tickets is higher"),
+    (plant.dear_with_one_word, "wording", "for summary containing “loud”"),
     (plant.cost_follows_parts, "correlation", "is higher where"),
 ]
 
@@ -113,6 +115,30 @@ def test_a_joined_table_gives_dimensions_and_its_own_chance_gives_no_findings(ma
 
     assert {each.kind for each in findings} == {"difference"}
     assert "for zone West" in findings[0].text and findings[0].path
+
+
+def test_a_pattern_that_holds_only_within_a_group_that_stands_out(make_evo):
+    frame = plant.one_large_queue(tickets())
+    is_inside, is_at_oslo = frame["queue"] == "Devices", frame["site"] == "Oslo"
+    frame["cost"] += is_at_oslo * (is_inside * 80 - 50)
+    told = [each.text for each in make_evo(tickets=frame).explore().findings]
+    own = frame["cost"][is_inside & is_at_oslo].mean()
+    start = f"Among tickets with queue Devices, average cost is {own:.0f} for site Oslo"
+    assert any(text.startswith(start) for text in told)
+
+
+def test_neither_the_years_between_censuses_nor_a_month_column_make_a_spike(make_evo):
+    census = pd.DataFrame({"year": [*range(1950, 2010, 5)] * 20, "size": [*range(12)] * 20})
+    [finding] = make_evo(census=census).explore().findings
+    assert finding.text.endswith("from 1.5 in the first 4 recorded years to 9.5 in the last 4.")
+    frame = tickets().assign(month=lambda all: all["opened_at"].dt.strftime("%b"))
+    assert make_evo(tickets=frame).explore().findings == []
+
+
+def test_a_word_of_a_measures_name_steers(make_evo):
+    frame = mixed().rename(columns={"cost": "repair_outlay"})
+    made = make_evo(tickets=frame).explore("What is behind the outlays?")
+    assert made.findings[0].kind == "trend" and "“outlays”" in made.reading
 
 
 def test_a_superseded_table_is_not_explored(make_evo):

@@ -76,5 +76,17 @@ def dear_tickets_take_long(frame):
     return frame.assign(closed_at=frame["opened_at"] + pd.to_timedelta(frame["cost"].round(), "h"))
 
 
+def dear_when_busy(frame):
+    months = frame["opened_at"].dt.month
+    frame = frame.assign(cost=frame["cost"] + 40 * (months % 2))
+    return frame[(months % 2 == 1) | (frame["ticket_id"] % 3 == 0)]
+
+
+def dear_with_one_word(frame):
+    faults = np.array(["the screen is blank", "the fan is loud", "the cable is loose"])
+    is_fan = frame["ticket_id"] % 3 == 1
+    return frame.assign(summary=faults[frame["ticket_id"] % 3], cost=frame["cost"] + 50 * is_fan)
+
+
 def cost_follows_parts(frame):
     return frame.assign(cost=frame["cost"] + 5 * frame["parts"])

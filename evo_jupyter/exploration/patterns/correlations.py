@@ -43,6 +43,7 @@ def correlations(sample: Sample) -> Iterator[Lead]:
                 partial(_sql, sample.subject, x, y),
                 partial(_tell, sample.subject, x, y, strength),
                 ChartRequest(kind="scatter"),
+                notes=("Each dot is the average of a fifth of the rows, which scatter more.",),
             )
 
 

@@ -38,7 +38,8 @@ def _departing(series: Series, dimension: Dimension) -> Iterator[Lead]:
                 series.sample.subject,
                 (*series.facets, dimension.facet),
                 chance_of(z),
-                min(1, abs(own - rest) * (1 if abs(own) > abs(rest) else 0.5)) ** 0.5,
+                min(1, abs(own - rest) * (1 if abs(own) > abs(rest) else 0.5)) ** 0.5
+                * dimension.reach(code),
                 partial(series.sql, (dimension.facet, label)),
                 partial(_tell, series, dimension.facet.having(label), z),
                 series.chart(label),

@@ -43,15 +43,13 @@ class _Comparison:
     words: Callable[[str, float, float], str]
 
     def lead(self, kind: Kind, chance: float, effect: float) -> Lead:
-        label, counts = self.dimension.labels[self.code], self.dimension.counts
-        # Of two equal effects, the one that touches more rows matters more.
-        reach = min(1, 8 * counts[self.code] / counts.sum()) ** 0.3
+        label = self.dimension.labels[self.code]
         return Lead(
             kind,
             self.subject,
             (self.value, self.dimension.facet),
             chance,
-            min(1, effect) * reach,
+            min(1, effect) * self.dimension.reach(self.code),
             self._sql,
             self._tell,
             ChartRequest(measure=heading(self.heading), highlight=str(label)),
@@ -86,21 +84,23 @@ def differences(sample: Sample) -> Iterator[Lead]:
     for measure in sample.measures:
         for dimension in sample.dimensions:
             if measure.facet.is_apart_from(dimension.facet):
-                yield from _difference(sample, measure, dimension)
+                yield from difference(sample, measure, dimension)
 
 
-def _difference(sample: Sample, measure: Measure, dimension: Dimension) -> Iterator[Lead]:
+def difference(
+    sample: Sample, measure: Measure, dimension: Dimension, kind: Kind = "difference"
+) -> Iterator[Lead]:
     codes, size = np.where(measure.known, dimension.codes, -1), len(dimension.labels)
     counts, totals, scores = (tally(codes, size, v) for v in (None, *measure.summands[:2]))
     others = counts.sum() - counts
     are_tested = np.minimum(counts, others) >= measure.fewest
-    sample.tests["difference"] += int(are_tested.sum())
+    sample.tests[kind] += int(are_tested.sum())
     if not are_tested.any():
         return
     shifts = means(scores, counts) - means(scores.sum() - scores, others)
     z = np.where(are_tested, shifts * np.sqrt(counts * others / counts.sum()), 0)
-    # Of two groups, each departs as far as the other. The higher one is named.
-    code = int(np.argmax(np.abs(z) + 1e-3 * z))
+    # Of two groups, each departs as far as the other. The higher one is named, or the word.
+    code = 0 if kind == "wording" else int(np.argmax(np.abs(z) + 1e-3 * z))
     change = relative_change(
         (totals.sum() - totals[code]) / others[code], totals[code] / counts[code]
     )
@@ -116,7 +116,7 @@ def _difference(sample: Sample, measure: Measure, dimension: Dimension) -> Itera
         sample.subject, dimension, code, measure.facet, f"average {name}", change, words
     )
     effect = math.sqrt(min(1, shift / 1.5) * max(abs(change), 0.3))
-    yield comparison.lead("difference", chance_of(z[code]), effect)
+    yield comparison.lead(kind, chance_of(z[code]), effect)
 
 
 def concentrations(sample: Sample) -> Iterator[Lead]:

@@ -33,7 +33,8 @@ def spikes(sample: Sample) -> Iterator[Lead]:
             for code, own, others in series.groups(dimension, SMALLEST_GROUP):
                 group = (dimension.facet, dimension.labels[code])
                 if lead := _spike(series, own, 1, group, others):
-                    yield replace(lead, rows=dimension.codes == code)
+                    effect = lead.effect * dimension.reach(code)
+                    yield replace(lead, rows=dimension.codes == code, effect=effect)
 
 
 def _spike(

@@ -1,16 +1,19 @@
-"""The words that set a dominant group's free text apart, which often say what it is about."""
+"""Words of free text: those that set a dominant group apart, and those that go with a measure."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from evo_jupyter.charts.request import ChartRequest
 from evo_jupyter.exploration.lead import Lead, percent
+from evo_jupyter.exploration.patterns.differences import difference
 from evo_jupyter.exploration.patterns.imbalances import dominant
-from evo_jupyter.exploration.sample import SMALLEST_GROUP, Sample
+from evo_jupyter.exploration.sample import SMALLEST_GROUP, Dimension, Sample
 from evo_jupyter.exploration.statistics import chance_of_table
 from evo_jupyter.exploration.subject import Facet, Label, Subject
 from kernel_tools.sql.names import literal
@@ -20,6 +23,7 @@ _WORD = re.compile(r"[^\W_]{4,30}")
 _CHARACTERS_READ = 500
 _ROWS_READ = 5000
 _MOST_WORDS = 4
+_MOST_KEYWORDS = 20
 _SMALLEST_GAP = 0.3
 
 
@@ -55,6 +59,28 @@ def wordings(sample: Sample) -> Iterator[Lead]:
                 )
 
 
+def keywords(sample: Sample) -> Iterator[Lead]:
+    """The rows whose text holds a common word are a group, like any other."""
+    for text, values in sample.texts.items() if sample.measures else ():
+        counts, size = _words(values)
+        common = [
+            word for word, count in counts.most_common() if SMALLEST_GROUP <= count <= size / 2
+        ]
+        lowered = values.str.lower()
+        for word in common[:_MOST_KEYWORDS]:
+            labels: list[Label] = [f"containing “{word}”", f"without “{word}”"]
+            holds, lacks = (literal(label) for label in labels)
+            sql = f"CASE WHEN {_holds(text, word)} THEN {holds} ELSE {lacks} END"
+            codes = np.where(lowered.str.contains(word, regex=False, na=False), 0, 1)
+            group = Dimension(replace(text, role="dimension", sql=sql), codes, labels)
+            for measure in sample.measures:
+                yield from difference(sample, measure, group, "wording")
+
+
+def _holds(text: Facet, word: str) -> str:
+    return f"LOWER({text.sql}) LIKE {literal(f'%{word}%')}"
+
+
 def _words(texts: "pd.Series[str]") -> tuple[Counter[str], int]:
     """In how many of the texts each word stands, and how many texts were read."""
     read = texts.iloc[:: len(texts) // _ROWS_READ + 1].dropna()
@@ -72,7 +98,7 @@ def _sql(subject: Subject, text: Facet, group: tuple[Facet, Label], words: list[
     }
 
     def row(word: str) -> str:
-        holds = f"100.0 * CAST(LOWER({text.sql}) LIKE {literal(f'%{word}%')} AS INT)"
+        holds = f"100.0 * CAST({_holds(text, word)} AS INT)"
         outputs = [
             (name, f"AVG(CASE WHEN {test} THEN {holds} END)") for name, test in shares.items()
         ]
