@@ -71,6 +71,8 @@ def _mark(figure: Figure) -> Spec:
             return {"type": "line", "strokeWidth": 1.5}
         case "area":
             return {"type": "area", "opacity": 0.8}
+        case "scatter" if len(figure.data) <= MOST_MARKED:
+            return {"type": "circle", "opacity": 0.9, "size": 70}
         case "scatter":
             return {"type": "circle", "opacity": 0.6}
         case _:

@@ -73,13 +73,12 @@ def ask(session: Session, arguments: Arguments) -> object:
 
 
 def explore(session: Session, arguments: Arguments) -> object:
-    given = {"findings": _number(arguments, FINDINGS), "seconds": _number(arguments, SECONDS)}
     return session.evo.explore(
         unquoted(arguments.text),
         fresh=FRESH in arguments,
         on=arguments.values(ON),
         model=arguments.value(MODEL),
-        **{name: number for name, number in given.items() if number is not None},
+        **arguments.numbers(FINDINGS, SECONDS),
     )
 
 
@@ -168,7 +167,7 @@ def wrong(session: Session, arguments: Arguments) -> Shown:
 def check(session: Session, arguments: Arguments) -> object:
     return session.evo.check(
         unquoted(arguments.text) or None,
-        runs=_number(arguments, RUNS),
+        runs=arguments.numbers(RUNS).get("runs"),
         model=arguments.value(MODEL),
     )
 
@@ -214,13 +213,6 @@ def panel(session: Session, arguments: Arguments) -> object:
 
 def api(session: Session, arguments: Arguments) -> object:
     return session.evo
-
-
-def _number(arguments: Arguments, option: Option) -> int | None:
-    given = arguments.value(option)
-    if given is not None and not given.isdecimal():
-        raise UsageError(f"{option.flag} needs a whole number.")
-    return None if given is None else int(given)
 
 
 def _words(arguments: Arguments, at_most: int) -> list[str]:

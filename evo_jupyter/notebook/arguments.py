@@ -49,6 +49,14 @@ class Arguments:
     def value(self, option: Option) -> str | None:
         return next(iter(self.values(option)), None)
 
+    def numbers(self, *options: Option) -> dict[str, int]:
+        """Those that are given, as keyword arguments: `--model-calls 9` is `model_calls=9`."""
+        given = {option.flag: text for option in options for text in self.values(option)}
+        for flag, text in given.items():
+            if not text.isdecimal():
+                raise UsageError(f"{flag} needs a whole number.")
+        return {flag[2:].replace("-", "_"): int(text) for flag, text in given.items()}
+
 
 def parse(line: str, options: Sequence[Option]) -> Arguments:
     """Options may stand before or after the text. Problems are collected, not raised."""

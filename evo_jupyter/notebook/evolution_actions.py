@@ -1,7 +1,7 @@
 """What the verbs of evolution do."""
 
 from evo_jupyter.notebook.actions import MODEL, Shown, said
-from evo_jupyter.notebook.arguments import Arguments, Option, UsageError, split
+from evo_jupyter.notebook.arguments import Arguments, Option, split
 from evo_jupyter.notebook.session import Session
 
 ROUNDS = Option("--rounds", "N")
@@ -10,7 +10,7 @@ MARGIN = Option("--margin", "N")
 
 
 def evolve(session: Session, arguments: Arguments) -> object:
-    numbers = _numbers(arguments, ROUNDS, MODEL_CALLS, MARGIN)
+    numbers = arguments.numbers(ROUNDS, MODEL_CALLS, MARGIN)
     return session.evo.evolve(model=arguments.value(MODEL), **numbers)
 
 
@@ -30,16 +30,8 @@ def reject(session: Session, arguments: Arguments) -> Shown:
 
 
 def overlays(session: Session, arguments: Arguments) -> object:
-    return session.evo.overlays(split(arguments.text, r"\s,"), **_numbers(arguments, MODEL_CALLS))
+    return session.evo.overlays(split(arguments.text, r"\s,"), **arguments.numbers(MODEL_CALLS))
 
 
 def drift(session: Session, arguments: Arguments) -> Shown:
     return said("\n".join(map(str, session.evo.drift())) or "All the evidence still holds.")
-
-
-def _numbers(arguments: Arguments, *options: Option) -> dict[str, int]:
-    given = {option: text for option in options if (text := arguments.value(option)) is not None}
-    for option, text in given.items():
-        if not text.isdecimal():
-            raise UsageError(f"{option.flag} needs a whole number.")
-    return {option.flag[2:].replace("-", "_"): int(text) for option, text in given.items()}

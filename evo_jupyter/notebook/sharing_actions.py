@@ -21,7 +21,7 @@ def attach(session: Session, arguments: Arguments) -> Shown:
 
     made = session.evo.attachment()
     text = summary = printable(made.summary)
-    if not getattr(session, "has_frontend", False):
+    if not session.has_frontend:
         session.shell.set_next_input(made.cell)
         text = f"{summary}\n{_OFFERED}"
     return Shown(

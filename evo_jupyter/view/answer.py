@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from evo_jupyter.answer import Answer
-from evo_jupyter.exploration.results import Exploration, Finding
 from evo_jupyter.printable import printable
 from evo_jupyter.view.chart import chart_view
 from evo_jupyter.view.folds import duration, folds
-from evo_jupyter.view.model import AnswerView, Bullets, Span
+from evo_jupyter.view.model import AnswerView, Bullets, Chart, Span
 from evo_jupyter.view.panel import panel
 from evo_jupyter.view.signals import signals
-from evo_jupyter.view.table import counted, preview
+from evo_jupyter.view.table import MAX_ROWS, counted, preview
 
+if TYPE_CHECKING:
+    from evo_jupyter.exploration.results import Finding
+
+_ROWS_BESIDE_A_SPREAD = 5
 _BADGES = {"answered": "", "unknown": "No answer", "ambiguous": "Ambiguous"}
 
 
@@ -34,7 +38,9 @@ def answer_view(answer: Answer) -> AnswerView:
         reading="\n".join(reading),
         chart=chart,
         # The sentence already holds a single value, or says that there are no rows.
-        table=preview(frame) if frame is not None and frame.size > 1 else None,
+        table=preview(frame, _rows_shown(answer, chart))
+        if frame is not None and frame.size > 1
+        else None,
         python=answer.python_cell,
         notes=[_spans(note) for note in notes if printable(note) not in said],
         signals=raised,
@@ -48,10 +54,18 @@ def answer_view(answer: Answer) -> AnswerView:
         usage=_usage(answer),
         panel=panel(answer),
     )
-    return _with_findings(view, answer.findings) if isinstance(answer, Exploration) else view
+    findings = getattr(answer, "findings", None)
+    return view if findings is None else _with_findings(view, findings)
 
 
-def _with_findings(view: AnswerView, findings: Sequence[Finding]) -> AnswerView:
+def _rows_shown(answer: Answer, chart: Chart | None) -> int:
+    """Beside a chart of single rows, the first few only show what a row is."""
+    request = answer.chart_request
+    is_a_spread = chart and request and request.measure and request.kind in ("histogram", "scatter")
+    return _ROWS_BESIDE_A_SPREAD if is_a_spread else MAX_ROWS
+
+
+def _with_findings(view: AnswerView, findings: Sequence["Finding"]) -> AnswerView:
     """What holds for every finding, such as stale data, is said once above them."""
     view.findings = views = [answer_view(finding) for finding in findings]
     for first in views[:1]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evo_jupyter.view import html, text
 from evo_jupyter.view.folds import mapping_text, term_entry
+from evo_jupyter.view.freshness import moment
 from evo_jupyter.view.table import table_of
 from kernel_tools.ontology.patches import Version
 from kernel_tools.tools.results import Hit, Resolution
@@ -24,7 +25,7 @@ def hits_bundle(hits: Sequence[Hit]) -> Bundle:
 def versions_bundle(versions: Sequence[Version]) -> Bundle:
     return _table_bundle(
         ("Version", [version.id for version in versions]),
-        ("When", [f"{version.at.astimezone():%Y-%m-%d %H:%M}" for version in versions]),
+        ("When", [moment(version.at) for version in versions]),
         ("By", [version.author for version in versions]),
         ("Change", [version.summary for version in versions]),
     )

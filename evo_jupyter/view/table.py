@@ -11,12 +11,12 @@ MAX_ROWS = 20
 MAX_COLUMNS = 30
 
 
-def preview(frame: pd.DataFrame) -> Table:
+def preview(frame: pd.DataFrame, rows: int = MAX_ROWS) -> Table:
     height, width = frame.shape
-    corner = frame.iloc[:MAX_ROWS, :MAX_COLUMNS]
+    corner = frame.iloc[:rows, :MAX_COLUMNS]
     caption = counted(height, "row")
-    if height > MAX_ROWS:
-        caption = f"First {MAX_ROWS} of {caption}"
+    if height > rows:
+        caption = f"First {rows} of {caption}"
     if width > MAX_COLUMNS:
         caption += f", first {MAX_COLUMNS} of {counted(width, 'column')}"
     columns = [(str(name), values.tolist()) for name, values in corner.items()]

@@ -22,8 +22,7 @@ export function drawAnswer(view: IAnswerView, charts: Charts): HTMLElement {
     ...view.notes.map(note =>
       element('div', 'evo-Answer-note', ...note.map(drawSpan))
     ),
-    // A view that an earlier release saved has none.
-    ...(view.signals ?? []).map(drawSignal),
+    ...view.signals.map(drawSignal),
     ...(view.findings ?? []).map(finding =>
       element('div', 'evo-Finding', drawAnswer(finding, charts))
     ),

@@ -146,6 +146,5 @@ export interface IAnswerView {
   advice: IBullets[];
   folds: IFold[];
   usage: string;
-  /** Missing from a view that an earlier release saved. */
-  panel: IPanel | undefined;
+  panel: IPanel;
 }

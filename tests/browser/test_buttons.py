@@ -61,6 +61,7 @@ def test_a_question_is_not_highlighted_as_python(lab):
     body = cell.locator(".cm-line").last
     expect(body).to_contain_text("North")
     expect(body.locator("span[class^='ͼ']")).to_have_count(0)
+    expect(cell.locator(".cm-lineWrapping")).to_have_count(1)
     cell.locator(".cm-content").fill("print('North')")
     expect(cell.locator(".cm-line span[class^='ͼ']", has_text="North")).to_be_visible()
 

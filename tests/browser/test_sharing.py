@@ -44,6 +44,7 @@ def test_a_share_from_one_folder_to_another(lab):
     lab.accept("Adopt")
     expect(lab.dialog).to_contain_text("Adopted as version")
     lab.accept("Ok")
+    expect(bar).to_have_text("Ontology attached")
     lab.tab("History")
     expect(lab.panel.locator(".evo-Version").first).to_contain_text("Adopted an attachment")
 
@@ -56,6 +57,8 @@ def test_run_all_leaves_one_attachment_before_the_first_question(lab):
     ((at, _),) = attachments(saved)
     assert [cell.source for cell in saved.cells if cell is not saved.cells[at]] == [LOAD, *cells]
     assert at == 1
+    assert "1 definition" in str(saved.cells[-1].outputs)
+    assert "Move it" not in str(saved.cells[-1].outputs)
 
 
 def test_attaching_keeps_what_a_cell_that_was_never_run_holds(lab, make_evo):

@@ -170,6 +170,13 @@ def test_a_scatter_plot_draws_the_columns_that_were_named(make_evo):
     assert (figure_of(given).x, figure_of(given).y) == ("miles", "fare")
 
 
+def test_the_last_quarter_of_monthly_figures_is_whole(make_evo):
+    months = pd.DataFrame({"day": pd.date_range("2023-01-01", periods=12, freq="MS"), "amount": 1})
+    for rows, remarks in ((12, []), (11, ["The last quarter is incomplete"])):
+        made = make_evo(sales=months.head(rows)).ask("plot total amount by quarter")
+        assert [remark.partition(":")[0] for remark in figure_of(made).remarks] == remarks
+
+
 def changed(*parts):
     every = [Contribution(dimension="team", **part) for part in parts]
     other = Breakdown(dimension="site", table="costs", score=0.1, contributions=every)

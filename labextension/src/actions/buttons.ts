@@ -54,8 +54,7 @@ export function addButtons(
   bar?.after(outcome);
 
   // The readings of an ambiguous question are the first list of advice.
-  const options =
-    view.status === 'ambiguous' ? (view.panel?.options ?? []) : [];
+  const options = view.status === 'ambiguous' ? view.panel.options : [];
   if (options.length) {
     const choices = options.map(option =>
       button(option, () => perform(() => settle(link, cell, option)))

@@ -70,6 +70,7 @@ export const isOurs = only({
     type: matching(/^(line|area|bar|arc|circle)$/),
     color: colour,
     opacity: number,
+    size,
     strokeWidth: size,
     point: only({ size, color: colour })
   }),

@@ -5,12 +5,13 @@ import {
   type Extension,
   Prec
 } from '@codemirror/state';
+import { EditorView } from '@codemirror/view';
 
 const MAGIC = /^%%evo(_ontology)?(?=\s|$)/;
 const LONGEST_MAGIC = '%%evo_ontology '.length;
 const NO_OVERRIDE: Extension = [];
 
-const prose = StreamLanguage.define({
+const language = StreamLanguage.define({
   name: 'evo',
   token(stream) {
     if (stream.sol() && stream.match(MAGIC)) {
@@ -20,9 +21,10 @@ const prose = StreamLanguage.define({
     return null;
   }
 });
+const prose: Extension = [language, EditorView.lineWrapping];
 
 /**
- * A question is not Python, so an apostrophe in it must not start a string.
+ * A question is not Python: it wraps, and an apostrophe in it starts no string.
  */
 export function questionsAsProse(source: string): Extension {
   const override = new Compartment();

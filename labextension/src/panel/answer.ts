@@ -3,7 +3,7 @@ import type { Cell } from '@jupyterlab/cells';
 import { define } from '../actions/define';
 import { notifying } from '../actions/report';
 import { button, type Child, element, optional } from '../dom';
-import type { IAnswerView, IEntry, IPanel, ISuccession } from '../model';
+import type { IAnswerView, IEntry, ISuccession } from '../model';
 import { isLoneMagic } from '../notebook/cells';
 import type { NotebookLink } from '../notebook/link';
 import type { PanelModel } from './model';
@@ -38,7 +38,7 @@ export class AnswerTab extends View<State> {
 
   protected async load(link: NotebookLink): Promise<State> {
     const selected = this.model.selected;
-    if (selected?.view.panel?.timeline) {
+    if (selected?.view.panel.timeline) {
       void this._check(link, selected.cell);
     }
     return selected && { cell: selected.cell.model.id, view: selected.view };
@@ -57,12 +57,7 @@ export class AnswerTab extends View<State> {
     const { view } = state;
     const fold = (id: string) =>
       view.folds.find(each => each.id === id)?.entries ?? [];
-    const {
-      timeline,
-      activity,
-      superseded = [],
-      path
-    }: Partial<IPanel> = view.panel ?? {};
+    const { unresolved, timeline, activity, superseded, path } = view.panel;
     const stale = timeline?.marks.filter(mark => mark.stale).length;
     const quiet = activity?.points.filter(point => point.quiet).length;
     this._changes.replaceChildren();
@@ -73,7 +68,7 @@ export class AnswerTab extends View<State> {
         element('h3', '', view.question),
         optional('div', 'evo-Muted', view.sentence)
       ),
-      drawResolved(fold('terms'), view.panel?.unresolved ?? [], link, cell),
+      drawResolved(fold('terms'), unresolved, link, cell),
       timeline
         ? section('Freshness', stale ? `${stale} stale` : '', [
             this._changes,

@@ -79,10 +79,11 @@ export async function placeOffered(
   cell: ICellModel
 ): Promise<void> {
   for (const output of outputsOf(cell)) {
-    const { [OFFER_MIME_TYPE]: offered, ...rest } = output.data;
-    const offer = offered as { format?: unknown; cell?: unknown } | undefined;
+    const offer = output.data[OFFER_MIME_TYPE] as
+      Partial<Record<'format' | 'cell' | 'summary', unknown>> | undefined;
     if (offer?.format === OFFER_FORMAT && typeof offer.cell === 'string') {
-      output.setData({ data: rest });
+      // Under Run All the kernel has not heard of the extension yet, and says to place it by hand.
+      output.setData({ data: { 'text/plain': String(offer.summary) } });
       // The magic cannot see a cell that has not been run, whose contents must not be lost.
       const replacing = attachedText(link.panel, offer.cell);
       const made =
