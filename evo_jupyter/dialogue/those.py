@@ -159,6 +159,9 @@ def _planned(question: str, tables: Tables) -> Planned | Answer:
     is_of_rows = shown is None or tables.is_identifying(shown) or not (plan.groups or plan.distinct)
     place = shown.place if shown and (plan.groups or plan.distinct) else plan.root
     noun = tables.noun(place, many=True) if is_of_rows or not shown else shown.name
+    if not is_of_rows:
+        # A region is no table, and so "has" nothing.
+        last = re.sub(rf"(?i) (?:do|did) {THOSE} have\b", " are there", last)
     planned = plan_query(tokenize(_with_noun(last, noun)), tables)
     if isinstance(planned, Answer):
         return planned

@@ -16,7 +16,6 @@ from kernel_tools.sql.clauses import own
 from kernel_tools.sql.names import identifier, quoted
 from kernel_tools.sql.query import Query
 from kernel_tools.tools.exposure import is_private
-from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import parsed
 
@@ -94,7 +93,7 @@ def _stops(box: Toolbox, query: Query) -> list[Stop]:
 
 
 def _joins(box: Toolbox, table: Table) -> list[Join]:
-    return [join for join in joins_of(box, [table.name]) if join.table == table.name]
+    return [join for join in box.joins_of(table.name) if join.table == table.name]
 
 
 def _next(box: Toolbox, near: Stop, join: Join, alias: str) -> Stop:

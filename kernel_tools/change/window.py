@@ -8,10 +8,10 @@ from kernel_tools.change.errors import NoDataError, NotComparableError
 from kernel_tools.change.periods import moved_to, name_of
 from kernel_tools.signals.coverage import coverage_of
 from kernel_tools.signals.days import DAY, Period, period_around
-from kernel_tools.signals.meanings import conjuncts
 from kernel_tools.signals.periods import periods_of, time_tested
 from kernel_tools.signals.timeline import timeline_of
 from kernel_tools.sources.base import Table
+from kernel_tools.sql.clauses import conjuncts, twins_in
 from kernel_tools.sql.names import identifier
 from kernel_tools.sql.query import Query, prepare
 from kernel_tools.tools.preview import run_for_model
@@ -79,7 +79,7 @@ class Window:
 
     def _with_open_period(self) -> exp.Expr:
         query, copy = self.query, self.query.tree.copy()
-        twins = {id(a): b for a, b in zip(query.tree.walk(), copy.walk(), strict=True)}
+        twins = twins_in(copy, query.tree)
         for column, origin in query.lineage.columns:
             twins[id(column)].set("table", identifier(origin.through.alias_or_name))
         tests = list(self._time_tests())

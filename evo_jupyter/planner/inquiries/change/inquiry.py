@@ -115,6 +115,8 @@ class _Inquiry:
         named = sorted((movement.baseline, movement.period), key=lambda period: period.start)
         earlier, later = (spans.dated(period, plan) for period in named)
         steps = [unit for unit in get_args(Unit) if earlier_by(later, unit) == earlier]
+        # In "2024 against last year", last year may be 2024 by the calendar.
+        steps = ["year"] if earlier == later else steps
         if not steps:
             raise NoPlanError(
                 f"{earlier} and {later} can be compared as wholes, but not {movement.grain} by "

@@ -74,8 +74,8 @@ def _paired(
     baseline: Period, period: Period, movement: Movement, today: date
 ) -> tuple[Period, Period]:
     last_year = earlier_by(period_around(today, "year"), "year")
-    if baseline == last_year and unit_of(period) != "year":
-        # "March compared with last year" is about last year's March.
+    if baseline == last_year and (unit_of(period) != "year" or period == baseline):
+        # "March compared with last year" is about last year's March, and so with a year.
         return earlier_by(period, "year"), period
     if baseline & period:
         raise NoPlanError(f"{baseline} and {period} overlap.")
