@@ -108,7 +108,7 @@ def time_storage(column: ColumnProfile) -> Storage | None:
     if column.numeric:
         # Bounded first, since infinity is no integer.
         low, high = (int(min(max(end or 0, 0), _YEARS.stop)) for end in (column.low, column.high))
-        are_years = low in _YEARS and high in _YEARS
+        are_years = low in _YEARS and high in _YEARS and not column.has_fractions
         name = readable(column.name)
         # `founded` says when, as long as its numbers could be years of our times.
         is_recent = high in _RECENT_YEARS

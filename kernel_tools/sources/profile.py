@@ -23,6 +23,7 @@ class ColumnProfile:
     texts: pa.Array | None
     """The distinct values of a text column."""
     is_decimal: bool = False
+    has_fractions: bool = False
 
     @property
     def numeric(self) -> bool:
@@ -67,7 +68,15 @@ def profile_column(name: str, sample: pa.ChunkedArray, kind: ValueType) -> Colum
         low, high = (float(end.as_py()) for end in pc.min_max(distinct).values())
     is_decimal = pa.types.is_decimal(sample.type)
     texts = distinct if kind == "text" else None
-    return ColumnProfile(name, kind, filled, len(distinct), low, high, texts, is_decimal)
+    has_fractions = pa.types.is_floating(sample.type) and _has_fractions(distinct)
+    return ColumnProfile(
+        name, kind, filled, len(distinct), low, high, texts, is_decimal, has_fractions
+    )
+
+
+def _has_fractions(numbers: pa.Array) -> bool:
+    values = numbers.to_numpy()
+    return bool((values != values.round()).any())
 
 
 def value_type(arrow: pa.DataType) -> ValueType:

@@ -112,3 +112,9 @@ def test_a_period_on_an_empty_table_is_not_zero(make_evo, make_sqlite, signalled
     assert "orders has no rows" in evo.ask("How many orders in 2024?").reason
     assert evo.ask("How many refunds in 2024?").status == "unknown"
     assert evo.ask("How many orders are there?").df.iat[0, 0] == 0
+
+
+def test_a_year_with_a_fraction_is_not_read_as_a_whole_year(make_evo):
+    months = pd.DataFrame({"year": [2007, 2008, 2008], "date": [2007.5, 2008, 2008.5]})
+    answer = make_evo(housing=months.assign(sales=[1, 2, 4])).ask("total sales in 2008")
+    assert answer.df.to_numpy().tolist() == [[6]]
