@@ -1,6 +1,7 @@
 """The one object behind the magics and the command line."""
 
 from collections.abc import Sequence
+from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.builder.build import BuildReport
 from evo_jupyter.editing.methods import Editing
 from evo_jupyter.evolution.failed_runs import failed_run
+from evo_jupyter.evolution.guesses import harm_of, notes_on_guesses
 from evo_jupyter.evolution.methods import Evolving
 from evo_jupyter.inputs import as_question, as_words, variable_name
 from evo_jupyter.sharing.methods import Sharing
@@ -90,6 +92,7 @@ class Evo(Editing, Evolving, Sharing):
                 self._record(failed_run(question, settings.name, box, error))
                 raise
             self._teacher.note(answer, box)
+            answer.notes += notes_on_guesses(answer, box)
             self._borrowed.annotate(answer, own, box)
         answer.trace, answer.version = box.trace, self._ontology.version
         answer.model = settings.name
@@ -155,7 +158,9 @@ class Evo(Editing, Evolving, Sharing):
                 return self._builder.report()
             from evo_jupyter.builder.concepts import propose_concepts
 
-            accepted, rejected = propose_concepts(box, self._model, questions)
+            ask = self._trial(self._model.named(BUILTIN))
+            harm = partial(harm_of, box, self._key_in_use(box), ask)
+            accepted, rejected = propose_concepts(box, self._model, questions, harm)
             report = self._builder.report()
             report.accepted, report.rejected = accepted, report.rejected + rejected
             return report

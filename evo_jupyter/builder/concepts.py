@@ -1,6 +1,6 @@
 """Business concepts that a model reads out of questions. Only those a probe confirms are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
@@ -9,9 +9,10 @@ from evo_jupyter.agent.conversation import Conversation
 from evo_jupyter.agent.settings import ModelSettings
 from evo_jupyter.builder.concept_probes import confirm
 from evo_jupyter.builder.definitions import draft_definition
+from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.evolution.revisions import with_codes
 from kernel_tools.errors import EvoError, OntologyError
-from kernel_tools.ontology.records import Mapping, Term
+from kernel_tools.ontology.records import Mapping, Record, Term
 from kernel_tools.tools.bounds import clipped
 from kernel_tools.tools.briefing import briefing
 from kernel_tools.tools.declarations import Sql
@@ -47,18 +48,22 @@ class Propose(Tool):
 
 @dataclass
 class _Verdicts:
+    harm_of: Callable[[Sequence[Record]], str | None]
     accepted: dict[str, str] = field(default_factory=dict)
     rejected: dict[str, str] = field(default_factory=dict)
     """Each name with the reason."""
 
 
 def propose_concepts(
-    box: Toolbox, settings: ModelSettings, questions: Sequence[str]
+    box: Toolbox,
+    settings: ModelSettings,
+    questions: Sequence[str],
+    harm_of: Callable[[Sequence[Record]], str | None],
 ) -> tuple[list[str], list[str]]:
     """A line for each concept that was committed, and for each that was not."""
     distinct = list(dict.fromkeys(filter(None, map(str.strip, questions))))
     size = box.ontology.tool("propose").limits["questions"]
-    verdicts = _Verdicts()
+    verdicts = _Verdicts(harm_of)
     for start in range(0, len(distinct), size):
         box.progress(f"Proposing concepts from question {start + 1} of {len(distinct)}")
         _propose_for(box, settings, distinct[start : start + size], verdicts)
@@ -102,15 +107,24 @@ def _judge(box: Toolbox, concept: Concept, verdicts: _Verdicts) -> str | None:
         verdicts.rejected[name] = "A term already has this name."
         return None
     try:
-        verdicts.accepted[name] = _commit(box, name, concept)
+        draft = _confirmed(box, name, concept)
     except EvoError as error:
         verdicts.rejected[name] = without_values(error)
         return f"{name}: {verdicts.rejected[name]}"
+    # The model is not told, since it never sees the answer key.
+    if harm := verdicts.harm_of(draft.records):
+        verdicts.rejected[name] = harm
+        return None
+    sql = next(record.sql for record in draft.records if isinstance(record, Mapping))
+    line = f"{name} = {sql} on {draft.table.name}"
+    writes = {record.id: record for record in draft.records}
+    box.ontology.commit(writes, "model", f"Proposed {line}")  # type: ignore[arg-type]
+    verdicts.accepted[name] = line
     verdicts.rejected.pop(name, None)
     return None
 
 
-def _commit(box: Toolbox, name: str, concept: Concept) -> str:
+def _confirmed(box: Toolbox, name: str, concept: Concept) -> Draft:
     aliases = [clipped(alias, _MAX_NAME_CHARACTERS) for alias in concept.aliases]
     draft = draft_definition(
         box,
@@ -121,12 +135,9 @@ def _commit(box: Toolbox, name: str, concept: Concept) -> str:
         origin="model",
         description=clipped(concept.description, _MAX_DESCRIPTION_CHARACTERS),
     )
-    writes = {record.id: record for record in with_codes(box, draft).records}
+    ids = {record.id for record in with_codes(box, draft).records}
     # A definition whose column is away today is not in force, and is still its author's.
-    if any(term.id in writes for term in box.ontology.authored(Term)):
+    if any(term.id in ids for term in box.ontology.authored(Term)):
         raise OntologyError("A definition already has this name.")
     confirm(box, draft)
-    sql = next(record.sql for record in draft.records if isinstance(record, Mapping))
-    line = f"{name} = {sql} on {draft.table.name}"
-    box.ontology.commit(writes, "model", f"Proposed {line}")  # type: ignore[arg-type]
-    return line
+    return draft
