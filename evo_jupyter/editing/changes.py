@@ -97,6 +97,10 @@ def forget(box: Toolbox, name: str) -> Version:
     return commit(ontology, {marker.id: marker}, f"Forgot {label}")
 
 
+def is_defined(ontology: Ontology, name: str) -> bool:
+    return any(_same(term.name, name) for term in ontology.own(Term))
+
+
 def roll_back(ontology: Ontology, version: str) -> Version:
     """Append the inverse of everything since `version`."""
     journal = ontology.journal

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 from evo_jupyter.agent.settings import BUILTIN
 from evo_jupyter.core import Core
+from evo_jupyter.evolution.key.entries import AnswerKeyError
 from evo_jupyter.evolution.teaching import KeyChange
 from evo_jupyter.inputs import as_words, unbroken
 from kernel_tools.ontology.patches import Diff, Version
+from kernel_tools.ontology.records import Adoption
 
 if TYPE_CHECKING:
     from evo_jupyter.evolution.effects import Defined
@@ -42,7 +44,14 @@ class Editing(Core):
         from evo_jupyter.editing import changes
 
         with self._toolbox() as box:
-            taught = self._teacher.forget(box, name := as_words(name))
+            name = as_words(name)
+            try:
+                taught = self._teacher.forget(box, name)
+            except AnswerKeyError:
+                # With a damaged key, only what is surely no question can be forgotten.
+                if not changes.is_defined(box.ontology, name):
+                    raise
+                taught = None
             return taught or self._borrowed.drop(name) or changes.forget(box, name)
 
     def history(self) -> list[Version]:
@@ -60,7 +69,12 @@ class Editing(Core):
         from evo_jupyter.editing import changes
         from evo_jupyter.sharing.adoption import follow_rollback
 
-        made, journal = changes.roll_back(self._ontology, _id(version)), self._ontology.journal
+        journal = self._ontology.journal
+        coming = journal.diff(journal.head(), journal.version(_id(version)).id)
+        if any(isinstance(each.before or each.after, Adoption) for each in coming.changes):
+            # Its entries must follow, so a damaged key stops it now and not halfway.
+            self._key.read()
+        made = changes.roll_back(self._ontology, _id(version))
         follow_rollback(journal.diff(made.parent, made.id), journal, self._key)
         return made
 

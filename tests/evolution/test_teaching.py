@@ -159,6 +159,9 @@ def test_a_damaged_key_does_not_stop_a_definition(make_evo, orders, key_path):
     assert "not known" in made.report and "key.yaml, line" in made.report
     assert key_path.read_text() == "questions: ["
     assert evo.ask("What are the takings?", fresh=True).df.values.tolist() == [[42]]
+    assert evo.forget("takings").summary == "Forgot takings"
+    with pytest.raises(EvoError, match=r"key\.yaml, line"):
+        evo.forget("What are the takings?")
 
 
 def test_a_definition_that_finds_nothing_says_so(make_evo, orders):

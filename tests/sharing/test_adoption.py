@@ -85,3 +85,14 @@ def test_a_schema_that_would_break_the_graph_is_not_adopted(person, orders, name
     report = reader.adopt()
     assert (len(report.failed), report.adopted) == (1, ["the schema type rivalry"])
     assert reader.cypher("MATCH ()-[e:rivalry]->() RETURN count(e)").iloc[0, 0] == 0
+
+
+def test_a_damaged_key_stops_the_rollback_of_an_adoption_before_it_starts(reader):
+    adopted, key = reader.adopt().version, reader.workspace / "key.yaml"
+    whole = key.read_text()
+    key.write_text("questions: [")
+    with pytest.raises(EvoError, match=r"key\.yaml, line"):
+        reader.rollback(adopted.parent)
+    key.write_text(whole)
+    reader.rollback(adopted.parent)
+    assert "magic" not in key.read_text()
