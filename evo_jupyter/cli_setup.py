@@ -117,4 +117,4 @@ def for_a_shell(advice: str) -> str:
     """Advice that names magics, as a shell can follow it."""
     advice = advice.replace("`%evo model NAME`", "`--model NAME`")
     advice = advice.replace("`%evo evolve`", "`evo-jupyter evolve`")
-    return f"In a notebook: {advice}" if "%evo" in advice else advice
+    return f"{advice} That takes a notebook." if "%evo" in advice else advice

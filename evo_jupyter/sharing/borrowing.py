@@ -95,4 +95,4 @@ class Borrowed(Unborrowed):
 def _is_called(item: Item, name: str) -> bool:
     if isinstance(item, Question):
         return same_words(item.question) == same_words(name)
-    return form(getattr(item, "name", "")) == form(name)
+    return bool(form(name)) and form(getattr(item, "name", "")) == form(name)

@@ -1,9 +1,13 @@
 """Where an attachment would overwrite or hide what the reader has. The reader's always stands."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
+from hashlib import sha256
 
+from evo_jupyter.evolution.key.entries import Entry, same_words
 from evo_jupyter.sharing.contents import Definition, Statement
 from evo_jupyter.sharing.portable import subjects
+from evo_jupyter.trajectory import Trajectory
+from kernel_tools.ontology.documentation import Documentation, Meaning
 from kernel_tools.ontology.records import Forgotten, Mapping, Record, Supersession, Term
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.ontology.store import Ontology, entity_id
@@ -60,3 +64,34 @@ class Own:
             if target in (statement.by.id, *(edge.by.id for edge in onward)):
                 return "It would make a cycle."
         return None
+
+    def lacking_of(self, said: Documentation, binding: str) -> Sequence[Record]:
+        """The author's documentation for the table bound here, if it adds to the reader's."""
+        local = said.but(binding=binding, origin="user", extra={})
+        digest = sha256(local.model_dump_json(exclude={"id"}).encode()).hexdigest()[:12]
+        local = local.but(id=f"{binding}/documentation/{digest}")
+        own = self._ontology.documentation.get(binding)
+        if own is None:
+            return [local]
+        # Whatever both describe, the reader's words stand.
+        local = local.but(
+            table=_beneath(local.table, own.table),
+            columns={c: _beneath(m, own.columns.get(c)) for c, m in local.columns.items()},
+        )
+        return [] if own | local == own else [local]
+
+    def marked_wrong(self, key: Iterable[Entry]) -> set[str]:
+        """The questions whose answer from this key the reader has called wrong."""
+        asked = {same_words(entry.question) for entry in key}
+        journal = self._ontology.journal
+        bodies = journal.trajectories_of(lambda said: same_words(said) in asked) if asked else ()
+        runs = (Trajectory.model_validate_json(body) for _, body in bodies)
+        return {
+            same_words(run.question)
+            for run in runs
+            if run.marked_wrong and any(step.tool == "answer_key" for step in run.steps)
+        }
+
+
+def _beneath(theirs: Meaning, own: Meaning | None) -> Meaning:
+    return theirs.model_copy(update={"description": ""}) if own and own.description else theirs

@@ -21,12 +21,12 @@ def reliance(answer: Answer, box: Toolbox, outcome: Outcome, entries: list[Entry
     """A replayed answer already says whose query it ran."""
     resolved = {(r.term, r.mapping.table) for r in answer.resolved if r.mapping}
     looked_up = " ".join(step.input for step in box.trace if step.tool == "resolve")
-    said, inward = set(form(looked_up)), {record.id: record for record in outcome.records}
+    inward = {record.id: record for record in outcome.records}
     used = [
         item
         for item in outcome.accepted
         if (
-            (item.name, item.table) in resolved or _names(said, item)
+            (item.name, item.table) in resolved or _names(looked_up, item)
             if isinstance(item, Definition)
             else _rests_on(answer, box, item, inward)
         )
@@ -81,9 +81,8 @@ def _touches(question: str, refusal: Refusal) -> bool:
     item = refusal.item
     if isinstance(item, Question):
         return same_words(item.question) == same_words(question)
-    return isinstance(item, Definition) and _names(set(form(question)), item)
+    return isinstance(item, Definition) and _names(question, item)
 
 
-def _names(said: set[str], definition: Definition) -> bool:
-    names = map(form, (definition.name, *definition.aliases))
-    return bool(said) and any(name and said.issuperset(name) for name in names)
+def _names(text: str, definition: Definition) -> bool:
+    return mentions(text, map(form, (definition.name, *definition.aliases)))

@@ -6,9 +6,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from evo_jupyter.sharing.contents import Statement
 from kernel_tools.ontology.documentation import Documentation
 from kernel_tools.ontology.overlays import Patch
-from kernel_tools.ontology.records import Binding, Forgotten, Record, Supersession, Term
+from kernel_tools.ontology.records import Binding, Constraint, Forgotten, Record, Supersession, Term
 from kernel_tools.ontology.schema import terms_of
 from kernel_tools.ontology.tool_layer import QueryTool
 
@@ -71,3 +72,15 @@ def tables_in(record: Record) -> set[str]:
     parts = record.records if isinstance(record, Patch) else ()
     read = {name for part in parts if isinstance(part, QueryTool) for name in part.tables}
     return read | {name for key in subjects(record) for name in _PLACEHOLDER.findall(key)}
+
+
+def under_its_own_id(statement: Statement) -> Statement:
+    """An id of the author's choosing could take the place of any other record."""
+    if isinstance(statement, Supersession | Forgotten):
+        key = f"{statement.type.lower()}/{subjects(statement)[0]}"
+    else:
+        rest = statement.sql if isinstance(statement, Constraint) else statement.target
+        key = f"{subjects(statement)[0]}/{statement.kind}/{rest}"
+    return statement.but(
+        id=key, origin="user" if statement.origin == "builder" else statement.origin
+    )

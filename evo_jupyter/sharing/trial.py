@@ -2,7 +2,6 @@
 
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
 
 from pydantic import ValidationError
 
@@ -23,22 +22,19 @@ from evo_jupyter.sharing.evolved import needs_adoption
 from evo_jupyter.sharing.gathering import definitions_among
 from evo_jupyter.sharing.layers import refuse_unfit_layer
 from evo_jupyter.sharing.outcome import ConflictError, Outcome, Refusal
-from evo_jupyter.sharing.portable import Renaming, subjects, tables_in
+from evo_jupyter.sharing.portable import Renaming, subjects, tables_in, under_its_own_id
 from evo_jupyter.sharing.proving import Proven, prove_definitions, prove_join, prove_statement
 from evo_jupyter.sharing.scope import Scope, bindings_of
-from evo_jupyter.trajectory import Trajectory
 from kernel_tools.errors import EvoError
-from kernel_tools.ontology.documentation import Documentation, Meaning
+from kernel_tools.ontology.documentation import Documentation
 from kernel_tools.ontology.overlays import REPAIR, Patch, with_patches
 from kernel_tools.ontology.records import (
     Amendment,
-    Constraint,
     Content,
     Forgotten,
     Node,
     Record,
     Relation,
-    Supersession,
     Term,
 )
 from kernel_tools.ontology.schema import Schema
@@ -97,7 +93,7 @@ class Trial:
         for term in self._own.terms:
             if term.id not in self._shared:
                 self._disputed |= dict.fromkeys(forms(term), term.name)
-        wrong = self._marked_wrong()
+        wrong = self._own.marked_wrong(contents.key)
         for question in contents.questions:
             self._try_question(question, wrong)
         ontology.borrow([])
@@ -112,7 +108,7 @@ class Trial:
             if isinstance(item, Definition):
                 records = self._of_definition(item)
             elif isinstance(item, Documentation):
-                records = self._of_documentation(item)
+                records = self._own.lacking_of(item, self._scope.names[item.name].id)
             elif isinstance(item, Patch):
                 records = self._of_patch(item)
             else:
@@ -120,21 +116,6 @@ class Trial:
             self._accept(item, records)
         except EvoError as error:
             self._refuse(item, str(error), isinstance(error, ConflictError))
-
-    def _of_documentation(self, said: Documentation) -> Sequence[Record]:
-        binding = self._scope.names[said.name].id
-        local = said.but(binding=binding, origin="user", extra={})
-        digest = sha256(local.model_dump_json(exclude={"id"}).encode()).hexdigest()[:12]
-        local = local.but(id=f"{binding}/documentation/{digest}")
-        own = self._box.ontology.documentation.get(binding)
-        if own is None:
-            return [local]
-        # Whatever both describe, the reader's words stand.
-        local = local.but(
-            table=_beneath(local.table, own.table),
-            columns={c: _beneath(m, own.columns.get(c)) for c, m in local.columns.items()},
-        )
-        return [] if own | local == own else [local]
 
     def _of_definition(self, definition: Definition) -> Sequence[Record]:
         key = self._inward.id(definition.id)
@@ -169,7 +150,7 @@ class Trial:
         return [self._proofs[key] for key in keyed]
 
     def _of_statement(self, statement: Statement, terms: Iterable[str] = ()) -> Sequence[Record]:
-        local = _under_its_own_id(statement)
+        local = under_its_own_id(statement)
         own = self._own.records.get(local.id)
         if isinstance(own, Statement) and subjects(own) == subjects(local):
             return []
@@ -240,17 +221,6 @@ class Trial:
         else:
             self._outcome.accepted.append(question)
 
-    def _marked_wrong(self) -> set[str]:
-        asked = {same_words(entry.question) for entry in self._contents.key}
-        journal = self._box.ontology.journal
-        bodies = journal.trajectories_of(lambda said: same_words(said) in asked) if asked else ()
-        runs = (Trajectory.model_validate_json(body) for _, body in bodies)
-        return {
-            same_words(run.question)
-            for run in runs
-            if run.marked_wrong and any(step.tool == "answer_key" for step in run.steps)
-        }
-
     def _is_here(self, tables: set[str]) -> bool:
         return self._scope.holds({name: self._contents.tables.get(name, []) for name in tables})
 
@@ -279,19 +249,3 @@ def _settles_joins(item: Statement | Patch) -> bool:
     joins = any(isinstance(part, Relation) and part.join for part in parts)
     defines = any("/defined/" in key for key in subjects(item))
     return isinstance(item, Forgotten) or (joins and not defines)
-
-
-def _beneath(theirs: Meaning, own: Meaning | None) -> Meaning:
-    return theirs.model_copy(update={"description": ""}) if own and own.description else theirs
-
-
-def _under_its_own_id(statement: Statement) -> Statement:
-    """An id of the author's choosing could take the place of any other record."""
-    if isinstance(statement, Supersession | Forgotten):
-        key = f"{statement.type.lower()}/{subjects(statement)[0]}"
-    else:
-        rest = statement.sql if isinstance(statement, Constraint) else statement.target
-        key = f"{subjects(statement)[0]}/{statement.kind}/{rest}"
-    return statement.but(
-        id=key, origin="user" if statement.origin == "builder" else statement.origin
-    )

@@ -16,6 +16,7 @@ from kernel_tools.ontology.exchange.model import ExchangeError, Formula, Model, 
 
 _JOIN = re.compile(r"(\w+)\.(\w+)\s*(?:references|=|->|→)\s*(\w+)\.(\w+)", re.IGNORECASE)
 _VERSION = re.compile(r"\w[\w.-]*")
+_NO_SQL = "How it is computed is said in prose, and not in SQL."
 _PROSE = "It is prose, so no code can check it."
 
 
@@ -148,9 +149,9 @@ class _Reader:
             (condition,), (table,) = conditions, {each.table for each in mappings}
             sql = expression(condition or self._computed[term.id], self._dialects)
         except (EvoError, ValueError):
-            raise ExchangeError("How it is computed is said in prose, and not in SQL.") from None
+            raise ExchangeError(_NO_SQL) from None
         if isinstance(sql, exp.Column):
-            raise ExchangeError("How it is computed is said in prose, and not in SQL.")
+            raise ExchangeError(_NO_SQL)
         sql = substituted(sql, lambda c: column_of(c.name) if c.table == table else None)
         if condition and term.type == "metric":
             sql = exp.case().when(sql, column_of(first.column))

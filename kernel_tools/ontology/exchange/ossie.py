@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import ValidationError
 from sqlglot import exp
 
 from kernel_tools.ontology.documentation import Meaning, Reference
@@ -16,8 +16,15 @@ from kernel_tools.ontology.exchange.expressions import (
     plain_column,
     substituted,
 )
-from kernel_tools.ontology.exchange.files import Shape, Texts, shaped
+from kernel_tools.ontology.exchange.files import shaped
 from kernel_tools.ontology.exchange.model import ExchangeError, Formula, Model, meaning_of
+from kernel_tools.ontology.exchange.ossie_shapes import (
+    Computed,
+    Dataset,
+    Part,
+    Relationship,
+    SemanticModel,
+)
 from kernel_tools.ontology.exchange.ossie_writing import VENDOR, Exact, portable_sql
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 
@@ -30,66 +37,6 @@ _DIALECTS = {
 }
 _QUERY = re.compile(r"\(?\s*(select|with)\s", re.IGNORECASE)
 _NAME_PART = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|\[([^\]]+)\]|([^.]+)')
-
-
-class _Context(Shape):
-    instructions: str = ""
-    synonyms: Texts = Field(default_factory=list)
-    examples: list[Any] = Field(default_factory=list)
-
-
-class _Extension(Shape):
-    vendor_name: str
-    data: Any = ""
-
-
-class _Part(Shape):
-    name: str
-    description: str = ""
-    ai_context: Annotated[
-        _Context, BeforeValidator(lambda c: {"instructions": c} if isinstance(c, str) else c)
-    ] = _Context()
-    custom_extensions: list[_Extension] = Field(default_factory=list)
-
-    @property
-    def ours(self) -> str:
-        return next((str(e.data) for e in self.custom_extensions if e.vendor_name == VENDOR), "")
-
-
-class _Written(Shape):
-    dialect: str
-    expression: str
-
-
-class _Expression(Shape):
-    dialects: list[_Written]
-
-
-class _Computed(_Part):
-    """A field or a metric."""
-
-    expression: _Expression
-
-
-class _Dataset(_Part):
-    source: str
-    primary_key: Texts = Field(default_factory=list)
-    unique_keys: list[Texts] = Field(default_factory=list)
-    fields: Any = None
-
-
-class _Relationship(_Part):
-    name: str = ""
-    many: str = Field(alias="from")
-    to: str
-    from_columns: Texts
-    to_columns: Texts
-
-
-class _SemanticModel(_Part):
-    datasets: Any = None
-    relationships: Any = None
-    metrics: Any = None
 
 
 def is_ossie(document: object) -> bool:
@@ -105,21 +52,21 @@ def read_ossie(document: Mapping[str, Any]) -> Model:
     if isinstance(concepts := document.get("ontology"), list):
         what = f"the {len(concepts):,} concepts of its ontology, with their rules and mappings"
         model.leave_out(what, "Only datasets, relationships and metrics are read.")
-    for semantic in shaped(_SemanticModel, listed, "semantic model", model):
+    for semantic in shaped(SemanticModel, listed, "semantic model", model):
         _Reader(model, semantic, trail).read()
     return model
 
 
 class _Reader:
-    def __init__(self, model: Model, semantic: _SemanticModel, trail: Trail) -> None:
+    def __init__(self, model: Model, semantic: SemanticModel, trail: Trail) -> None:
         self._model, self._semantic, self._trail = model, semantic, trail
-        datasets = shaped(_Dataset, semantic.datasets, "dataset", model)
+        datasets = shaped(Dataset, semantic.datasets, "dataset", model)
         self._datasets = {dataset.name.lower(): dataset for dataset in datasets}
         self._fields = {
-            name: {f.name.lower(): f for f in shaped(_Computed, each.fields, "field", model)}
+            name: {f.name.lower(): f for f in shaped(Computed, each.fields, "field", model)}
             for name, each in self._datasets.items()
         }
-        metrics = shaped(_Computed, semantic.metrics, "metric", model)
+        metrics = shaped(Computed, semantic.metrics, "metric", model)
         self._metrics = {metric.name.lower(): metric for metric in metrics}
 
     def read(self) -> None:
@@ -135,11 +82,11 @@ class _Reader:
         for name, dataset in self._datasets.items():
             with model.attempting(f"the dataset {dataset.name}"):
                 self._read_dataset(name, dataset)
-        for each in shaped(_Relationship, semantic.relationships, "relationship", model):
+        for each in shaped(Relationship, semantic.relationships, "relationship", model):
             with model.attempting(f"the relationship {each.name or f'{each.many} to {each.to}'}"):
                 self._read_relationship(each)
 
-    def _read_dataset(self, name: str, dataset: _Dataset) -> None:
+    def _read_dataset(self, name: str, dataset: Dataset) -> None:
         table = self._model.table(self._key(name))
         table.meaning |= self._meaning(dataset, dataset.name)
         for key in filter(None, [dataset.primary_key, *dataset.unique_keys]):
@@ -149,7 +96,7 @@ class _Reader:
             with self._model.attempting(f"the field {dataset.name}.{field.name}"):
                 self._read_field(name, field)
 
-    def _read_field(self, dataset: str, field: _Computed) -> None:
+    def _read_field(self, dataset: str, field: Computed) -> None:
         if self._read_as_exported(field):
             return
         key = self._key(dataset)
@@ -159,7 +106,7 @@ class _Reader:
         else:
             self._model.define(Formula(field.name, key, sql, self._meaning(field)))
 
-    def _read_relationship(self, given: _Relationship) -> None:
+    def _read_relationship(self, given: Relationship) -> None:
         many, one = given.many.lower(), given.to.lower()
         own, theirs = self._stored(many, given.from_columns), self._stored(one, given.to_columns)
         reference = Reference(columns=own, to_table=self._key(one), to_columns=theirs)
@@ -168,7 +115,7 @@ class _Reader:
         if given.ai_context.synonyms:
             self._model.leave_out(f"the synonyms of {given.name}", "A join has no name here.")
 
-    def _read_metric(self, metric: _Computed) -> None:
+    def _read_metric(self, metric: Computed) -> None:
         if self._read_as_exported(metric):
             return
         sql = self._metric(metric)
@@ -187,7 +134,7 @@ class _Reader:
         table = common.pop() if len(common) == 1 else None
         self._model.define(Formula(metric.name, table, sql, self._meaning(metric)))
 
-    def _read_as_exported(self, part: _Computed) -> bool:
+    def _read_as_exported(self, part: Computed) -> bool:
         """In our own export, a dataset is named as its table is."""
         if (exact := _exact(part)) is None:
             return False
@@ -199,7 +146,7 @@ class _Reader:
         self._model.define(Formula(exact.name, table, sql, self._meaning(part), is_ours=True))
         return True
 
-    def _metric(self, metric: _Computed) -> exp.Expr:
+    def _metric(self, metric: Computed) -> exp.Expr:
         def known(column: exp.Column) -> exp.Expr:
             name = column.name.lower()
             if not column.table and name in self._metrics and not column.find_ancestor(exp.AggFunc):
@@ -209,7 +156,7 @@ class _Reader:
         with self._trail.through(metric.name):
             return self._trail.counted(substituted(_parsed(metric), known))
 
-    def _field(self, dataset: str, field: _Computed) -> exp.Expr:
+    def _field(self, dataset: str, field: Computed) -> exp.Expr:
         """With each column under its table's key. Within a field, its own name is the column."""
 
         def known(column: exp.Column) -> exp.Expr:
@@ -256,13 +203,13 @@ class _Reader:
         table.names, table.schema = [parts[-1], key, dataset.name], "".join(parts[-2:-1])
         return key
 
-    def _meaning(self, part: _Part, *aliases: str) -> Meaning:
+    def _meaning(self, part: Part, *aliases: str) -> Meaning:
         self._leave_out_extras(part)
         text = f"{part.description} {part.ai_context.instructions}"
         private = bool((said := _extension(part)) and said.private)
         return meaning_of(text, [*aliases, *part.ai_context.synonyms], private)
 
-    def _leave_out_extras(self, part: _Part) -> None:
+    def _leave_out_extras(self, part: Part) -> None:
         for vendor in (each.vendor_name for each in part.custom_extensions):
             if vendor != VENDOR:
                 what = f"the {vendor} extension of {part.name}"
@@ -271,7 +218,7 @@ class _Reader:
             self._model.leave_out(f"the examples of {part.name}", "They come with no SQL.")
 
 
-def _parsed(part: _Computed) -> exp.Expr:
+def _parsed(part: Computed) -> exp.Expr:
     written = {each.dialect.upper(): each.expression for each in part.expression.dialects}
     for name, dialects in _DIALECTS.items():
         if name in written:
@@ -279,14 +226,14 @@ def _parsed(part: _Computed) -> exp.Expr:
     raise ExchangeError(f"{part.name} is written in {', '.join(written) or 'nothing'}, not in SQL.")
 
 
-def _extension(part: _Part) -> Exact | None:
+def _extension(part: Part) -> Exact | None:
     try:
         return Exact.model_validate_json(part.ours) if part.ours else None
     except ValidationError:
         return None
 
 
-def _exact(part: _Computed) -> Exact | None:
+def _exact(part: Computed) -> Exact | None:
     """Our own SQL, unless someone has since edited the expression that was made from it."""
     said, written = _extension(part), [each.expression for each in part.expression.dialects]
     if said is None or not said.sql:

@@ -17,6 +17,7 @@ from kernel_tools.words import name_words, word_set
 _ON_THE_SUBJECT = re.compile(r"super[sc]e[ds]|replac|succes[s]ion|successor|obsolet|overrul")
 _OLD = word_set("old from superseded replaced predecessor previous prior obsolete original")
 _NEW = word_set("new to superseding replacing replacement successor next by")
+_DETAILS = word_set("on at date reason note status approved created cost price")
 _YES = word_set("true yes y 1")
 
 
@@ -80,16 +81,4 @@ def _claims(table: Table, key: str, column: str, is_link: bool) -> Iterator[Clai
 
 
 def is_detail(column: str) -> bool:
-    details = (
-        "on",
-        "at",
-        "date",
-        "reason",
-        "note",
-        "status",
-        "approved",
-        "created",
-        "cost",
-        "price",
-    )
-    return not set(details).isdisjoint(name_words(column))
+    return not _DETAILS.isdisjoint(name_words(column))
