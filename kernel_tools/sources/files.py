@@ -1,10 +1,13 @@
 """A data file, a document, or a folder or pattern of them. A changed file is read again."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -63,9 +66,22 @@ class FileSource(Source):
         self.conventions = conventions
         self._read: dict[Path, tuple[Stamp, list[FileTable] | SourceError]] = {}
         self._shelf = Shelf(self, self.folder, engine, conventions)
+        self._stamps: object = None
+        self._tables: list[Table] = []
 
     def tables(self) -> list[Table]:
-        data_files, documents = self._files()
+        stamps = {os.fspath(file): file_stamp(file) for file in self._listed()}
+        if stamps != self._stamps:
+            self._tables, self._stamps = self._read_all(map(Path, stamps)), stamps
+        return self._tables
+
+    def _listed(self) -> Iterable[Path]:
+        if self.kind == "folder":
+            return _files_in(self.path)
+        return files_matching(self.path) if self.kind == "files" else [self.path]
+
+    def _read_all(self, files: Iterable[Path]) -> list[Table]:
+        data_files, documents = self._sorted(files)
         homes = self._by_home(data_files)
         self._read = {home: self._current(home, files) for home, files in homes.items()}
         found = {home: read for home, (_, read) in self._read.items() if isinstance(read, list)}
@@ -83,14 +99,11 @@ class FileSource(Source):
         self.notes = [*(f"Left out: {error}" for error in errors), *notes, *self._shelf.notes]
         return [*(table for table in tables if not describes_columns(table.columns)), *shelved]
 
-    def _files(self) -> tuple[list[Path], list[Path]]:
+    def _sorted(self, files: Iterable[Path]) -> tuple[list[Path], list[Path]]:
         """The data files, and the documents."""
-        listed: Iterable[Path] = [self.path]
-        if self.kind != "file":
-            listed = _files_in(self.path) if self.kind == "folder" else files_matching(self.path)
         data_files: list[Path] = []
         documents: list[Path] = []
-        for file in listed:
+        for file in files:
             if is_table_file(file):
                 data_files.append(file)
             elif is_document_file(file):
@@ -115,11 +128,11 @@ class FileSource(Source):
         try:
             stamp = [(file, file_stamp(file)) for file in files]
             known = self._read.get(home)
-            return known if known and known[0] == stamp else (stamp, self._tables(home, stamp))
+            return known if known and known[0] == stamp else (stamp, self._tables_of(home, stamp))
         except SourceError as error:
             return stamp, error
 
-    def _tables(self, home: Path, stamp: Stamp) -> list[FileTable]:
+    def _tables_of(self, home: Path, stamp: Stamp) -> list[FileTable]:
         parts: dict[str, dict[str, Raw]] = defaultdict(dict)
         size = 0
         # Jobs that write in parts leave empty files behind.
@@ -186,14 +199,14 @@ def _tell_apart(found: dict[Path, list[FileTable]], root: Path) -> None:
             table.stored_name = f"{owner}_{table.own_name}" if is_shared else table.own_name
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    for entry in folder.glob("*"):
-        if is_clutter(entry.name):
-            continue
-        if entry.is_dir() and not entry.is_symlink():
-            yield from _files_in(entry)
-        elif entry.is_file():
-            yield entry
+def _files_in(folder: str | Path) -> Iterator[Path]:
+    """As entries of their folders, which serve for a stamp and cost far less than paths."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in (entry for entry in entries if not is_clutter(entry.name)):
+            if entry.is_dir(follow_symlinks=False):
+                yield from _files_in(entry.path)
+            elif entry.is_file():
+                yield cast(Path, entry)
 
 
 def _dataset_of(file: Path) -> Path:

@@ -1,6 +1,7 @@
 """A driver's rows as Arrow."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -21,6 +22,10 @@ def _array(values: Sequence[Any]) -> pa.Array:
         values = [value and value.replace(tzinfo=None) for value in values]
     elif isinstance(first, UUID):
         values = [value and str(value) for value in values]
+    elif isinstance(first, Decimal) and isinstance(exponent := first.as_tuple().exponent, int):
+        # Most often all have one scale, and Arrow takes ten times as long to find that out.
+        with suppress(pa.ArrowException, TypeError, ValueError):
+            return pa.array(values, pa.decimal128(38, min(max(-exponent, 0), 38)))
     try:
         return pa.array(values)
     except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError, TypeError):

@@ -24,6 +24,10 @@ class _OfDocuments(ArrowTable):
     documents: Sequence[Document]
 
     def files(self) -> list[Path]:
+        return self._files
+
+    @cached_property
+    def _files(self) -> list[Path]:
         return [self.folder / document.path for document in self.documents]
 
 

@@ -73,7 +73,7 @@ def test_same_as_the_clean_sheet(read, rows, merged):
     assert (data.table.to_pydict(), data.doubts) == (TABLE, {})
 
 
-@pytest.mark.parametrize("name", ["report.xls", "report.ods"])
+@pytest.mark.parametrize("name", ["report.xls", "report.xlsb", "report.ods"])
 def test_other_formats(name):
     data = read_file(Path(__file__).parent / "samples" / name, Conventions())
     assert data.table.to_pydict() == TABLE
@@ -196,3 +196,11 @@ def test_unreadable_workbooks_name_the_cause(save, tmp_path, monkeypatch):
     fails(path, "zip")
     monkeypatch.setattr(packing, "MAX_BYTES", 100_000)
     fails(save([["x" * 30_000]] * 10), "limit")
+
+
+def test_a_workbook_with_macros(save):
+    book = rewrite(save([HEADER, *ROWS]), b"spreadsheetml.sheet.main", b"sheet.macroEnabled.main")
+    with zipfile.ZipFile(book, "a") as archive:
+        archive.writestr("xl/vbaProject.bin", b"\xd0\xcf\x11\xe0")
+
+    assert read_file(book.rename("book.xlsm"), Conventions()).table.to_pydict() == TABLE
