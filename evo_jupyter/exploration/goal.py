@@ -48,7 +48,7 @@ class Goal:
     duration_words: str
     period: Period | None
     name_parts: dict[tuple[str, str], str]
-    """The tables and columns of which a word names a part, as "delays" does of `dep_delay`."""
+    """The tables and columns of which a word names a part, as "costs" does of `rep_cost`."""
 
     @property
     def senses(self) -> list[Sense]:
@@ -124,13 +124,20 @@ def _name_parts(box: Toolbox, text: str, mentions: list[Mention]) -> dict[tuple[
     """Only measures, by the last word of their name, which says what they are."""
     placed = {word for mention in mentions for word in words(mention.text)}
     loose = {singular(word): word for word in words(text) if word not in placed | _GENERAL | _VAGUE}
-    return {
-        (table.name, column): loose[last]
+    found = {
+        (table.name, column): name
         for table in box.built
         for column in table.columns
-        for last in singulars(readable(column)[-1:])
-        if last in loose and table.profile.columns[column].numeric
+        if (name := singulars(readable(column))) and name[-1] in loose
+        if table.profile.columns[column].numeric
     }
+    # "Repair costs" are `rep_cost` alone, where "costs" would be every cost.
+    closer = {
+        key: name
+        for key, name in found.items()
+        if name[1:] and any(word.startswith(name[-2]) for word in loose)
+    }
+    return {key: loose[name[-1]] for key, name in (closer or found).items()}
 
 
 def _period(box: Toolbox, text: str) -> Period | None:

@@ -12,7 +12,7 @@ CHANCE_OF_ANY_FALSE_FINDING = 0.005
 _WANTED_FACET, _WANTED_VALUE, _WANTED_KIND = 2.0, 1.6, 1.5
 _SAME_KIND, _SAME_FACET = 0.7, 0.8
 _STRONGER = 1.2
-_DRILLED, _ASIDE = 0.6, 0.5
+_DRILLED, _ASIDE = 0.6, 0.25
 _SAME_ROWS = 0.75
 _FROM_OUTSIDE = {"trend": "departure", "spike": "spike", "imbalance": "concentration"}
 

@@ -16,6 +16,7 @@ FEWEST_ROWS = 20
 SMALLEST_GROUP = 10
 _HIGHEST = 0.98
 _MOSTLY = 0.97
+_SPILL = 0.05
 # Multiples of the golden ratio fall evenly, whatever cycle the rows are stored in.
 _GOLDEN, _WHOLE = 2654435761, 2**32
 
@@ -88,13 +89,16 @@ class Sample:
     @cached_property
     def dimensions_over_time(self) -> list[Dimension]:
         """Without those that only restate the period, such as the number of the month."""
-        periods = len(np.unique(self.periods))
+        return [each for each in self.dimensions if not _restates(each, self.periods)]
 
-        def restates(dimension: Dimension) -> bool:
-            pairs = np.unique(self.periods * (len(dimension.labels) + 1) + dimension.codes)
-            return len(pairs) == periods
 
-        return [each for each in self.dimensions if not restates(each)]
+def _restates(dimension: Dimension, periods: Codes) -> bool:
+    """Nearly all the rows of a period have one value, though the periods differ in theirs."""
+    size = len(dimension.labels)
+    cells = np.where((periods < 0) | (dimension.codes < 0), -1, periods * size + dimension.codes)
+    table = tally(cells, (periods.max() + 1) * size).reshape(-1, size)
+    total = table.sum()
+    return bool(total - table.max(1).sum() <= _SPILL * (total - table.sum(0).max()))
 
 
 def tally(codes: Codes, size: int, values: Floats | None = None) -> Floats:

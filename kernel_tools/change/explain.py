@@ -116,9 +116,8 @@ def _locate(
             left_out.setdefault("Left out, as they cannot be read", []).append(dimension.name)
             continue
         parts = _parts(result)
-        is_telling = 1 < len(parts) <= MAX_VALUES and not ranking.only_tells_the_periods_apart(
-            parts
-        )
+        is_trivial = ranking.only_tells_the_periods_apart(dimension.name, parts)
+        is_telling = 1 < len(parts) <= MAX_VALUES and not is_trivial
         if not _adds_up(parts, change):
             left_out.setdefault("Left out, as their values overlap", []).append(dimension.name)
         elif is_telling or (by and len(parts)):

@@ -14,6 +14,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kernel_tools.words import name_words, singulars, word_set
+
 STANDS_OUT = 0.25
 _MAX_LEADERS = 3
 _COST_OF_A_LEADER = 0.05
@@ -24,6 +26,8 @@ _MEDIAN_DEVIATION = 0.6745
 _MARGIN = 1.0
 """Standard deviations beyond what the largest of so many values reaches by chance."""
 _WEIGHT_BEYOND_NOISE = 0.6
+_CALENDAR = word_set("year quarter month week day date period yr qtr")
+_SPILL = 0.3
 
 
 class _Split:
@@ -68,11 +72,14 @@ def scores_of(results: Sequence[pd.DataFrame]) -> list[float]:
     return [split.score(noise) for split in splits]
 
 
-def only_tells_the_periods_apart(parts: pd.DataFrame) -> bool:
+def only_tells_the_periods_apart(name: str, parts: pd.DataFrame) -> bool:
     """No value is in both: it is an id, or the name of the month."""
     sides = ("share_before", "share_after") if "rate" in parts else ("before", "after")
-    before, after = (parts[side].ne(0) for side in sides)
-    return bool(before.any() and after.any() and not (before & after).any())
+    if not all(parts[side].any() for side in sides):
+        return False
+    shared = np.minimum(*(_shares(parts[side]) for side in sides)).sum()
+    # A month in local time takes a few rows from the next one in UTC.
+    return bool(shared <= (0 if _CALENDAR.isdisjoint(singulars(name_words(name))) else _SPILL))
 
 
 def _shares(sizes: "pd.Series[float]") -> NDArray[np.float64]:

@@ -114,6 +114,13 @@ def test_with_the_same_weights_there_is_no_mix_to_speak_of(make_evo):
     assert list(answer.df.mix) == [0, 0, 0] and "mix" not in answer.text
 
 
+def test_a_month_in_another_time_zone_explains_nothing(make_evo):
+    before, after = [("Feb", "a", 50), ("Feb", "b", 50)], [("Feb", "a", 1), ("Mar", "b", 200)]
+    evo = make_evo(sales=two_months(before, after, ["local_month", "shop", "amount"]))
+    change = evo.ask("Why did amount rise last month?").change
+    assert [each.dimension for each in change.dimensions] == ["shop"]
+
+
 def test_a_fine_grained_id_does_not_win(make_evo):
     """Each basket moves by more than the whole change, and one recurs, so that it is tried."""
     before = [(f"b{n}", "ab"[n % 2], 100) for n in range(40)] + [("b1", "b", 100)]

@@ -131,7 +131,9 @@ def test_neither_the_years_between_censuses_nor_a_month_column_make_a_spike(make
     census = pd.DataFrame({"year": [*range(1950, 2010, 5)] * 20, "size": [*range(12)] * 20})
     [finding] = make_evo(census=census).explore().findings
     assert finding.text.endswith("from 1.5 in the first 4 recorded years to 9.5 in the last 4.")
-    frame = tickets().assign(month=lambda all: all["opened_at"].dt.strftime("%b"))
+    frame = tickets().assign(
+        month=lambda all: (all["opened_at"] - pd.Timedelta("5h")).dt.strftime("%b")
+    )
     assert make_evo(tickets=frame).explore().findings == []
 
 

@@ -16,8 +16,7 @@ from evo_jupyter.exploration.subject import Facet, Subject, heading
 from kernel_tools.sql.names import quoted
 
 _WEAKEST = 0.3
-# Beyond this, one is most likely computed from the other, which is little news.
-_STRONGEST = 0.98
+_STRONGEST, _STRONGEST_OF_NAMESAKES = 0.98, 0.8
 _BANDS = 5
 
 
@@ -31,7 +30,6 @@ def correlations(sample: Sample) -> Iterator[Lead]:
         sample.tests["correlation"] += 1
         strength = float(np.corrcoef(a.scores[both], b.scores[both])[0, 1])
         if abs(strength) >= _WEAKEST:
-            is_computed = abs(strength) > _STRONGEST and a.facet.is_duration == b.facet.is_duration
             # Bands are cut from the measure that has the fewer ties.
             x, y = (each.facet for each in sorted((a, b), key=lambda each: round(each.fewest)))
             yield Lead(
@@ -39,12 +37,19 @@ def correlations(sample: Sample) -> Iterator[Lead]:
                 sample.subject,
                 (x, y),
                 chance_of(strength * math.sqrt(both.sum() - 1)),
-                0.1 if is_computed else 0.6 * abs(strength),
+                0.1 if _are_one_thing(a.facet, b.facet, abs(strength)) else 0.6 * abs(strength),
                 partial(_sql, sample.subject, x, y),
                 partial(_tell, sample.subject, x, y, strength),
                 ChartRequest(kind="scatter"),
                 notes=("Each dot is the average of a fifth of the rows, which scatter more.",),
             )
+
+
+def _are_one_thing(a: Facet, b: Facet, strength: float) -> bool:
+    """One is computed from the other, or is a version of it, as a planned cost is of the cost."""
+    shorter, longer = sorted((set(a.name.split()), set(b.name.split())), key=len)
+    strongest = _STRONGEST_OF_NAMESAKES if shorter <= longer else _STRONGEST
+    return strength > strongest and a.is_duration == b.is_duration
 
 
 def _sql(subject: Subject, x: Facet, y: Facet) -> str:

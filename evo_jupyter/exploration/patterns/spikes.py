@@ -84,7 +84,8 @@ def _peak(levels: Floats) -> tuple[int, float] | None:
 def _is_shared(levels: Floats, place: int, jump: float) -> bool:
     """When everything peaks at once, no one group is the news."""
     known = levels[np.isfinite(levels)]
-    return bool(len(known)) and relative_change(np.median(known), levels[place]) > 0.7 * jump
+    enough = min(0.7 * jump, _SMALLEST_JUMP)
+    return bool(len(known)) and relative_change(np.median(known), levels[place]) > enough
 
 
 def _chance(series: Series, sums: Sums, place: int, ordinary: float) -> float:

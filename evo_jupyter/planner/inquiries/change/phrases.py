@@ -68,7 +68,8 @@ STEPS = (
 SHORT_STEPS = {"m": "month", "y": "year", "q": "quarter", "w": "week", "d": "day"}
 VERSUS = r"(?:vs\.?|versus|against|than|compared? (?:to|with)|relative to)"
 THE_ONE_BEFORE = (
-    rf"(?:the )?(?:(?:previous|prior|preceding) (?P<a>{UNIT}|period)|(?P<b>{UNIT}|period) before"
+    rf"(?:the )?(?:(?:previous|prior|preceding) (?P<a>{UNIT}|period)"
+    rf"|(?P<b>{UNIT}|period) before(?: that| it)?"
     rf"|(?:a|one) (?P<c>{UNIT}) (?:earlier|ago|before)"
     rf"|same (?:{UNIT}|period|time) (?:of |in )?(?:last|the previous|a) (?P<d>{UNIT})(?: ago)?)\b"
 )
