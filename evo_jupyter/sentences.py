@@ -28,11 +28,20 @@ def describe_result(subject: str, frame: pd.DataFrame) -> str:
     count = f"{rows:,} {'row' if rows == 1 else 'rows'}"
     if not 1 < width <= _MAX_SPELLED_OUT:
         return f"{opening}: {count}."
+    if width == 2 and 1 < rows <= _MAX_SPELLED_OUT and _is_labels_and_figures(frame):
+        pairs = (f"{spell(label)} ({spell(figure)})" for label, figure in frame.itertuples(False))
+        return f"{opening}: {', '.join(pairs)}."
     first = ", ".join(
         _cell(name, value)
         for name, value in zip(frame.columns, next(frame.itertuples(index=False)), strict=True)
     )
     return f"{opening}: {first}." if rows == 1 else f"{opening}: {count}, starting with {first}."
+
+
+def _is_labels_and_figures(frame: pd.DataFrame) -> bool:
+    labels, figures = frame.iloc[:, 0], frame.iloc[:, 1]
+    is_a_figure = figures.dtype.kind in "iuf" and not is_id(str(frame.columns[1]))
+    return is_a_figure and all(isinstance(label, str) for label in labels)
 
 
 def _with_whole_names(frame: pd.DataFrame) -> pd.DataFrame:
@@ -48,11 +57,12 @@ def _cell(column: str, value: object) -> str:
     if isinstance(value, str):
         return spell(value)
     is_identifier = is_id(column) and isinstance(value, Integral)
-    return f"{column.replace('_', ' ')} {value if is_identifier else spell(value)}"
+    name = column.replace("count_star()", "count").replace("_", " ")
+    return f"{name} {value if is_identifier else spell(value)}"
 
 
 def spell(value: object) -> str:
-    """A value as it reads in a sentence. Four digits take no comma, since they may be a year."""
+    """A value as it reads in a sentence. A whole 2024 takes no comma, as it may be a year."""
     if value is None or value is pd.NA or value is pd.NaT:
         return "no value"
     if isinstance(value, bool | np.bool_):
@@ -70,8 +80,10 @@ def spell(value: object) -> str:
 def _spell_number(number: float) -> str:
     if math.isnan(number):
         return "no value"
+    if abs(number) >= 1e15:
+        return f"{number:.15g}"
     if number.is_integer():
         return spell(int(number))
     if abs(number) < 10:
         return f"{number:.5g}"
-    return f"{number:,.2f}" if abs(number) >= 10_000 else f"{number:.2f}"
+    return f"{number:,.2f}"

@@ -6,7 +6,6 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.chinese import has_chinese
 from evo_jupyter.planner.inquiries.change.phrases import may_be_about_change
-from evo_jupyter.planner.inquiries.documents import answer_documents
 from evo_jupyter.planner.inquiries.expertise import answer_expertise
 from evo_jupyter.planner.inquiries.query import answer_query
 from evo_jupyter.planner.inquiries.replacement import answer_replacement
@@ -29,7 +28,13 @@ def plan_and_answer(question: str, box: Toolbox, choices: Sequence[str] = ()) ->
         if answer := inquiry(sentence, tables):
             return answer
     answer = _in_chinese(question, tables) or _of_tables(sentence, tables)
-    return (answer.status == "unknown" and answer_documents(sentence, Tables(box))) or answer
+    return (answer.status == "unknown" and _of_documents(sentence, box)) or answer
+
+
+def _of_documents(sentence: Sentence, box: Toolbox) -> Answer | None:
+    from evo_jupyter.planner.inquiries.documents import answer_documents
+
+    return answer_documents(sentence, Tables(box))
 
 
 def _of_tables(sentence: Sentence, tables: Tables) -> Answer:

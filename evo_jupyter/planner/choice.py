@@ -80,7 +80,7 @@ def _leaves_a_word_open(reading: Reading) -> bool:
 
 
 def _names_another_row(reading: Reading, best: Reading) -> bool:
-    """A name that a composer and an artist share is not the composer's just for being nearer."""
+    """A name that a buyer and a seller share is not the buyer's just for being nearer."""
     if len(reading.items) != len(best.items) or reading.cost > best.cost + _NAMESAKE_WITHIN:
         return False
     differing = [(a, b) for a, b in zip(reading.items, best.items, strict=True) if a != b]

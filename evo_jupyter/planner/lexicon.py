@@ -22,9 +22,9 @@ GLUE = {
         associated, related, in the database, in the data, in the dataset, in the table, table,
         dataframe, dataset, on record, listed, exist, exists, down, out, about, value, values,
         either, been, being, one, ones, all time, of all time, together, list of, combinations of,
-        up, respectively, case insensitive, then, s, such, regarding, actually, specifically,
+        up, respectively, then, s, such, regarding, actually, specifically,
         relevant, as well, in the result, yet, still, anywhere, in the records, in our records,
-        case insensitively, case insensitive match""",
+        case insensitive, case insensitively""",
     "ask": """what, whats, which, show, list, give, find, return, display, get, tell, provide,
         identify, name, calculate, compute, report, retrieve, fetch, select, indicate, state, see,
         compare, showing, who, look up, list the result, list the results, describe, enumerate""",
@@ -265,6 +265,9 @@ COMPARATIVES = {
     **dict.fromkeys(("fewer", "less", "lower", "smaller"), "<"),
 }
 """With no "than", they pick the best of the alternatives that the question lists."""
+BEFORE_NOUNS = word_set("the a an each every per their its our total average")
+PREPOSITIONS = word_set("by of with for in")
+"""What follows these is a noun, though it may look like a verb: "by study topic"."""
 CAME_TO_BE = word_set("offered provided produced created written held located")
 """True of every row, so "how many are offered?" counts them all. Not so "paid" or "published"."""
 DOERS = {
@@ -272,7 +275,8 @@ DOERS = {
     for verbs, nouns in {
         "write wrote written": "author writer",
         "lead led": "lead leader head",
-        "leave left quit": "left leave departure termination",
+        "leave left quit": "left leave_date departure termination term_date exit_date",
+        "terminate": "term_date",
         "responsible": "owner",
         "join sign register": "join signup registration registered",
     }.items()
@@ -369,3 +373,7 @@ def _index() -> dict[Words, list[Entry]]:
 KEYWORDS = _index()
 LONGEST_KEYWORD = max(map(len, KEYWORDS))
 ASKS_FOR = {phrase: quality for quality, listing in _ASKING.items() for phrase in _phrases(listing)}
+
+
+def is_glue(word: str) -> bool:
+    return any(entry.tag in GLUE for entry in KEYWORDS.get((word,), ()))

@@ -25,7 +25,7 @@ class NoPlanError(Exception):
 
 @dataclass(frozen=True)
 class Place:
-    """A table, and the join that leads to it when that matters: a colour as *eye* colour."""
+    """A table, and the join that leads to it when that matters: a city as *home* city."""
 
     table: str
     via: Join | None = None

@@ -1,8 +1,8 @@
 """What the planner asks of the ontology about a table: its names, keys, times and amounts."""
 
 import re
+from collections.abc import Callable, Sequence
 from collections.abc import Mapping as Lookup
-from collections.abc import Sequence
 from functools import cache, cached_property
 from os.path import commonprefix
 from typing import TypeVar
@@ -18,6 +18,7 @@ from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.sources.profile import ColumnProfile
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.uniqueness import uniqueness
+from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, name_words, plural, spoken, stem
 
@@ -66,7 +67,7 @@ class Tables:
         self.labels = cache(self._labels)
         self.key = cache(self._key)
         self.fields = cache(self._fields)
-        self.joins = cache(self._joins)
+        self.joins: Callable[[str], list[Join]] = cache(lambda table: joins_of(box, [table]))
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -246,7 +247,3 @@ class Tables:
 
     def _columns(self, place: Place, names: tuple[str, ...]) -> list[Ref]:
         return [ref for name in names if (ref := self.column(place, name))]
-
-    def _joins(self, table: str) -> list[Join]:
-        joins = (relation.join for relation in self.ontology.joins_of(table) if relation.join)
-        return [join for join in joins if {join.table, join.to_table} <= self.box.by_name.keys()]

@@ -114,7 +114,7 @@ def dated_by_field(tables: Tables, field: Item, *rest: Item) -> Rewritten:
 
 @BOUNDS.on("entity number extreme")
 def numbered_row_before_an_adverb(tables: Tables, entity: Item, number: Item, _: Item) -> Rewritten:
-    """in "took course 301 most recently", the number is not how many are wanted"""
+    """in "booked room 12 most recently", the number is not how many are wanted"""
     if not (number.lead or entity.has(Mark.PLURAL | Mark.VERBAL)):
         raise NoPlanError("I cannot tell what that number stands for.")
     return None

@@ -29,6 +29,8 @@ def entity_beyond(tables: Tables, entity: Item, bound: Item, following: Item) ->
     subject = None
     if (following.tag in ("entity", "field", "distinct") and not following.lead) or bound.value:
         return None
+    if bound.unit == "time":
+        return None
     age = next((ref for ref in tables.fields(entity.where) if ref.name == "age"), None)
     if bound.unit == "old":
         subject = age
@@ -70,6 +72,8 @@ def so_many_of_them(tables: Tables, bound: Item, noun: Item) -> Rewritten:
     is_quantity = noun.tag == "field" and noun.ref.kind == "measure"
     if noun.lead - {"of", "in", "their"} or noun.has(Mark.VERBAL) or bound.value:
         return None
+    if is_quantity and noun.has(Mark.PLURAL) and noun.ref.name == tables.noun(noun.where):
+        return None  # "Over 5 flights" counts rows, though each has a number called `flight`.
     if bound.unit:
         # 185 cm tall
         is_said = is_quantity and not noun.lead and bound.led_by("is", "that", "with", "and")

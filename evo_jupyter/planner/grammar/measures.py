@@ -5,7 +5,7 @@ from dataclasses import replace
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import ATTACHES, COORDINATES, Item, Mark
-from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
+from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref
 from evo_jupyter.planner.tables import Tables, is_additive, words_of
 from kernel_tools.abbreviations import readable
 from kernel_tools.words import singulars
@@ -32,6 +32,12 @@ def count_of(noun: Item) -> Measure:
     if ref.type == "timestamp" and ref.name in ("date", "day"):
         ref = replace(ref, sql=f"CAST({ref.sql} AS DATE)", type="date", column=None)
     return Measure("distinct", noun.where, ref)
+
+
+def tally(place: Place, tables: Tables) -> Measure:
+    """Orders are counted, and payments added up."""
+    amount = tables.amount(place) if tables.is_money(place) else None
+    return aggregate("sum", amount) if amount else Measure("count", place)
 
 
 _OPERATORS = "count|aggregate|extreme|most|common|top|distinct|number|bound"
@@ -95,13 +101,13 @@ def count(tables: Tables, word: Item, noun: Item) -> Rewritten:
     if noun.tag == "field" and noun.ref.kind == "measure":
         said = readable(noun.ref.column or noun.ref.name)
         holds_counts = is_additive(noun.ref) or "number" in said[:-1] or singulars(said) != said
-        # `citation_num` counts citations, where `room_number` names a room.
+        # `reply_num` counts replies, where `room_number` names a room.
         holds_counts = holds_counts or (noun.ref.column or "").lower().endswith("num")
         if is_additive(noun.ref) is False or not holds_counts:
             return None
         return noun.from_start_of(word).marked(Mark.SUMMED)
     if noun.tag == "field" and noun.ref.name == tables.entity(noun.where.table).name:
-        return None  # The rows of `artists` are counted, and not the values of its `artist`.
+        return None  # The rows of `brands` are counted, and not the values of its `brand`.
     return word.through(noun, "measure", value=count_of(noun)).marked(noun.marks & Mark.GENERIC)
 
 
@@ -114,11 +120,15 @@ def count_after(tables: Tables, entity: Item, word: Item) -> Rewritten:
     return None
 
 
-@MEASURES.on("aggregate|extreme grain field|measure")
+@MEASURES.on("aggregate|extreme grain field|measure|entity")
 def over_periods(tables: Tables, word: Item, grain: Item, noun: Item) -> Rewritten:
     """average monthly revenue: the average of each month's total"""
     if noun.lead or word.value:
         return None
+    if noun.tag == "entity":
+        if not noun.has(Mark.PLURAL):
+            return None
+        noun = noun.as_measure(tally(noun.where, tables))
     if noun.tag == "field":
         if is_additive(noun.ref) is False:
             return None
@@ -134,6 +144,16 @@ def aggregate_of_field(tables: Tables, word: Item, field: Item) -> Rewritten:
     if word.meaning == "sum" and field.has(Mark.PLURAL) and not field.ref.numeric:
         return word.through(field, "measure", value=count_of(field))
     return word.through(field, "measure", value=aggregate(word.meaning, field.ref))
+
+
+@MEASURES.on("aggregate entity entity|field|grain")
+def average_number_per(tables: Tables, word: Item, rows: Item, each: Item) -> Rewritten:
+    """average orders per customer, which is how many and not how large"""
+    amount = tables.amount(rows.where)
+    is_an_amount = tables.is_money(rows.where) or (amount and is_additive(amount) is False)
+    if word.meaning == "sum" or rows.lead or not rows.has(Mark.PLURAL) or is_an_amount:
+        return None
+    return [word, rows.as_measure(count_of(rows)), each] if each.led_by("per") else None
 
 
 @MEASURES.on("aggregate entity")

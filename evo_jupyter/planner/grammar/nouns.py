@@ -79,9 +79,10 @@ def all_details(tables: Tables, entity: Item, everything: Item) -> Rewritten:
 
 @NOUNS.on("entity|field entity|field")
 def the_same_thing_twice(tables: Tables, first: Item, second: Item) -> Rewritten:
-    """the superpower name, where either word would do"""
+    """the job title, where either word would do; but not "total amount", which adds up"""
     same = (first.place, first.value) == (second.place, second.value)
-    return first.through(second, marks=second.marks) if same and not second.lead else None
+    is_said_twice = same and not second.lead and not first.has(Mark.GENERIC)
+    return first.through(second, marks=second.marks) if is_said_twice else None
 
 
 @NOUNS.on("entity &entity field")
@@ -156,7 +157,7 @@ def full_name(tables: Tables, first: Item, last: Item) -> Rewritten:
 
 @NOUNS.on("entity condition")
 def role_then_value(tables: Tables, role: Item, value: Item) -> Rewritten:
-    """eye colour is blue; reports to Ada"""
+    """home city is Oslo; reports to Ada"""
     # In "who manages Ada", Ada is the one who is managed.
     if role.has(Mark.VERBAL) and not value.lead:
         return None
@@ -168,7 +169,7 @@ def role_then_value(tables: Tables, role: Item, value: Item) -> Rewritten:
 
 @NOUNS.on("condition entity")
 def value_then_role(tables: Tables, value: Item, role: Item) -> Rewritten:
-    """blue eyes"""
+    """Oslo as home city"""
     is_self_join = role.where.via and role.where.via.table == role.where.table
     placed = (
         None if role.lead or (is_self_join and not role.has(Mark.VERBAL)) else _in_role(value, role)

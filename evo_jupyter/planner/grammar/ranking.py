@@ -13,7 +13,7 @@ RANKING = Rules()
 
 @RANKING.on("extreme condition")
 def highest_of_a_value(tables: Tables, word: Item, value: Item) -> Rewritten:
-    """in "the highest intelligence", what is high is not a height"""
+    """in "the highest priority", what is high is not a height"""
     if word.value and not value.lead:
         raise NoPlanError("I cannot tell which quantity is to be ranked.")
     return None
@@ -134,7 +134,7 @@ def by_what_is_implied(tables: Tables, word: Item) -> Rewritten:
 
 @RANKING.on("measure entity")
 def extreme_as_adjective(tables: Tables, measure: Item, entity: Item) -> Rewritten:
-    """the highest price track"""
+    """the highest price product"""
     if measure.has(Mark.EXTREME) and not entity.lead and not entity.has(Mark.VERBAL):
         return [as_rank(measure), entity]
     return None

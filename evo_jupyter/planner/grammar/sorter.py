@@ -73,7 +73,7 @@ class Sorter:
                 following.lead or following.marks & ~Mark.PLURAL
             )
             if is_adjective and item.measure.function == "distinct":
-                # "How many virtual schools" does not count the values of `virtual`.
+                # "How many online shops" does not count the values of `online`.
                 raise self._misfit(following)
             self._add(clauses.measures, item)
         elif item.tag in ("condition", "period"):
@@ -189,7 +189,7 @@ class Sorter:
         elif verb.tag == "entity":
             self._clauses.mentions.append(verb)
         elif verb.value in [noun.value for noun in self._clauses.nouns]:
-            # "Investors who invested in" only says what investors do.
+            # "Donors who donated to" only says what donors do.
             self._waiting[0] = self._waiting[0].but(lead=self._waiting[0].lead | verb.lead)
         elif verb.ref.kind == "time" and self._date_by(verb):
             return
@@ -217,7 +217,7 @@ class Sorter:
             is_tested = following.condition is not None and is_aggregate(following.condition)
             is_each = noun.tag == "field" and noun.lead == {"in"} and noun.has(Mark.PLURAL)
             return noun.led_by("each", "per", "by") or (is_each and is_tested)
-        # "Sales by customer" groups, but "albums by artists from Chile" only narrows.
+        # "Sales by customer" groups, but "books by authors from Chile" only narrows.
         if self._follows_a_verb(noun) and following.led_by("with", "that", "from"):
             return noun.led_by("each")
         narrows = self._follows_a_verb(noun) or following.tag in ("condition", "not", "rank")

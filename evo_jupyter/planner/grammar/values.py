@@ -54,8 +54,8 @@ def value_then_field(tables: Tables, value: Item, field: Item) -> Rewritten:
 
 @VALUES.on("entity condition")
 def entity_then_name(tables: Tables, entity: Item, value: Item) -> Rewritten:
-    """the genre Rock"""
-    # In "tracks belong to", the word after the plural is a verb, though a track has that name.
+    """the brand Acme"""
+    # In "books belong to", the word after the plural is a verb, though a book has that title.
     is_introduced = value.led_by("named") or not (entity.has(Mark.PLURAL) and value.has(_DOUBTS))
     if is_introduced and value.lead <= {"is", "named", "of"} and _names(value, entity, tables):
         return [
@@ -67,7 +67,7 @@ def entity_then_name(tables: Tables, entity: Item, value: Item) -> Rewritten:
 
 @VALUES.on("condition entity")
 def name_then_entity(tables: Tables, value: Item, entity: Item) -> Rewritten:
-    """in the Rock genre"""
+    """of the Acme brand"""
     if (
         entity.lead <= {"is"}
         and not entity.has(Mark.PLURAL | Mark.VERBAL)

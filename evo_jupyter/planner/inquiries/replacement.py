@@ -47,14 +47,20 @@ _FRAMES: tuple[tuple[Asked, str], ...] = (
     ("standing", rf"(?:is|was|has) (?P<x>.+?)(?: been)? (?P<no>{REPLACED}|obsolete|outdated)"),
     ("standing", r"(?P<x>.+?)(?:还|仍然|是否)+有效吗?"),
 )
-_PATTERNS = [(asked, re.compile(frame, re.IGNORECASE)) for asked, frame in _FRAMES]
+_CUES = (
+    rf"(?i){REPLACED}|{REPLACES}|{_CURRENT}|replace|super[sc]ede|obsolete|overrule|outdated"
+    r"|cessor|version|revision|still|代|有效"
+)
+"""Every frame has one of these, and other questions are spared the rest."""
 _MAX_OPTIONS = 8
 
 
 def answer_replacement(sentence: Sentence, tables: Tables) -> Answer | None:
     said = " ".join(sentence.question.split()).rstrip("?？.。! ")
-    for asked, pattern in _PATTERNS:
-        if match := pattern.fullmatch(said):
+    if not re.search(_CUES, said):
+        return None
+    for asked, frame in _FRAMES:
+        if match := re.fullmatch(frame, said, re.IGNORECASE):
             return _Inquiry(sentence.question, tables, asked, match).answer()
     return answer_standing(sentence.question, said, tables.box)
 

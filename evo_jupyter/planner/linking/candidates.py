@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from evo_jupyter.planner import lexicon
-from evo_jupyter.planner.inquiries.document_frames import read_request
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.codes import link_codes, link_sexes
 from evo_jupyter.planner.linking.described import link_described
@@ -93,7 +92,11 @@ def _columns_before_operators(items: list[Item]) -> list[Item]:
 def _without_chance_documents(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item]:
     """A document called "Refunds" is not what "How many refunds?" counts."""
     shelves = {name for name in tables.names if isinstance(tables.box.by_name[name], DocumentTable)}
-    own = [item for item in items if table_of(item) in shelves] if shelves else []
+    if not shelves:
+        return items
+    from evo_jupyter.planner.inquiries.document_frames import read_request
+
+    own = [item for item in items if table_of(item) in shelves]
     titles = [item for item in own if item.has(Mark.LABEL)]
     is_named = any(item.tag == "entity" and item.cost < _SURE for item in own)
     is_cited = any(i.end - i.start > 1 or sentence.tokens[i.start].kind == "quoted" for i in titles)

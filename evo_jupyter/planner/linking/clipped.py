@@ -22,7 +22,7 @@ def _surely_is(short: str, word: str, tables: Tables) -> bool:
         )
     before = short.removesuffix(word)
     if len(before) < 2:
-        # `pclass` and `gtype` begin with the initial of what they classify.
+        # `vclass` and `gtype` begin with the initial of what they classify.
         return bool(before) and word in ("class", "type", "name")
     # A server folds `xyCountry` to one word, after a prefix that all its siblings share.
     return len(word) > 3 and any(prefix.startswith(before) for prefix in tables.prefixes)

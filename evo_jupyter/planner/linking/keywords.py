@@ -73,6 +73,10 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     word, before, after = phrase[0], sentence.word(at - 1), sentence.word(at + 1)
     if tag == "verb" and (sorts(sentence, at) or (word, after) == ("shared", "by")):
         return False
+    if tag in ("verb", "made") and _is_part_of_a_noun(sentence, at, len(phrase)):
+        return False
+    if (word, tag) == ("ordered", "sort"):
+        return before not in ("not", "never", "have", "has", "had", "who")
     if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):
         return False
     opens = sentence.opens_sentence(at) or before in ("please", "you", "also", ",", "and", ":")
@@ -107,6 +111,19 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     if phrase == ("one",):
         return after in ("with", "that", "who", "which", "has")
     return phrase != ("s",) or sentence.question[sentence.tokens[at].start - 1] in "'’"
+
+
+def _is_part_of_a_noun(sentence: Sentence, at: int, length: int) -> bool:
+    """As glue, "study" would be dropped from "by study topic", and any topic would do."""
+    before, after = sentence.word(at - 1), sentence.word(at + length)
+    if not after.isalpha() or lexicon.is_glue(after):
+        return False
+    is_gerund = sentence.word(at).endswith("ing")
+    return (
+        sentence.opens_sentence(at)
+        or (before in lexicon.BEFORE_NOUNS)
+        or (before in lexicon.PREPOSITIONS and not is_gerund)
+    )
 
 
 def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:

@@ -111,7 +111,7 @@ def _dates_an_action(verb: Item | None, period: Item) -> bool:
 
 
 def _is_a_namesake(first: Item, second: Item, before: Sequence[Item]) -> bool:
-    """The albums of a band are not the one album that has the band's name."""
+    """The products of a brand are not the one product that has the brand's name."""
     entity, name = (first, second) if first.tag == "entity" else (second, first)
     if entity.tag != "entity" or not name.has(Mark.LABEL) or table_of(entity) != table_of(name):
         return False
@@ -122,7 +122,7 @@ def _is_a_namesake(first: Item, second: Item, before: Sequence[Item]) -> bool:
 
 
 def _agree(first: Item, second: Item) -> bool:
-    """Neighbours are likely about the same thing: "name of the artist", "status is late"."""
+    """Neighbours are likely about the same thing: "name of the shop", "status is late"."""
     if table_of(first) != table_of(second) or second.start - first.end > 3:
         return False
     if "entity" in (first.tag, second.tag):

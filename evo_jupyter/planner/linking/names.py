@@ -69,7 +69,7 @@ def verb_wordings(verb: str) -> Iterator[Wording]:
     )
     nouns = [root + ending for root in roots for ending in _NOUN_ENDINGS if len(root) > 2]
     for noun in dict.fromkeys([*nouns, *lexicon.DOERS.get(stem(verb), ())]):
-        yield Wording((noun,), AS_VERB, is_verb=True)
+        yield Wording(tuple(noun.split("_")), AS_VERB, is_verb=True)
 
 
 def wordings(phrase: Words, index: TermIndex) -> Iterator[Wording]:
@@ -106,7 +106,8 @@ def _swaps(word: str, index: TermIndex) -> Iterator[tuple[str, float]]:
 def is_slip(typed: str, known: str) -> bool:
     """One letter changed often makes another real word: prize and price, county and country."""
     if sorted(typed) == sorted(known):
-        return True
+        # So does a swap of the first two: altitude and latitude.
+        return typed[0] == known[0]
     same_ends = typed[:2] == known[:2] and typed[-1] == known[-1]
     return same_ends and (len(known) > 6 + (len(typed) != len(known)) or set(typed) == set(known))
 

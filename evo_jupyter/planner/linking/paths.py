@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.items import Item, Mark
@@ -10,9 +11,10 @@ from evo_jupyter.planner.plan import Condition, Junction, Place, Ref, Test, plac
 from evo_jupyter.planner.sql.expressions import Expressions
 from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence
-from kernel_tools.ontology.instances import EdgeType
-from kernel_tools.tools.traverse import edges_of, traverse
 from kernel_tools.words import word_set
+
+if TYPE_CHECKING:
+    from kernel_tools.ontology.instances import EdgeType
 
 _DEPENDING = word_set(
     "depend dependency dependent upstream downstream require requirement callee caller"
@@ -84,6 +86,8 @@ def link_paths(sentence: Sentence, items: Sequence[Item], tables: Tables) -> Ite
     said = " ".join(map(sentence.word, range(len(sentence.tokens))))
     if not _CUES.search(said):
         return
+    from kernel_tools.tools.traverse import edges_of
+
     goes_far = bool(re.search(rf"{_FAR}|everything|\ball\b", said))
     for edge in (edge for edge in edges_of(tables.box) if edge.loops):
         for name in _names_of_rows(sentence, items, edge, tables):
@@ -111,7 +115,7 @@ def _leftovers(sentence: Sentence, form: _Form) -> Iterator[Item]:
 
 
 def _names_of_rows(
-    sentence: Sentence, items: Sequence[Item], edge: EdgeType, tables: Tables
+    sentence: Sentence, items: Sequence[Item], edge: "EdgeType", tables: Tables
 ) -> Iterator[Item]:
     """Values that name a row of the place, with any "the" and "service" around them."""
     place = Place(edge.source.table)
@@ -147,7 +151,9 @@ def _span(sentence: Sentence, name: Item, form: _Form) -> tuple[int, int] | None
     return None if start is None or end is None else (start, end)
 
 
-def _reached(edge: EdgeType, name: Item, form: _Form, tables: Tables) -> Condition:
+def _reached(edge: "EdgeType", name: Item, form: _Form, tables: Tables) -> Condition:
+    from kernel_tools.tools.traverse import traverse
+
     assert name.condition is not None
     (place,), condition = places_in(name.condition), name.condition
     near, far = (edge.target, edge.source) if form.reverse else (edge.source, edge.target)

@@ -61,7 +61,7 @@ def _of_column(
 
 
 def _names_a_role(role: Words, join: Join, tables: Tables) -> bool:
-    """`eye_colour_id` says which colour it points at. `colour_id` does not."""
+    """`home_city_id` says which city it points at. `city_id` does not."""
     is_plain = set(role) <= tables.words_for(join.table) | tables.words_for(join.to_table)
     is_named_as_key = words_of(join.columns[0]) == words_of(join.to_columns[0])
     return join.table == join.to_table or not (is_plain or is_named_as_key)

@@ -91,7 +91,7 @@ class TermLinker:
                 yield from self._items(start, start + 1, Wording(phrase, 0.2))
 
     def _run_together(self, start: int) -> Iterator[Item]:
-        """Two words for one: "super power" for `superpower`."""
+        """Two words for one: "post code" for `postcode`."""
         for end in (start + 2, start + 3):
             first, second, *rest = parts = list(map(self._sentence.word, range(start, end)))
             if first.isascii() and all(map(str.isalpha, parts)):

@@ -13,6 +13,7 @@ from evo_jupyter.planner.tables import Tables
 def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     _fields_belong_to_their_owner(clauses, tables)
     _names_are_of_things(clauses, tables)
+    _a_column_is_not_its_table(clauses, tables)
     _conditions_stay_with_their_noun(clauses, tables)
     _rows_are_told_apart(clauses)
     _nothing_is_both_there_and_absent(clauses)
@@ -24,7 +25,7 @@ def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 
 
 def _fields_belong_to_their_owner(clauses: Clauses, tables: Tables) -> None:
-    """In "the names and ids of the albums", both are the albums' own, or of what they point at."""
+    """In "the names and ids of the shops", both are the shops' own, or of what they point at."""
     counted = [
         i.but(tag="field", value=i.measure.ref)
         for i in clauses.measures
@@ -73,6 +74,15 @@ def _names_are_of_things(clauses: Clauses, tables: Tables) -> None:
         is_its_owner = field.tag == "field" and (field.led_by("of") or field.lead == {"in"})
         if is_name and is_its_owner and field.value != name.value:
             raise NoPlanError(f"{field.ref.name} has no {name.ref.name}.")
+
+
+def _a_column_is_not_its_table(clauses: Clauses, tables: Tables) -> None:
+    """In "the fee and the date", on a table of fees, the fee is the column of that name."""
+    for noun in clauses.shown if len(clauses.shown) > 1 else ():
+        if noun.tag == "entity" and not tables.labels(noun.where):
+            own = tables.amount(noun.where)
+            if own and own.name == tables.noun(noun.where):
+                raise NoPlanError(f"I cannot tell whether the {own.name} or its row is meant.")
 
 
 def _conditions_stay_with_their_noun(clauses: Clauses, tables: Tables) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.grammar.conditions import bounded
-from evo_jupyter.planner.grammar.measures import aggregate
+from evo_jupyter.planner.grammar.measures import aggregate, count_of, tally
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
 from evo_jupyter.planner.plan import (
     Measure,
@@ -12,31 +12,33 @@ from evo_jupyter.planner.plan import (
     Place,
     places_in,
 )
-from evo_jupyter.planner.tables import Tables, is_a_grade, words_of
+from evo_jupyter.planner.tables import Tables, is_a_grade
+from kernel_tools.words import plural
 
 
 def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
-    """Orders by status are counted, and payments by month added up."""
+    """Orders by status, and weekly orders, are counted. Payments by month are added up."""
     word = clauses.words.get("count") or clauses.words.get("spread")
-    rows = clauses.shown[0] if len(clauses.shown) == 1 and clauses.groups else None
-    if (
-        not rows
-        or rows.tag != "entity"
-        or clauses.measures
-        or clauses.rank
-        or (not clauses.groups[0].led_by("by", "per") and "spread" not in clauses.words)
-    ):
+    shown, group = clauses.shown, next(iter(clauses.groups), None)
+    is_breakdown = group and (
+        group.led_by("by", "per")
+        or (group.tag == "grain" and not group.led_by("each"))
+        or "spread" in clauses.words
+    )
+    are_rows = all(
+        item.tag == "entity" and (len(shown) == 1 or item.has(Mark.PLURAL)) for item in shown
+    )
+    if not (group and is_breakdown and shown and are_rows) or clauses.measures or clauses.rank:
         yield clauses
-    elif rows.has(Mark.EVERY) and not word:
+    elif shown[0].has(Mark.EVERY) and not word:
         raise NoPlanError("I cannot tell whether to list them or to count them. Say “how many”.")
-    elif clauses.groups[0].is_quantity and not is_a_grade(clauses.groups[0].ref, tables):
-        raise NoPlanError(
-            f"I cannot tell whether to sort or to group by {clauses.groups[0].ref.name}."
-        )
+    elif group.is_quantity and not is_a_grade(group.ref, tables):
+        raise NoPlanError(f"I cannot tell whether to sort or to group by {group.ref.name}.")
     else:
-        amount = tables.amount(rows.where) if tables.is_money(rows.where) and not word else None
-        measure = aggregate("sum", amount) if amount else Measure("count", rows.where)
-        yield clauses.without(rows, word).plus("measures", rows.as_measure(measure))
+        counts = (
+            rows.as_measure(count_of(rows) if word else tally(rows.where, tables)) for rows in shown
+        )
+        yield clauses.without(*shown, word).plus("measures", *counts)
 
 
 def unnamed_count(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -87,14 +89,15 @@ def rows_or_tallies(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     yield clauses
     for item in (*clauses.measures, *filter(None, [clauses.rank])):
         if isinstance(item.value, Measure) and item.value == Measure("count", item.where):
-            names = (("count",), words_of(tables.entity(item.where.table).name))
+            # A column `visits` may count them, where one called `visit` numbers them.
+            names = ("count", "counts", plural(tables.entity(item.where.table).name))
             for ref in tables.fields(item.where):
-                if ref.kind == "measure" and words_of(ref.name) in names:
+                if ref.kind == "measure" and ref.name in names:
                     yield clauses.swapped({item: item.but(value=aggregate("sum", ref))})
 
 
 def units_sold(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
-    """Tracks *sold* are every copy. Tracks *bought* may be that, or different tracks."""
+    """Books *sold* are every copy. Books *bought* may be that, or different books."""
     verbs = [item for item in clauses.mentions if item.has(Mark.SALE)]
     counts = [
         i for i in (*clauses.measures, *clauses.words.values()) if isinstance(i.value, Measure)

@@ -26,7 +26,7 @@ def subject_of(item: Item, clauses: Clauses, tables: Tables) -> Item:
     before = sorted((noun for noun in nouns if noun.start < item.start), key=lambda n: n.start)
     rows = list(filter(stands_for_a_row, before))
     if isinstance(value, Ref):
-        # "The track on an album that is longest" ranks tracks, since albums have no length.
+        # "The trip of a driver that is longest" ranks trips, since drivers have no length.
         rows = [noun for noun in rows if is_single(noun.where, value.place, tables)] or rows
     for noun in (*described, *rows[-1:], *before, *clauses.shown):
         return noun

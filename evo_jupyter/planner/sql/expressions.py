@@ -7,7 +7,7 @@ from functools import lru_cache
 import sqlglot
 from sqlglot import exp
 
-from evo_jupyter.builder.definitions import own_columns
+from evo_jupyter.builder.definition_sql import own_columns
 from evo_jupyter.planner.plan import (
     Condition,
     Junction,

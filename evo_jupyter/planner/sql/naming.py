@@ -33,7 +33,7 @@ def prefixed(function: str, name: str) -> str:
 
 
 def headings(values: Sequence[Value], tables: Tables) -> list[str]:
-    """Two columns called `name` become `artist_name` and `album_name`."""
+    """Two columns called `name` become `shop_name` and `owner_name`."""
     names = [heading(value, tables) for value in values]
     times_used = [name.lower() for name in names].count
     owners = (_snake(tables.noun(value.place)) for value in values)
