@@ -8,8 +8,10 @@ from evo_jupyter.planner.doubt import TOO_MUCH, WORTH_A_SECOND_LOOK, doubt, doub
 from evo_jupyter.planner.grammar.parse import parse
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.lattice import Reading, readings, table_of, with_glue_folded
+from evo_jupyter.planner.linking.names import ALIAS
 from evo_jupyter.planner.meaning.interpret import interpret
 from evo_jupyter.planner.plan import NoPlanError, Plan
+from evo_jupyter.planner.sql.beside import statement_of
 from evo_jupyter.planner.sql.compile import Statement
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
@@ -24,6 +26,7 @@ _A_STRETCH = 1.0
 """One that costs this much more may parse the words anew, but not link them to other data."""
 _NAMESAKE_WITHIN = 1.5
 _MAX_OPTIONS = 6
+_SHORT = 10
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,13 @@ class Candidate:
     def reach(self) -> float:
         """Any plan that costs no more than this is as fair."""
         return self.cost + (_SECOND_LOOK if self.doubt >= WORTH_A_SECOND_LOOK else _AS_LIKELY)
+
+    @property
+    def has_guesses(self) -> bool:
+        """Length and one join are no guesses, where every word is a plain name or a number."""
+        is_literal = all(item.cost <= ALIAS or item.tag == "unit" for item in self.items)
+        is_plain = is_literal and len(self.statement.edges) < 2 and len(self.items) <= _SHORT
+        return self.doubt >= WORTH_A_SECOND_LOOK and not is_plain
 
     @property
     def _steps_to_many(self) -> int:
@@ -136,7 +146,7 @@ def likeliest_plans(sentence: Sentence, items: list[Item], tables: Tables) -> li
 def _compiled(
     way: Reading, likeliest: float, plan: Plan, tables: Tables, learnt: float
 ) -> Candidate:
-    statement = Statement(plan, tables)
+    statement = statement_of(plan, tables)
     guessed = doubt(way.items, max(0, way.cost - likeliest), plan, statement.edges, tables)
     return Candidate(way, plan, statement, guessed + learnt)
 

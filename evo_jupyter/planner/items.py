@@ -30,6 +30,7 @@ class Mark(Flag):
     OWNED = auto()  # Stands for its row: "customer name".
     NAMED = auto()  # A particular row follows: "order 17".
     EVERY = auto()  # Follows "all".
+    LISTED = auto()  # A quantity that is asked for with "list".
     WHOLE = auto()  # All of its columns are asked for.
     ARTICLE = auto()  # Follows "the" or "a", so it is no part of the noun before it.
     BY_COLUMN = auto()  # Rows that are called by a column: "of players", for `player`.
@@ -48,6 +49,9 @@ class Mark(Flag):
     NEVER = auto()  # The negation is of a verb: "did not buy".
     WALKED = auto()  # Holds for the rows that a walk reached.
     OVERALL = auto()  # A comparison with an average.
+    REPEATS = auto()  # Asks for the values that occur more than once.
+    EVENT = auto()  # Says that something took place, and so which date is meant: "hires".
+    UNDATED = auto()  # An event that says nothing unless a period goes with it: "new".
     # Of measures, rankings and sort keys.
     DISTINCT = auto()
     UNNAMED = auto()  # A count that does not say of what.

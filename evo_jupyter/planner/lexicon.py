@@ -95,6 +95,10 @@ _OPERATORS = {
     Entry("aggregate", "avg"): "average, mean, avg, on average",
     Entry("aggregate", "median"): "median",
     Entry("aggregate", "stddev"): "standard deviation, stddev, std",
+    Entry("aggregate", "variance"): "variance of, variance in",
+    Entry("range"): "range of",
+    Entry("correlation"): "correlation, correlation between",
+    Entry("running"): "cumulative, running total, running sum, cumulative sum",
     Entry("extreme", "max"): """highest, largest, biggest, greatest, maximum, max, maximal, peak,
         higher, larger, bigger, greater""",
     Entry("extreme", "min"): "lowest, smallest, minimum, min, minimal, lower, smaller",
@@ -113,7 +117,7 @@ _OPERATORS = {
     Entry("compare", ">="): """at least, no less than, no fewer than, not less than, >=,
         greater than or equal to, more than or equal to, higher than or equal to,
         larger than or equal to, equal to or greater than""",
-    Entry("compare", "<="): """at most, no more than, not more than, up to, <=,
+    Entry("compare", "<="): """at most, no more than, not more than, up to, <=, within,
         less than or equal to, smaller than or equal to, lower than or equal to,
         equal to or less than""",
     Entry("or_beyond", ">="): """or more, or above, or higher, or greater, or over, and above, +,
@@ -161,8 +165,17 @@ _OPERATORS = {
     Entry("name_of", "full"): "full name of, full names of",
     Entry("name_of", "amount"): "amount of, amounts of",
     Entry("than"): "than",
+    Entry("than_some"): "any, any of",
+    Entry("than_all"): "any, any of, all, all of, every",
     Entry("name_of", "kind"): "type of, types of, kind of, kinds of",
 }
+
+UNLESS_IN_THE_DATA = {
+    "duplicate": Entry("repeated"),
+    "duplicated": Entry("repeated"),
+    "active": Entry("distinct", "active"),
+}
+"""These are often a status, and are operators only where nothing is so called."""
 
 # quality: (words for most of it, for least of it, for more of it, for less of it)
 _ADJECTIVES = {
@@ -193,7 +206,7 @@ QUALITIES = {
     "age": word_set("age"),
     "height": word_set("height elevation altitude"),
     "weight": word_set("weight mass"),
-    "length": word_set("length duration runtime millisecond second minute distance"),
+    "length": word_set("length duration runtime distance"),
     "width": word_set("width"),
     "depth": word_set("depth"),
     "profit": word_set("profit"),
@@ -214,10 +227,10 @@ _ASKING = {
     "age": "how old, aged",
     "height": "how tall, tall",
     "weight": "how heavy, weigh, weighs, weighed, weighing",
-    "length": "how long, length, duration",
+    "length": "how long, length, duration, lasted, lasts, lasting",
     "size": "how big, how large",
     "price": "priced, costing",
-    "rating": "rated",
+    "rating": "rated, star, stars",
     "salary": "earn, earns, earned, earning",
     "units": "units, copies",
     "money": "money, spend, spends, spent, spending, pay, paid",
@@ -283,6 +296,12 @@ DOERS = {
     for verb in verbs.split()
 }
 """Columns that a verb points at, where its ending does not give them."""
+_ACTS = """admit admission, close closure, convert conversion, create creation, deliver delivery,
+    depart departure, enroll enrollment, fail failure, pay paid payment, receive receipt,
+    resolve resolution, respond response, send sent, ship shipment, submit submission,
+    subscribe subscription, terminate term"""
+ACTS = {stem(word): family[0] for family in map(str.split, _ACTS.split(",")) for word in family}
+"""Verbs and their nouns, where stemming does not give them one root."""
 SALE_VERBS = word_set(
     "sell sells sold buy buys bought purchase purchased purchases order ordered invoiced billed"
 )
@@ -298,7 +317,10 @@ ADDITIVE = word_set(
 NOT_ADDITIVE = word_set(
     "price rate ratio percent percentage average mean median age score rating rank ranking"
     " temperature height latitude longitude margin share index level per maximum minimum gpa"
+    " elapsed"
 )
+LEVELS = word_set("population balance inventory stock headcount")
+"""These say how much there is at one time, so their values at several times do not add up."""
 UNSAID = word_set(
     "name code amount date time timestamp at on id value total count number description detail"
     " text flag is by to type in percent made placed from"
@@ -325,6 +347,8 @@ FIRST_DAYS = word_set(
 """A time so named says how old its row is."""
 ORIGINS = word_set("origin source from departure start sender")
 DESTINATIONS = word_set("destination to arrival end target recipient")
+STARTS = word_set("start started created creation opened signup signed joined hire registered")
+"""A time so named says when its row was new."""
 NUMBER_WORDS = dict(
     zip(
         "one two three four five six seven eight nine ten eleven twelve".split(),  # noqa: SIM905
@@ -372,8 +396,15 @@ def _index() -> dict[Words, list[Entry]]:
 
 KEYWORDS = _index()
 LONGEST_KEYWORD = max(map(len, KEYWORDS))
+LONGEST_FROM = {phrase[0]: len(phrase) for phrase in sorted(KEYWORDS, key=len)}
+"""How many words the longest keyword has that begins with this one."""
 ASKS_FOR = {phrase: quality for quality, listing in _ASKING.items() for phrase in _phrases(listing)}
 
 
 def is_glue(word: str) -> bool:
     return any(entry.tag in GLUE for entry in KEYWORDS.get((word,), ()))
+
+
+def act_of(word: str) -> str:
+    """What "delivered" and "deliveries" have in common."""
+    return ACTS.get(stem(word), stem(word))

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 
-from evo_jupyter.planner.lexicon import NUMBER_WORDS
+from evo_jupyter.planner.lexicon import KEYWORDS, NUMBER_WORDS
 from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.words import word_set
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -31,24 +32,26 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _UNIT = r"(?P<unit>day|week|month|quarter|year)"
 _OF_YEAR = rf"(?: (?:, |of )?(?:the )?(?:year )?(?:{_YEAR}|(?P<shift>this|last) year))?"
 _COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(NUMBER_WORDS)})"
-_PATTERNS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?:year (?:of )?)?{_YEAR}",
-        rf"{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.]{_DAY})?",
-        rf"(?P<first>\d\d?)[/.](?P<second>\d\d?)[/.]{_YEAR}",
-        rf"(?:month of )?{_MONTH}(?: {_DAY})?{_OF_YEAR}",
-        rf"{_DAY} (?:of )?{_MONTH}{_OF_YEAR}",
-        rf"(?P<part>[qh])(?P<nth>[1-4]){_OF_YEAR}",
-        rf"{_YEAR} (?P<part>[qh])(?P<nth>[1-4])",
-        rf"(?P<nth>{'|'.join(_ORDINALS)}|[1-4])(?:st|nd|rd|th)? (?P<part>quarter|half){_OF_YEAR}",
-        rf"(?P<relative>this|current|last|previous|next) (?!day){_UNIT}",
-        rf"(?:over the )?(?:last|past|previous) {_COUNT} {_UNIT}s?",
-        rf"(?:over the )?(?P<rolling>past) {_UNIT}",
-        rf"{_UNIT} (?P<so_far>to date)",
-        r"(?P<named>today|yesterday|ytd|mtd|qtd)",
-    )
-]
+_PATTERNS = (
+    rf"(?:year (?:of )?)?{_YEAR}",
+    rf"{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.]{_DAY})?",
+    rf"(?P<first>\d\d?)[/.](?P<second>\d\d?)[/.]{_YEAR}",
+    rf"(?:month of )?{_MONTH}(?: {_DAY})?{_OF_YEAR}",
+    rf"{_DAY} (?:of )?{_MONTH}{_OF_YEAR}",
+    rf"(?P<part>[qh])(?P<nth>[1-4]){_OF_YEAR}",
+    rf"{_YEAR} (?P<part>[qh])(?P<nth>[1-4])",
+    rf"(?P<nth>{'|'.join(_ORDINALS)}|[1-4])(?:st|nd|rd|th)? (?P<part>quarter|half){_OF_YEAR}",
+    rf"(?P<relative>this|current|last|previous|next) (?!day){_UNIT}",
+    rf"(?:over the )?(?:last|past|previous) {_COUNT} {_UNIT}s?",
+    rf"(?:over the )?(?P<rolling>past) {_UNIT}",
+    rf"{_UNIT} (?P<so_far>to date)",
+    r"(?P<named>today|yesterday|ytd|mtd|qtd)",
+)
+_OPENERS = frozenset(
+    {*MONTHS, *_ORDINALS, "q1", "q2", "q3", "q4", "h1", "h2", "today", "yesterday"}
+    | word_set("this current last previous next over past day week month quarter year ytd mtd qtd")
+)
+"""Every pattern begins with one of these, or with a digit."""
 _LONGEST = 6
 
 
@@ -92,12 +95,16 @@ class Period:
 
 def periods_at(sentence: Sentence, start: int, today: date) -> Iterator[tuple[int, Period]]:
     """Each period that begins at this token, with the token after it."""
-    first = sentence.tokens[start]
-    if first.word in ("may", "mar") and first.text.islower() and sentence.word(start - 1) != "in":
+    first, before = sentence.tokens[start], sentence.word(start - 1)
+    if first.word in ("may", "mar") and first.text.islower() and before != "in":
         return
-    # Only in the plural: "on Monday" may be the latest one.
-    if first.word in _DAYS and sentence.word(start - 1) in ("on", "at", "or", "and"):
+    # "On Mondays" and "on a Monday" are any, but "on Monday" may be the latest one.
+    if first.word in _DAYS and before in ("on", "at", "or", "and"):
         yield start + 1, Period(date.min, date.max, weekdays=_DAYS[first.word])
+    elif f"{first.word}s" in _DAYS and (before == "a" or _describes_a_noun(sentence, start)):
+        yield start + 1, Period(date.min, date.max, weekdays=_DAYS[f"{first.word}s"])
+    if not (first.word in _OPENERS or first.word[:1].isdigit()):
+        return
     for end in range(start + 1, min(start + _LONGEST, len(sentence.tokens)) + 1):
         phrase = " ".join(token.word for token in sentence.tokens[start:end])
         for match in _matches(phrase):
@@ -105,9 +112,17 @@ def periods_at(sentence: Sentence, start: int, today: date) -> Iterator[tuple[in
             yield from ((end, period) for period in _readings(parts, today))
 
 
+def _describes_a_noun(sentence: Sentence, at: int) -> bool:
+    """As in "weekend sales"."""
+    is_particular = sentence.word(at - 1) in ("on", "this", "last", "next", "by", "per", "each")
+    following = sentence.word(at + 1)
+    is_before_a_noun = following.isalpha() and (following,) not in KEYWORDS
+    return sentence.word(at) == "weekend" and is_before_a_noun and not is_particular
+
+
 @lru_cache(maxsize=1 << 12)
 def _matches(phrase: str) -> tuple[re.Match[str], ...]:
-    return tuple(filter(None, (pattern.fullmatch(phrase) for pattern in _PATTERNS)))
+    return tuple(filter(None, (re.fullmatch(pattern, phrase) for pattern in _PATTERNS)))
 
 
 def _readings(parts: dict[str, str], today: date) -> Iterator[Period]:
@@ -152,6 +167,11 @@ def _relative(parts: dict[str, str], today: date) -> Period:
     start = _shift(_start_of(today, unit), unit, steps.get(parts.get("relative", named), 0))
     to_date = "so_far" in parts or named.endswith("td")
     return Period(start, tomorrow if to_date else _shift(start, unit, 1))
+
+
+def ago(today: date, unit: str, count: int) -> Period:
+    day = _shift(today, unit, -count)
+    return Period(day, day + timedelta(1))
 
 
 def _start_of(day: date, unit: str) -> date:

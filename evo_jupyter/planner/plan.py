@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
 from typing import Literal
 
+import sqlglot
+from sqlglot import exp
+
 from evo_jupyter.planner.periods import Period
 from kernel_tools.ontology.records import Join, TermKind, ValueType
+from kernel_tools.sql.query import ONTOLOGY_DIALECT
+
+TWO_TABLES = "the question measures two tables at once. Ask for each in turn."
 
 
 class NoPlanError(Exception):
@@ -44,6 +50,8 @@ class Ref:
     """Set when `sql` is just this column."""
     heading: str = ""
     """What to call it in a result, where its name would be clumsy."""
+    unit: str = ""
+    """Of a quantity that the planner works out. A column's is read from its name."""
 
     @property
     def numeric(self) -> bool:
@@ -58,9 +66,11 @@ class Measure:
     """One value from many rows. With no `ref` it counts them."""
 
     function: str
-    """count, distinct, sum, avg, min, max, median, stddev, share, or metric for the ref's own.
+    """count, distinct, sum, avg, min, max, median, stddev, variance, a percentile such as p95,
+    share, or metric for the ref's own.
 
-    Of `operands`: ratio, percent, difference, or portion for a group's part of all the groups.
+    Of `operands`: ratio, percent, difference, correlation, portion for a group's part of all the
+    groups, or running for the total so far along `ref`.
     """
     place: Place
     ref: Ref | None = None
@@ -153,6 +163,17 @@ class Plan:
     distinct: bool = False
     outer: str | None = None
     """A function over the whole result's last column: "how many", "on average"."""
+    beside: tuple[Plan, ...] = ()
+    """Totals of other rows, for the same groups."""
+
+    @property
+    def parts(self) -> tuple[Plan, ...]:
+        return (replace(self, beside=()), *self.beside)
+
+    def only_in(self, part: Plan) -> list[Condition]:
+        """Its conditions, apart from periods, that not every part has."""
+        own = (c for c in part.conditions if not all(c in each.conditions for each in self.parts))
+        return [c for c in own if not any(test.period for test in tests_in(c))]
 
     @property
     def values(self) -> list[Value]:
@@ -200,16 +221,36 @@ def exclude_each_other(a: Condition, b: Condition) -> bool:
 
 def adds_up(measure: Measure) -> bool:
     """Over no rows it is zero, where an average has no value."""
-    sql = measure.ref.sql if measure.ref and measure.function == "metric" else ""
-    is_plain_total = bool(re.fullmatch(r"(SUM|COUNT)\([^()]*\)", sql))
-    return is_plain_total or measure.function in ("count", "distinct", "sum")
+    if metric := _metric(measure):
+        return isinstance(
+            metric.this if isinstance(metric, exp.Filter) else metric, exp.Sum | exp.Count
+        )
+    return measure.function in ("count", "distinct", "sum")
+
+
+def skips_rows(measure: Measure) -> bool:
+    """It is a metric that adds up only some rows, of which a group may have none."""
+    metric = _metric(measure)
+    return bool(metric and metric.find(exp.Filter, exp.Case)) and adds_up(measure)
 
 
 def narrowable(measure: Measure) -> Measure:
     """A metric that is one sum, as that sum, so that it can be taken over some of the rows."""
-    ref = measure.ref
-    if ref and measure.function == "metric" and adds_up(measure) and ref.sql.startswith("SUM("):
-        added = ref.sql.removeprefix("SUM(").removesuffix(")")
-        if not added.startswith("DISTINCT"):
-            return Measure("sum", measure.place, replace(ref, sql=added, kind="measure"))
+    metric = _metric(measure)
+    if measure.ref and isinstance(metric, exp.Sum) and not isinstance(metric.this, exp.Distinct):
+        added = metric.this.sql(ONTOLOGY_DIALECT)
+        return Measure("sum", measure.place, replace(measure.ref, sql=added, kind="measure"))
     return measure
+
+
+def percentile_in(function: str) -> int | None:
+    return int(function[1:]) if function[0] == "p" and function[1:].isdigit() else None
+
+
+def _metric(measure: Measure) -> exp.Expr | None:
+    return _parsed(measure.ref.sql) if measure.ref and measure.function == "metric" else None
+
+
+@lru_cache(maxsize=256)
+def _parsed(sql: str) -> exp.Expr:
+    return sqlglot.parse_one(sql, ONTOLOGY_DIALECT)

@@ -40,7 +40,7 @@ def between(subject: Value, low: float, high: float) -> Test:
 
 def against(subject: Value, operator: str, inner: Plan) -> Test:
     """Compared with what another plan finds, or "IN" it."""
-    words = "is that of the" if operator == "IN" else f"is {COMPARISONS[operator]} the"
+    words = "is that of the" if operator in ("IN", "=") else f"is {COMPARISONS[operator]} the"
     return Test(subject, (operator,), words, inner=inner)
 
 
@@ -52,6 +52,10 @@ def is_missing(ref: Ref) -> Test:
     if ref.type == "text":
         ref = replace(ref, sql=f"NULLIF({ref.sql}, '')", column=None)
     return Test(ref, ("IS NULL",), "is missing")
+
+
+def took_place(time: Ref) -> Test:
+    return Test(time, ("IS NOT NULL",), "is recorded")
 
 
 def resembles(ref: Ref, how: str, text: str) -> Test:

@@ -234,6 +234,25 @@ class Tables:
         times = [ref for ref in times if self.is_plain_time(ref)] or times
         return [ref for ref in times if not ref.numeric] or times
 
+    def dates(self, place: Place) -> list[Ref]:
+        """The columns that hold days, and not just years."""
+        return [ref for ref in self.fields(place) if ref.kind == "time" and not ref.numeric]
+
+    def has_happened(self, time: Ref) -> bool:
+        """It records what took place, where a due date does not."""
+        return time.column in past_times(self.box.by_name[time.place.table])
+
+    def age(self, place: Place) -> Ref | None:
+        """Its column, or else the whole years from a date of birth to today."""
+        named = {words_of(ref.name): ref for ref in self.fields(place)}
+        births = [ref for ref in self.dates(place) if "birth" in words_of(ref.name)]
+        if len(births) != 1 or any({"age", "death"}.intersection(name) for name in named):
+            return named.get(("age",))
+        born, today = births[0].sql, self.box.today
+        is_to_come = f"MONTH({born}) * 100 + DAY({born}) > {today.month * 100 + today.day}"
+        sql = f"{today.year} - YEAR({born}) - CASE WHEN {is_to_come} THEN 1 ELSE 0 END"
+        return Ref(place, sql, "age", "measure", "integer")
+
     def is_plain_time(self, ref: Ref) -> bool:
         own = self.words_for(ref.place.table)
         said = set(words_of(ref.name)) - PLAIN_TIMES

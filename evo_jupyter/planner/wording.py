@@ -14,6 +14,7 @@ from evo_jupyter.planner.plan import (
     Related,
     Rollup,
     Value,
+    percentile_in,
     places_in,
     tests_in,
 )
@@ -27,6 +28,7 @@ _FUNCTIONS = {
     "max": "highest",
     "median": "median",
     "stddev": "standard deviation of",
+    "variance": "variance of",
     "distinct": "number of different values of",
     "share": "percentage of",
     "count": "number of",
@@ -36,6 +38,7 @@ _FORMULAS = {
     "percent": "{} as a percentage of {}",
     "difference": "{} minus {}",
     "portion": "percentage of the overall {}",
+    "running": "running {}",
 }
 _OF_TIMES = _FUNCTIONS | {"min": "earliest", "max": "latest"}
 _NEGATED = {
@@ -44,6 +47,12 @@ _NEGATED = {
     "starts": "does not start",
     "ends": "does not end",
 }
+
+
+def _called(function: str, is_time: bool = False) -> str:
+    if percentile := percentile_in(function):
+        return f"{inflection.ordinalize(percentile)} percentile of"
+    return (_OF_TIMES if is_time else _FUNCTIONS)[function]
 
 
 class Wording:
@@ -56,6 +65,8 @@ class Wording:
     def subject(self) -> str:
         """What was looked for, without the conditions."""
         plan, ranking = self._plan, self._plan.ranking
+        if plan.beside:
+            return self._side_by_side()
         apart = (ranking.value, *ranking.within) if ranking else ()
         things = self._list(c for c in plan.columns if isinstance(c, Ref) and c not in apart)
         measures = self._list(c for c in plan.columns if not isinstance(c, Ref))
@@ -63,7 +74,7 @@ class Wording:
             rows = self._tables.noun(plan.root, many=True)
             return f"{_FUNCTIONS['distinct']} {things}" if plan.groups else f"number of {rows}"
         if plan.outer:
-            return f"{_FUNCTIONS[plan.outer]} {measures.removeprefix('total ')} per {things}"
+            return f"{_called(plan.outer)} {measures.removeprefix('total ')} per {things}"
         if ranking:
             text = f"{things} with the {self._best(ranking)}" if things else self._best(ranking)
             return text + f", for each {self._list(ranking.within)}" * bool(ranking.within)
@@ -73,6 +84,8 @@ class Wording:
 
     def reading(self) -> str:
         plan = self._plan
+        if plan.beside:
+            return "; beside ".join(Wording(part, self._tables).reading() for part in plan.parts)
         inside = dict.fromkeys(c for rollup in self._rollups for c in rollup.conditions)
         tests = [
             *map(self._condition, (*plan.conditions, *inside)),
@@ -96,6 +109,16 @@ class Wording:
             )
             parts.append(f"sorted by {' then '.join(keys)}")
         return ", ".join(parts)
+
+    def _side_by_side(self) -> str:
+        totals = []
+        for part in self._plan.parts:
+            wording = Wording(part, self._tables)
+            only = " and ".join(map(wording._condition, self._plan.only_in(part)))
+            measures = wording._list(c for c in part.columns if not isinstance(c, Ref))
+            totals.append(f"{measures} where {only}" if only else measures)
+        things = self._list(c for c in self._plan.columns if isinstance(c, Ref))
+        return " and ".join(totals) + f", by {things}" * bool(things)
 
     def _best(self, ranking: Ranking) -> str:
         value = ranking.value.ref if isinstance(ranking.value, Measure) else ranking.value
@@ -145,12 +168,14 @@ class Wording:
 
     def _measure(self, measure: Measure) -> str:
         ref, only = measure.ref, f" where {self._condition(measure.where)}" if measure.where else ""
+        if measure.function == "correlation":
+            return f"correlation of {self._list(o.ref for o in measure.operands if o.ref)}"
         if measure.operands:
             return _FORMULAS[measure.function].format(*map(self._operand, measure.operands))
         if ref and measure.function == "metric":
             return ref.name
         name = self._value(ref) if ref else self._tables.noun(measure.place, many=True)
-        words = (_OF_TIMES if ref and ref.kind == "time" else _FUNCTIONS)[measure.function]
+        words = _called(measure.function, is_time=bool(ref and ref.kind == "time"))
         return f"{'sum of' if words == 'total' and words in name else words} {name}{only}"
 
     def _operand(self, measure: Measure) -> str:

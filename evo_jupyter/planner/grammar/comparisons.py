@@ -1,4 +1,4 @@
-"""Rules for comparisons with an average, a named row or another field."""
+"""Rules for comparisons with an average, a named row, other rows or another field."""
 
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.conditions import as_condition
@@ -67,6 +67,26 @@ def beyond_a_named_row(tables: Tables, *items: Item) -> Rewritten:
     theirs = Measure("max" if ">" in word.meaning else "min", ref.place, ref)
     inner = Plan(ref.place, (theirs,), conditions=(name.condition,))
     return as_condition(items[0], name, predicates.against(ref, word.meaning, inner))
+
+
+@COMPARISONS.on("compare than_all|than_some condition &end")
+@COMPARISONS.on("compare than_all|than_some condition entity|condition &end")
+@COMPARISONS.on("compare than_all|than_some entity condition &end")
+@COMPARISONS.on("field compare than_all|than_some condition &end")
+@COMPARISONS.on("field compare than_all|than_some condition entity|condition &end")
+@COMPARISONS.on("field compare than_all|than_some entity condition &end")
+def beyond_other_rows(tables: Tables, *items: Item) -> Rewritten:
+    """older than all staff in Oslo. "Any" may mean all of them, or at least one."""
+    first, (word, how_many, *others, end) = items[0], items[items[0].tag == "field" :]
+    ref, tests = first.value, tuple(item.condition for item in others if item.condition)
+    if not (isinstance(ref, Ref) and ref.kind == "measure") or word.value not in (None, ref):
+        return None
+    if any(item.has(Mark.NEEDS_FIELD) or item.place not in (None, ref.place) for item in others):
+        return None
+    is_highest = (">" in word.meaning) == (how_many.tag == "than_all")
+    theirs = Measure("max" if is_highest else "min", ref.place, ref)
+    inner = Plan(ref.place, (theirs,), conditions=tests)
+    return [as_condition(first, others[-1], predicates.against(ref, word.meaning, inner)), end]
 
 
 @COMPARISONS.on("field compare|since field")

@@ -4,19 +4,22 @@ from dataclasses import replace
 
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.measures import count_of
-from evo_jupyter.planner.grammar.quantities import as_stored
+from evo_jupyter.planner.grammar.quantities import as_stored, can_be_in
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import ATTACHES, Item, Mark
+from evo_jupyter.planner.lexicon import QUALITIES
 from evo_jupyter.planner.plan import (
     Condition,
     Measure,
     NoPlanError,
+    Place,
     Ref,
     Test,
     Value,
     negate,
 )
-from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.tables import Tables, is_a_grade, words_of
+from kernel_tools.units import unit_named
 
 ENTITY_CONDITIONS = Rules()
 """These run before a count or an aggregate takes the entity."""
@@ -31,11 +34,10 @@ def entity_beyond(tables: Tables, entity: Item, bound: Item, following: Item) ->
         return None
     if bound.unit == "time":
         return None
-    age = next((ref for ref in tables.fields(entity.where) if ref.name == "age"), None)
     if bound.unit == "old":
-        subject = age
+        subject = tables.age(entity.where)
     elif bound.tag == "bound" and not bound.about and bound.lead <= {"is", "that"}:
-        subject = age if tables.is_person(entity.where) else tables.amount(entity.where)
+        subject = _size_of(entity.where, bound.unit, tables)
     elif not bound.lead and not bound.unit and not entity.has(Mark.PLURAL):
         key = tables.key(entity.where)
         subject = key[0] if len(key) == 1 and key[0].numeric and bound.tag == "number" else None
@@ -45,6 +47,27 @@ def entity_beyond(tables: Tables, entity: Item, bound: Item, following: Item) ->
         if subject
         else None
     )
+
+
+def _size_of(place: Place, unit: str, tables: Tables) -> Ref | None:
+    """The one column that can be in this unit, or else a person's age or a thing's amount."""
+    asked = unit_named(unit)
+    refs = [ref for ref in tables.fields(place) if asked and can_be_in(asked, ref, tables)]
+    if tables.is_person(place) and unit in ("", "year"):
+        return tables.age(place)
+    refs = [ref for ref in refs if QUALITIES["length"] & {*words_of(ref.name)}] or refs
+    return tables.amount(place) if not refs else None if refs[1:] else refs[0]
+
+
+@ENTITY_CONDITIONS.on("number field entity")
+def so_many_as_an_adjective(tables: Tables, number: Item, field: Item, rows: Item) -> Rewritten:
+    """3 bedroom houses"""
+    if field.lead or rows.lead or number.unit or field.has(Mark.PLURAL) or not field.is_quantity:
+        return None
+    # In "the 3 budget hotels", no budget is 3.
+    if number.has(Mark.ARTICLE) or not is_a_grade(field.ref, tables):
+        return None
+    return [as_condition(number, field, bounded(field.ref, number, tables)), rows]
 
 
 @CONDITIONS.on("field|measure not bound|number")
@@ -72,8 +95,6 @@ def so_many_of_them(tables: Tables, bound: Item, noun: Item) -> Rewritten:
     is_quantity = noun.tag == "field" and noun.ref.kind == "measure"
     if noun.lead - {"of", "in", "their"} or noun.has(Mark.VERBAL) or bound.value:
         return None
-    if is_quantity and noun.has(Mark.PLURAL) and noun.ref.name == tables.noun(noun.where):
-        return None  # "Over 5 flights" counts rows, though each has a number called `flight`.
     if bound.unit:
         # 185 cm tall
         is_said = is_quantity and not noun.lead and bound.led_by("is", "that", "with", "and")
@@ -96,6 +117,13 @@ def so_many_times(tables: Tables, *items: Item) -> Rewritten:
     is_times = bound.unit == "time" and (bound.tag == "bound" or bound.number != 1)
     is_counted = is_times or (first is not bound and first.led_by("with"))
     return bound.from_start_of(first, tag="often") if is_counted and not bound.value else None
+
+
+@CONDITIONS.on("repeated field")
+def repeated_values(tables: Tables, word: Item, field: Item) -> Rewritten:
+    """duplicate emails"""
+    often = word.but(tag="often", meaning=">", number=1).after().marked(Mark.REPEATS)
+    return None if field.lead else [field.but(lead=word.lead).unmarked(Mark.OWNED), often]
 
 
 @CONDITIONS.on("bound distinct entity|field")

@@ -1,11 +1,11 @@
-"""Rules for ratios and differences."""
+"""Rules for ratios, differences and correlations."""
 
 from dataclasses import replace
 
 from evo_jupyter.planner.grammar.measures import aggregate, count_of
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.plan import Measure, NoPlanError, narrowable
+from evo_jupyter.planner.plan import TWO_TABLES, Measure, NoPlanError, Ref, narrowable
 from evo_jupyter.planner.tables import Tables, is_additive
 
 SIDES = Rules()
@@ -24,6 +24,28 @@ def named_before(tables: Tables, field: Item, word: Item, between: Item) -> Rewr
 def between_says_of(tables: Tables, word: Item, between: Item) -> Rewritten:
     """the difference between"""
     return word.through(between)
+
+
+@SIDES.on("aggregate|extreme difference field &field")
+def of_each_row(tables: Tables, word: Item, gap: Item, a: Item, b: Item) -> Rewritten:
+    """the average difference between price and cost"""
+    if word.value or gap.lead or not _are_a_pair(a, b):
+        return None
+    sql, name = f"({a.ref.sql}) - ({b.ref.sql})", f"{a.ref.name} minus {b.ref.name}"
+    ref = Ref(a.where, sql, name, "measure", "number", heading="difference")
+    return [word, gap.through(b, "field", value=ref)]
+
+
+@SIDES.on("correlation field &field")
+def correlation(tables: Tables, word: Item, a: Item, b: Item) -> Rewritten:
+    """the correlation between price and weight"""
+    sides = (aggregate("avg", side.ref) for side in (a, b))
+    return _formula(word, b, "correlation", *sides) if _are_a_pair(a, b) else None
+
+
+def _are_a_pair(a: Item, b: Item) -> bool:
+    is_of_one_row = a.where == b.where and a.value != b.value
+    return is_of_one_row and a.is_quantity and b.is_quantity and b.lead in ({"and"}, {"with"})
 
 
 @SIDES.on("ratio|difference condition &condition entity")
@@ -133,6 +155,6 @@ def _only(measure: Measure, item: Item) -> Measure:
 
 def _formula(first: Item, last: Item, function: str, a: Measure, b: Measure) -> Item:
     if a.place != b.place:
-        raise NoPlanError("the question measures two tables at once. Ask for each in turn.")
+        raise NoPlanError(TWO_TABLES)
     formula = Measure(function, a.place, operands=(a, b))
     return Item("measure", first.start, last.end, lead=first.lead, value=formula)

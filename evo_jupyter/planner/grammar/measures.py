@@ -43,19 +43,49 @@ def tally(place: Place, tables: Tables) -> Measure:
 _OPERATORS = "count|aggregate|extreme|most|common|top|distinct|number|bound"
 
 
-@MEASURES.on("bound|most|extreme condition &*")
+@MEASURES.on("bound|most|extreme|count|aggregate|top condition &*")
 def value_as_a_noun(tables: Tables, word: Item, value: Item, following: Item) -> Rewritten:
     """the most thefts; the youngest male: rows, called by a value that they hold"""
-    test, is_adjective = value.test, following.tag in _NOUNS and not following.lead
-    if not (test and test.equals) or value.lead or is_adjective or value.has(_NO_NOUN):
+    test, is_plural = value.test, value.has(Mark.PLURAL)
+    is_noun = is_plural or (test and test.equals and word.tag in ("bound", "most", "extreme"))
+    if not (test and is_noun) or value.lead or not _can_be_a_noun(value, following):
         return None
-    place = test.subject.place
-    if word.tag == "extreme" and (not word.value or word.where != place):
+    if word.tag == "extreme" and (not word.value or word.where != test.subject.place):
         return None
-    rows = Item("entity", value.start, value.end, place=place).marked(
-        Mark.PLURAL, word.tag != "extreme"
-    )
-    return [word, rows, value.marked(Mark.ADJECTIVE), following]
+    if value.has(Mark.EVENT) and "time" in word.about and word.value != test.subject:
+        return None
+    if word.tag == "aggregate" and not (word.meaning == "sum" or following.led_by("per")):
+        return None
+    return [word, *_as_rows(value, is_plural or word.tag != "extreme"), following]
+
+
+@MEASURES.on("condition &*")
+def value_as_the_subject(tables: Tables, value: Item, following: Item) -> Rewritten:
+    """thefts by month; thefts and arrests by month"""
+    is_subject = value.lead <= {"ask", "is", "and"} and following.led_by("by", "per", "and")
+    if is_subject and value.has(Mark.PLURAL) and _can_be_a_noun(value, following):
+        return [*_as_rows(value, is_plural=True), following]
+    return None
+
+
+@MEASURES.on("grain condition &*")
+def value_after_an_adverb(tables: Tables, grain: Item, value: Item, following: Item) -> Rewritten:
+    """monthly thefts"""
+    if value.has(Mark.PLURAL) and not value.lead and _can_be_a_noun(value, following):
+        return [grain, *_as_rows(value, is_plural=True), following]
+    return None
+
+
+def _can_be_a_noun(value: Item, following: Item) -> bool:
+    is_verb = following.has(Mark.ACTION | Mark.VERBAL)
+    is_adjective = following.tag in _NOUNS and not (following.lead or is_verb)
+    return bool(value.test) and not is_adjective and not value.has(_NO_NOUN)
+
+
+def _as_rows(value: Item, is_plural: bool) -> tuple[Item, Item]:
+    assert value.test is not None
+    rows = Item("entity", value.start, value.end, lead=value.lead, place=value.test.subject.place)
+    return rows.marked(Mark.PLURAL, is_plural), value.after().marked(Mark.ADJECTIVE)
 
 
 @MEASURES.on("aggregate|extreme count field")
@@ -146,14 +176,22 @@ def aggregate_of_field(tables: Tables, word: Item, field: Item) -> Rewritten:
     return word.through(field, "measure", value=aggregate(word.meaning, field.ref))
 
 
+@MEASURES.on("range field")
+def range_of_field(tables: Tables, word: Item, field: Item) -> Rewritten:
+    """the range of prices"""
+    low, high = (field.as_measure(aggregate(end, field.ref)) for end in ("min", "max"))
+    return None if field.lead else [low.from_start_of(word), high.after("and")]
+
+
+@MEASURES.on("aggregate entity condition entity|field|grain")
 @MEASURES.on("aggregate entity entity|field|grain")
-def average_number_per(tables: Tables, word: Item, rows: Item, each: Item) -> Rewritten:
+def average_number_per(tables: Tables, word: Item, rows: Item, *rest: Item) -> Rewritten:
     """average orders per customer, which is how many and not how large"""
     amount = tables.amount(rows.where)
     is_an_amount = tables.is_money(rows.where) or (amount and is_additive(amount) is False)
     if word.meaning == "sum" or rows.lead or not rows.has(Mark.PLURAL) or is_an_amount:
         return None
-    return [word, rows.as_measure(count_of(rows)), each] if each.led_by("per") else None
+    return [word, rows.as_measure(count_of(rows)), *rest] if rest[-1].led_by("per") else None
 
 
 @MEASURES.on("aggregate entity")
@@ -217,7 +255,8 @@ def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
     is_counted = measure.has(Mark.DISTINCT) or not field.is_quantity
     if is_list and function == "distinct" and field.has(Mark.PLURAL) and is_counted:
         return [measure, field.but(tag="measure", value=count_of(field))]
-    if is_list and field.is_quantity and function not in ("count", "distinct", "metric", "share"):
+    is_shared = measure.measure.ref and function not in ("distinct", "metric", "share")
+    if is_list and field.is_quantity and is_shared:
         return [measure, field.but(tag="measure", value=aggregate(function, field.ref))]
     return None
 

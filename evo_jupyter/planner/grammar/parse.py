@@ -9,7 +9,7 @@ from evo_jupyter.planner.grammar.contents import CONTENTS
 from evo_jupyter.planner.grammar.formulas import FORMULAS, SIDES
 from evo_jupyter.planner.grammar.measures import MEASURES
 from evo_jupyter.planner.grammar.nouns import NOUNS
-from evo_jupyter.planner.grammar.quantities import without_stated_units
+from evo_jupyter.planner.grammar.quantities import in_stated_units
 from evo_jupyter.planner.grammar.ranking import RANKING, with_sorting_last
 from evo_jupyter.planner.grammar.sorter import Sorter
 from evo_jupyter.planner.grammar.values import VALUES
@@ -34,7 +34,7 @@ _RULES = (
 
 
 def parse(items: list[Item], sentence: Sentence, tables: Tables) -> Clauses:
-    items = with_sorting_last(without_stated_units(items, tables))
+    items = with_sorting_last(in_stated_units(items, tables))
     for rules in _RULES:
         items = rules.apply(items, tables)
     return Sorter(items, sentence, tables).sort()

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from evo_jupyter.planner import lexicon
+from evo_jupyter.planner import lexicon, predicates
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.grammar.contents import lacks
 from evo_jupyter.planner.grammar.ranking import as_rank
@@ -10,6 +10,7 @@ from evo_jupyter.planner.items import ATTACHES, BREAKS, COORDINATES, PREPOSITION
 from evo_jupyter.planner.plan import NoPlanError, is_aggregate, negate
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.sources.values import values_of
 
 _NOUNS = ("entity", "field", "grain")
 _OPERATORS = ("rank", "outer", "count", "much", "spread", "share", "who", "when", "often")
@@ -45,7 +46,7 @@ class Sorter:
     def _place(self, item: Item, following: Item) -> None:
         clauses = self._clauses
         is_numeral = item.tag == "number" and following.tag in _NOUNS and not following.lead
-        if item.tag in ("distinct", "top") or is_numeral:
+        if item.tag in ("distinct", "top", "running") or is_numeral:
             # These stand inside a noun phrase, whose glue belongs to the noun.
             self._operator(item.but(tag="top") if is_numeral else item)
             self._waiting[0] = following.but(lead=following.lead - {"of"} | item.lead)
@@ -102,7 +103,10 @@ class Sorter:
             raise self._misfit(item)
         is_last = self._waiting[0].tag != "entity" or bool(self._waiting[0].lead)
         is_verb = self._sentence.word(item.end - 1).endswith("ed") and not item.lead
+        latest = self._latest
         self._add(conditions, item.marked(Mark.PREDICATE, is_verb and is_last))
+        if Mark.ADJECTIVE | Mark.PLURAL in item.marks:
+            self._latest = latest  # It is its own noun, so a list goes on: "hires and exits".
 
     def _noun(self, noun: Item, following: Item) -> None:
         clauses = self._clauses
@@ -114,9 +118,10 @@ class Sorter:
             or ("who" in clauses.words and noun.place and noun.place.via and following.tag == "end")
         ):
             self._verb(noun)
-        elif noun.led_by("per") and noun.is_quantity:
+        elif noun.led_by("per") and noun.is_quantity and noun.ref.name not in ("hour", "week"):
             reason = f"“per {noun.ref.name}” asks for a ratio. Define it as a metric."
-            raise NoPlanError(reason, final=True)
+            # "Per day" is for each date, and not for each number in a column of that name.
+            raise NoPlanError(reason, final=noun.ref.name != "day")
         elif self._is_group(noun, following) or (
             continued is clauses.groups and not noun.led_by("their")
         ):
@@ -129,6 +134,7 @@ class Sorter:
             return  # "For each city, the shops in that city" only names the group again.
         elif self._is_asked_for(noun, is_listed):
             before = map(self._sentence.word, (noun.start - 2, noun.start - 1))
+            noun = noun.marked(Mark.LISTED, noun.is_quantity and self._sentence.word(0) == "list")
             self._add(clauses.shown, noun.marked(Mark.EVERY, "all" in before))
         elif noun.tag == "entity":
             if noun.led_by("and", "but") and noun.where in (m.where for m in clauses.mentions):
@@ -191,20 +197,22 @@ class Sorter:
         elif verb.value in [noun.value for noun in self._clauses.nouns]:
             # "Donors who donated to" only says what donors do.
             self._waiting[0] = self._waiting[0].but(lead=self._waiting[0].lead | verb.lead)
-        elif verb.ref.kind == "time" and self._date_by(verb):
-            return
+        elif verb.ref.kind == "time":
+            self._event(verb)
         else:
             raise self._misfit(verb)
 
-    def _date_by(self, verb: Item) -> bool:
-        """In "in which year were most built?", the verb says which year is meant."""
-        grains = [noun for noun in self._clauses.nouns if noun.tag == "grain"]
-        later = [at for at, item in enumerate(self._waiting) if item.tag == "grain"]
-        self._clauses = self._clauses.swapped({g: g.but(value=verb.ref) for g in grains})
+    def _event(self, verb: Item) -> None:
+        """ "Were shipped" holds for the rows with a shipping date. "Are due" needs a period."""
+        tables, word = self._tables, self._sentence.word(verb.end - 1)
+        is_a_value = any(values_of(tables.box.by_name[verb.where.table]).find((word,)))
+        is_past = word.endswith(("ed", "paid", "sent")) and tables.has_happened(verb.ref)
+        if not is_past and self._waiting[0].tag == "condition":
+            raise self._misfit(verb)  # "Born in Oslo" is not about a date.
+        event = verb.but(tag="condition", value=None, condition=predicates.took_place(verb.ref))
+        event = event.but(marks=Mark.EVENT).marked(Mark.UNDATED, is_a_value or not is_past)
+        self._condition(event)
         self._latest = None
-        for at in later:
-            self._waiting[at] = self._waiting[at].but(value=verb.ref)
-        return bool(grains or later)
 
     def _is_group(self, noun: Item, following: Item) -> bool:
         if noun.tag == "grain":

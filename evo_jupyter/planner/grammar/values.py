@@ -30,6 +30,15 @@ def list_of_values(tables: Tables, first: Item, second: Item) -> Rewritten:
     return listed.through(second, condition=either, members=members)
 
 
+@VALUES.on("condition &not condition")
+def so_or_not(tables: Tables, first: Item, no: Item, second: Item) -> Rewritten:
+    """members vs non-members"""
+    test = first.test
+    if test and test == second.test and test.checks == ("",) and no.led_by("versus"):
+        return Item("field", first.start, second.end, value=test.subject).after("by")
+    return None
+
+
 @VALUES.on("field not condition")
 def field_is_not_value(tables: Tables, field: Item, no: Item, value: Item) -> Rewritten:
     """status is not late"""

@@ -23,6 +23,8 @@ PERIOD, VALUE, QUANTITY, NOUN = "ℙ𝕍ℚℕ"
 _NAMED, _SURE = 1.5, 1.9
 _QUESTION_WORDS = ("where", "when", "who")
 _IS_A_BOUND = re.compile(r"(\b(than|over|above|below|under|least|most|top|exceed\w*)|[<>=])\s*$")
+_IS_BROKEN_DOWN = r"(?: and \w+)? (?:by|per) "
+"""In "returns by month", the value is what is counted, and no filter on an earlier question."""
 
 Edit = tuple[int, int, str]
 """The characters from one place to another, and what to put there."""
@@ -62,7 +64,7 @@ class Outline:
         masked = list(text)
         for item in ways[0].items if ways else ():
             start, end = tokens[item.start].start, tokens[item.end - 1].end
-            kind = _kind(item, text[:start].lower())
+            kind = _kind(item, text[:start].lower(), text[end:].lower())
             if kind and text[start:end].lower() not in _QUESTION_WORDS:
                 alike = (each for each in items if (each.start, each.end) == (item.start, item.end))
                 columns = frozenset(_columns(alike))
@@ -118,9 +120,11 @@ def _is_by_chance(item: Item, sentence: Sentence) -> bool:
     return is_grammar and (len(parts) > 1 or sentence.word(0) == "why")
 
 
-def _kind(item: Item, before: str) -> str | None:
+def _kind(item: Item, before: str, after: str) -> str | None:
     if item.tag == "period":
         return None if _IS_A_BOUND.search(before) and item.end == item.start + 1 else PERIOD
+    if item.tag == "condition" and item.has(Mark.PLURAL) and re.match(_IS_BROKEN_DOWN, after):
+        return NOUN
     if item.tag in ("condition", "text"):
         return None if item.has(Mark.WEAK) and item.cost > _SURE else VALUE
     # "Changed" is no column, though there is a `changed_at`.

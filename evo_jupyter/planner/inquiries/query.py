@@ -9,11 +9,10 @@ import pandas as pd
 from evo_jupyter.answer import Answer
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.choice import Candidate, likeliest_plans
-from evo_jupyter.planner.doubt import WORTH_A_SECOND_LOOK
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import unplaced
-from evo_jupyter.planner.plan import NoPlanError, Plan
+from evo_jupyter.planner.plan import TWO_TABLES, NoPlanError, Plan
 from evo_jupyter.planner.settled import as_settled
 from evo_jupyter.planner.sql.compile import Statement
 from evo_jupyter.planner.tables import Tables
@@ -51,12 +50,19 @@ class Planned:
 
 
 def answer_query(sentence: Sentence, tables: Tables) -> Answer:
-    planned = plan_query(sentence, tables)
+    planned = _plan(sentence, tables)
     return planned if isinstance(planned, Answer) else planned.run()
 
 
 def plan_query(sentence: Sentence, tables: Tables) -> Planned | Answer:
-    """The Answer is a refusal."""
+    """As one plan, which the caller may then change. The Answer is a refusal."""
+    planned = _plan(sentence, tables)
+    if isinstance(planned, Planned) and any(each.plan.beside for each in planned.candidates):
+        return refusal.unknown(sentence.question, TWO_TABLES, [refusal.NAME_A_MODEL])
+    return planned
+
+
+def _plan(sentence: Sentence, tables: Tables) -> Planned | Answer:
     box = tables.box
     with box.step("plan", sentence.question) as step:
         items = link(sentence, tables)
@@ -114,7 +120,7 @@ def _run(sentence: Sentence, candidates: list[Candidate], tables: Tables) -> Ans
         unplaced = [fault.unplaced for fault in found if fault.unplaced]
         return refusal.unknown(sentence.question, reason, [refusal.NAME_A_MODEL], unplaced)
     # Nobody can tell from an empty result that a guess in the reading was wrong.
-    is_unsure = result.frame.empty and best.doubt >= WORTH_A_SECOND_LOOK and not tables.choices
+    is_unsure = result.frame.empty and best.has_guesses and not tables.choices
     if is_unsure and not missing_fact(box, result, sentence.question):
         reason = "This reading took some guesses and finds nothing, so it needs your confirmation."
         return _ambiguous(sentence, reason, "Confirm it, or reword it.", [best], tables)

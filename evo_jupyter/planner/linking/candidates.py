@@ -7,8 +7,15 @@ from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.codes import link_codes, link_sexes
 from evo_jupyter.planner.linking.described import link_described
+from evo_jupyter.planner.linking.durations import link_durations
+from evo_jupyter.planner.linking.happenings import link_happenings
 from evo_jupyter.planner.linking.implied import link_implied, link_numbered_rows
-from evo_jupyter.planner.linking.keywords import link_keywords, link_misspelt, link_numbers
+from evo_jupyter.planner.linking.keywords import (
+    link_keywords,
+    link_misspelt,
+    link_numbers,
+    link_spare_keywords,
+)
 from evo_jupyter.planner.linking.lattice import table_of, unplaced
 from evo_jupyter.planner.linking.names import EXACT
 from evo_jupyter.planner.linking.paths import link_paths
@@ -23,6 +30,7 @@ from kernel_tools.tools.toolbox import Toolbox
 _ANNOUNCES_TEXT = frozenset(
     {"word", "letter", "substring", "string", "text", "phrase", "prefix", "suffix"}
 )
+_PARTS_OF_A_TIME = frozenset({"second", "minute", "hour", "day", "week"})
 _SURE = 1.5
 _WORDS_BEFORE = 3
 
@@ -48,10 +56,11 @@ def _link(sentence: Sentence, tables: Tables) -> list[Item]:
         items += link_implied(sentence, at, tables)
         periods = periods_at(sentence, at, tables.box.today)
         items += (Item("period", at, end, 0.9, period=period) for end, period in periods)
-    items = _columns_before_operators(items)
+    items = _units_before_all_else(_columns_before_operators(items))
     known = {at for item in items if item.cost < _SURE for at in range(item.start, item.end)}
     items += ValueLinker(sentence, tables).items(set(positions) - known)
     items += link_sexes(sentence, tables)
+    items += link_durations(sentence, items, tables)
     items += _guesses(sentence, items, tables)
     items = _without_chance_documents(sentence, items, tables)
     items += list(link_paths(sentence, items, tables))
@@ -70,11 +79,14 @@ def _guesses(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item
         return []
     terms = TermLinker(sentence, tables, unknown)
     starts = range(max(0, min(unknown) - _WORDS_BEFORE), max(unknown) + 1)
+    acts = unknown | {at - 1 for at in unknown if sentence.word(at).startswith("rate")}
     spelt_out = (item for at in starts for item in terms.items_at(at))
     return [
         *(item for item in spelt_out if unknown.intersection(range(item.start, item.end))),
         *link_described(sentence, unknown, tables),
         *link_codes(sentence, unknown, tables),
+        *(item for at in sorted(acts) for item in link_happenings(sentence, at, tables)),
+        *(item for at in sorted(unknown) for item in link_spare_keywords(sentence, at)),
         *(item for at in sorted(unknown) for item in link_numbered_rows(sentence, at, tables)),
         *(item for at in sorted(unknown) for item in link_misspelt(sentence, at, tables)),
     ]
@@ -87,6 +99,19 @@ def _columns_before_operators(items: list[Item]) -> list[Item]:
         item.but(cost=item.cost + 2.5) if item.tag == "count" and item.end in ends else item
         for item in items
     ]
+
+
+def _units_before_all_else(items: list[Item]) -> list[Item]:
+    """ "Over 2000 hours" is about neither the year 2000 nor a column `hour`."""
+    ends = {item.end for item in items if item.tag == "unit" or item.unit}
+    compared = {item.end for item in items if item.tag == "compare"}
+
+    def is_mistaken(item: Item) -> bool:
+        if item.tag == "period":
+            return item.start in compared and item.start + 2 in ends
+        return item.end in ends and item.tag == "field" and item.ref.name in _PARTS_OF_A_TIME
+
+    return [item for item in items if not is_mistaken(item)]
 
 
 def _without_chance_documents(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item]:

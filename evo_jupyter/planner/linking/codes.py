@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from evo_jupyter.planner import predicates
-from evo_jupyter.planner.items import Item
+from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.places import STATES, countries_of
 from evo_jupyter.planner.plan import Ref
 from evo_jupyter.planner.tables import Tables, words_of
@@ -24,10 +24,14 @@ Spans = dict[tuple[int, int], Words]
 def link_sexes(sentence: Sentence, tables: Tables) -> Iterator[Item]:
     """People say "women" for `sex = 'F'`."""
     for at in range(len(sentence.tokens)):
-        word = sentence.word(at).removesuffix("s")
+        word, is_plural = (
+            sentence.word(at).removesuffix("s"),
+            sentence.word(at).endswith(("s", "men")),
+        )
         while word := _SEXES.get(word, ""):
             for ref in _named(tables, "sex", "gender"):
-                yield from _if_stored((at, at + 1), ref, word, tables)
+                found = _if_stored((at, at + 1), ref, word, tables)
+                yield from (item.marked(Mark.PLURAL, is_plural) for item in found)
 
 
 def link_codes(sentence: Sentence, unknown: set[int], tables: Tables) -> Iterator[Item]:

@@ -12,7 +12,7 @@ from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.abbreviations import abbreviates
 from kernel_tools.signals.timeline import timeline_of
 from kernel_tools.units import unit_in, unit_named
-from kernel_tools.words import Words, name_words, singular
+from kernel_tools.words import Words, name_words, singular, singulars
 
 _IMPLIED = 1.8
 _PREFIX_LETTERS = 3
@@ -23,12 +23,15 @@ _AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
 _SORT_KEYS = frozenset({"number", "count", "total", "average", "their", "its"})
 _AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did", "s", "has", "have", "will", "can")
 _PEOPLE = ("people", "persons", "everybody", "everyone")
+_STAFF = frozenset({"employee", "staff", "worker"})
 _MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
 
 
 def link_adjective(span: Item, word: str, quality: str, tables: Tables) -> Iterator[Item]:
     """The tallest is the highest in each column that holds a height."""
     refs = _holding(quality, tables)
+    if quality == "age" and span.tag == "compare":
+        refs += _worked_out_ages(tables)
     if quality == "time" and word in ("oldest", "newest"):
         firsts = [r for r in _fields(tables) if r.kind == "time" and _is_a_first_day(r)]
         refs = [*firsts, *(ref for ref in refs if ref.place not in {r.place for r in firsts})]
@@ -52,6 +55,12 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
         for ref in _holding(quality, tables) if quality else ():
             field = _about(span.but(end=at + len(phrase)), ref, tables)
             yield field.marked(_MARKS.get(quality or "", Mark.NONE))
+    if word in ("age", "ages", "aged") or (word, sentence.word(at + 1)) == ("how", "old"):
+        said = span.but(end=at + 1 + (word == "how"))
+        yield from (_about(said, ref, tables) for ref in _worked_out_ages(tables))
+    if word == "headcount":
+        for place in (p for p in tables.places if _STAFF & tables.words_for(p.table)):
+            yield _entity(span, place, tables, _IMPLIED).as_measure(Measure("count", place))
     is_verb = sentence.word(at + 1) in _AFTER_COSTS or sentence.word(1) == "much"
     if word in ("cost", "costs") and is_verb:
         yield from (_about(span, r, tables).marked(Mark.ACTION) for r in _holding("price", tables))
@@ -158,11 +167,22 @@ def _holding(quality: str, tables: Tables) -> list[Ref]:
     if quality == "money":
         return [ref for place in tables.places if (ref := tables.amount(place))]
     kind, telling = "dimension" if quality == "location" else "measure", lexicon.QUALITIES[quality]
-    return [
-        ref
-        for ref in _fields(tables)
-        if ref.kind == kind and any(_ends_in(telling, name) for name in tables.names_of(ref))
-    ]
+    refs = [ref for ref in _fields(tables) if ref.kind == kind]
+    named = [ref for ref in refs if any(_ends_in(telling, name) for name in tables.names_of(ref))]
+    places = {ref.place for ref in named}
+    timed = (ref for ref in refs if quality == "length" and ref.place not in places)
+    return [*named, *filter(_is_in_units_of_time, timed)]
+
+
+def _is_in_units_of_time(ref: Ref) -> bool:
+    """`days` and `play_minutes` are lengths of time, where `minute` is a time of day."""
+    last = name_words(ref.name)[-1:]
+    unit = unit_in(last)
+    return unit is not None and unit.quantity == "duration" and last != singulars(last)
+
+
+def _worked_out_ages(tables: Tables) -> list[Ref]:
+    return [ref for place in tables.places if (ref := tables.age(place)) and not ref.column]
 
 
 def _ends_in(telling: frozenset[str], name: Words) -> bool:

@@ -19,8 +19,11 @@ from kernel_tools.words import Words, singular, stem, word_set
 
 # A word is taken for mere glue, or for one of these, only when it names nothing in the data.
 _COSTS = {"filler": 0.6, "verb": 2.3, "made": 0.9, "grain": 1.5, "everything": 1.5, "name_of": 2.6}
+_COSTS |= {"range": 2.6, "than_all": 0.5, "than_some": 0.55}
 _ALSO_NOUNS = word_set("value values table dataset share issue release places gap")
 _MAX_DIGITS = 30
+_ENDS_A_COMPARISON = word_set("than over under above below within least most")
+_PERCENTILE = re.compile(r"p?([1-9]\d?)(?:st|nd|rd|th)?")
 _LONG_KEYWORDS = sorted(
     phrase[0]
     for phrase, entries in lexicon.KEYWORDS.items()
@@ -29,7 +32,8 @@ _LONG_KEYWORDS = sorted(
 
 
 def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[Item]:
-    for end in range(start + 1, min(start + lexicon.LONGEST_KEYWORD, len(sentence.tokens)) + 1):
+    longest = lexicon.LONGEST_FROM.get(sentence.word(start), 0)
+    for end in range(start + 1, min(start + longest, len(sentence.tokens)) + 1):
         phrase = tuple(map(sentence.word, range(start, end)))
         if phrase not in lexicon.KEYWORDS:
             continue
@@ -56,6 +60,13 @@ def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[It
                 yield from link_adjective(item, phrase[0], quality, tables)
             # An adjective may also leave the quality to its noun: "longest duration".
             yield item.but(about=frozenset(() if "" in qualities else qualities))
+
+
+def link_spare_keywords(sentence: Sentence, at: int) -> Iterator[Item]:
+    entry = lexicon.UNLESS_IN_THE_DATA.get(sentence.word(at))
+    is_periodic = sentence.word(at - 1) in ("daily", "weekly", "monthly")
+    if entry and (entry.meaning != "active" or is_periodic):
+        yield Item(entry.tag, at, at + 1, meaning=entry.meaning)
 
 
 def link_misspelt(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
@@ -91,6 +102,12 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
         return opens and (word == "return" or after in ("the", "all", "every"))
     if tag == "ask" and word not in ("what", "whats"):
         return opens or before in ("to", "then", "me", "just")
+    if tag in ("than_some", "than_all"):
+        return before == "than"
+    if (word, tag) == ("within", "compare"):
+        return after == "half" or bool(unit_named(sentence.word(at + 2)))
+    if tag == "share" and word in ("%", "percent"):
+        return not (at and sentence.tokens[at - 1].kind == "number")
     if word in ("when", "where"):
         return not opens_a_question(sentence, at)
     if word in lexicon.COMPARATIVES and len(phrase) == 1:
@@ -139,12 +156,28 @@ def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:
         yield Item("in_unit", at - 1, at + 1, 2.4, meaning=word)
     if word in ("old", "of") and sentence.word(at - 1) == "years":
         yield Item("unit", at - 1, at + 1 + (sentence.word(at + 1) == "age"), meaning="old")
+    if sentence.word(at - 1) in _ENDS_A_COMPARISON:
+        yield from _amounts_in_words(sentence, at)
+    if percentile := _PERCENTILE.fullmatch(word):
+        is_spelt_out = sentence.word(at + 1) == "percentile"
+        if is_spelt_out or word.startswith("p"):
+            yield Item("aggregate", at, at + 1 + is_spelt_out, 1.5, meaning=f"p{percentile[1]}")
     if (number := _number(sentence, at)) is not None:
         scale = MAGNITUDES.get(sentence.word(at + 1), 1)
         number *= scale
         exact = int(number) if number == int(number) else float(number)
         unit = "time" if word in ("once", "twice") else ""
         yield Item("number", at, at + 1 + (scale > 1), number=exact, unit=unit)
+
+
+def _amounts_in_words(sentence: Sentence, at: int) -> Iterator[Item]:
+    """Below "zero", and over "an hour" or "half a kilo"."""
+    if sentence.word(at) == "zero":
+        yield Item("number", at, at + 1, 0.9, number=0)
+    is_half = sentence.word(at) == "half"
+    article, unit = sentence.word(at + is_half), sentence.word(at + is_half + 1)
+    if article in ("a", "an") and len(unit) > 1 and unit_named(unit):
+        yield Item("number", at, at + is_half + 2, number=0.5 if is_half else 1, unit=unit)
 
 
 def _number(sentence: Sentence, at: int) -> Decimal | None:

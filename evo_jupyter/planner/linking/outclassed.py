@@ -2,11 +2,9 @@
 
 from evo_jupyter.builder.naming import CODE_WORDS
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.linking.names import (
-    ALIAS,
-    EXACT,
-)
-from evo_jupyter.planner.tables import Tables, words_of
+from evo_jupyter.planner.linking.names import ALIAS, EXACT
+from evo_jupyter.planner.plan import Ref
+from evo_jupyter.planner.tables import Tables, is_additive, words_of
 from kernel_tools.words import name_words
 
 
@@ -24,14 +22,23 @@ def without_outclassed(items: list[Item], text: str, tables: Tables) -> list[Ite
     return [
         item
         for item in items
-        if item in best or not (item in entities or (is_table and _is_something_else(item, own)))
+        if item in best
+        or not (item in entities or (is_table and _is_something_else(item, own, tables)))
     ]
 
 
-def _is_something_else(item: Item, own: set[str]) -> bool:
+def _numbers_its_rows(ref: Ref, tables: Tables) -> bool:
+    """As the whole number `bus` does in a table of buses, and `score` does not."""
+    is_unexplained = ref.type == "integer" and ref.kind == "measure" and is_additive(ref) is None
+    return is_unexplained and ref.name == tables.noun(ref.place) and not tables.is_money(ref.place)
+
+
+def _is_something_else(item: Item, own: set[str], tables: Tables) -> bool:
     """`review_count` and `review_day` are not the reviews themselves, as `review_code` is."""
     if item.place:
         return item.place.table not in own and not item.has(Mark.VERBAL)
+    if item.has(Mark.PLURAL) and item.tag == "field" and _numbers_its_rows(item.ref, tables):
+        return True
     if item.cost <= EXACT or not (item.is_quantity or item.tag == "field"):
         return False
     if item.is_quantity or (item.has(Mark.PLURAL) and item.where.table in own):

@@ -19,11 +19,12 @@ from evo_jupyter.planner.linking.names import (
 )
 from evo_jupyter.planner.linking.outclassed import without_outclassed
 from evo_jupyter.planner.linking.senses import senses
-from evo_jupyter.planner.plan import Measure
+from evo_jupyter.planner.plan import Measure, Ref
 from evo_jupyter.planner.tables import Tables, ref_of, words_of
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.signals.vocabulary import PLAIN_TIMES
+from kernel_tools.units import unit_in
 from kernel_tools.words import name_words, singular, stem, words
 
 _LONGEST_NAME = 12
@@ -137,7 +138,8 @@ class TermLinker:
             is_loose = kind == "time" or (following, kind) == ("number", "dimension")
             is_close = item.cost <= SHORTENED + AS_VERB * is_loose
             is_finer = following == "year" and kind == "time" and not item.ref.numeric
-            if kind in lexicon.CLASSIFIERS[following] and is_close and not is_finer:
+            is_timed = (following, kind) == ("time", "measure") and _is_a_duration(item.ref)
+            if (kind in lexicon.CLASSIFIERS[following] or is_timed) and is_close and not is_finer:
                 longer = item.but(end=item.end + 1, cost=item.cost + _CLASSIFIED)
                 is_plural = self._sentence.word(item.end) != following
                 yield longer.unmarked(Mark.VERBAL).marked(Mark.PLURAL, is_plural)
@@ -178,6 +180,10 @@ class TermLinker:
             wording.penalty or set(wording.words) <= self._tables.words_for(item.where.table)
         ):
             return None
+        # "Members" are the rows for which `member` holds, and not its yes and no.
+        is_a_flag = item.tag == "field" and item.has(Mark.PLURAL) and self._tables.is_flag(item.ref)
+        if is_a_flag and not item.ref.name.endswith("s"):
+            return None
         is_a_time = item.tag == "field" and item.ref.kind == "time" and not is_verb
         if is_a_time and cost > ALIAS and PLAIN_TIMES.isdisjoint(wording.words):
             # "Orders" are no order dates.
@@ -216,11 +222,18 @@ class TermLinker:
     def _may_be_a_verb(self, at: int) -> bool:
         """By its ending, or by its place after "who" or "did": "who owns", "did Ann publish"."""
         word, before = self._sentence.word(at), list(map(self._sentence.word, range(at)))
-        is_inflected = _is_inflected(word) or stem(word) in lexicon.DOERS
+        if not _is_inflected(word) and tuple(before[-1:]) in _LIGHT_VERBS:
+            return False  # In "took leave", the verb has been said.
+        is_inflected = _is_inflected(word) or (stem(word) in lexicon.DOERS and "tion" not in word)
         is_placed = before[-1:] in (["who"], ["that"]) or not {"do", "does", "did"}.isdisjoint(
             before
         )
         return word.isalpha() and (is_inflected or is_placed or (word,) in _LIGHT_VERBS)
+
+
+def _is_a_duration(ref: Ref) -> bool:
+    unit = unit_in(name_words(ref.name))
+    return unit is not None and unit.quantity == "duration"
 
 
 def _is_inflected(word: str) -> bool:

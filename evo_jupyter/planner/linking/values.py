@@ -11,7 +11,7 @@ from evo_jupyter.planner.tables import Tables, ref_of, words_of
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.ontology.records import Mapping, Term
 from kernel_tools.sources.values import ValueMatch, values_of
-from kernel_tools.words import Words, fold, words
+from kernel_tools.words import Words, fold, singular, words
 
 _EXACT, _REWORDED, _WEAK = 1.2, 1.7, 2.4
 _CLUE = 0.3
@@ -78,6 +78,10 @@ class ValueLinker:
             # A row's own name is likelier than a mention of it in some other column.
             is_label = ref in self._tables.labels(ref.place) and not item.has(Mark.WEAK)
             item = item.marked(Mark.LABEL, is_label)
+            is_plural = not match.exact and singular(tokens[-1].word) != tokens[-1].word
+            item = item.marked(
+                Mark.PLURAL, is_plural and tokens[-1].word not in words(spellings[0])
+            )
             yield item.but(cost=item.cost - _CLUE * is_label + self._direction_cost(start, ref))
 
     def _doubted(self, item: Item, ref: Ref, spellings: list[str], many: bool) -> Item:

@@ -11,6 +11,7 @@ from evo_jupyter.planner.meaning.ordering import ordering
 from evo_jupyter.planner.meaning.rollups import rolled_up
 from evo_jupyter.planner.meaning.subject import ranked_values, stands_for_a_row, subject_of
 from evo_jupyter.planner.plan import (
+    TWO_TABLES,
     Measure,
     NoPlanError,
     Ordering,
@@ -23,8 +24,6 @@ from evo_jupyter.planner.plan import (
     tests_in,
 )
 from evo_jupyter.planner.tables import Tables, is_additive
-
-_TWO_TABLES = "the question measures two tables at once. Ask for each in turn."
 
 
 def _is_in_time(ref: Ref) -> bool:
@@ -137,7 +136,7 @@ class Assembler:
         else:
             subject = subject_of(clauses.tested_totals[0], clauses, self.tables)
             if any(each.place != subject.where for each in self.measures):
-                raise NoPlanError(_TWO_TABLES)
+                raise NoPlanError(TWO_TABLES)
             yield replace(self._per(subject, []), columns=tuple(self.measures), order=())
 
     def _ranked(self, rank: Item) -> Iterator[Plan]:
@@ -194,7 +193,7 @@ class Assembler:
         groups = tuple(dict.fromkeys([*key, *(r for noun in nouns for r in self._grouping(noun))]))
         for measure in measures:
             if measure.place != root:
-                raise NoPlanError(_TWO_TABLES)
+                raise NoPlanError(TWO_TABLES)
             self._check_many_rows_each(measure, groups)
         own = _dangling_references(root, groups, self.tables)
         columns, groups = [own.get(r, r) for r in columns], tuple(own.get(r, r) for r in groups)
@@ -215,7 +214,10 @@ class Assembler:
         is_row = (key and key <= set(groups)) or (
             self.clauses.rank and any(map(tables.is_unique, names))
         )
-        if measure.ref in groups or (measure.function == "count" and is_row):
+        finds_repeats = any(item.has(Mark.REPEATS) for item in self.clauses.conditions)
+        if (measure.ref in groups and not measure.operands) or (
+            measure.function == "count" and is_row and not finds_repeats
+        ):
             raise NoPlanError("the question groups something by itself.")
         is_own = key and any(noun.place == root for noun in self.clauses.nouns)
         if is_own and measure.function in ("avg", "min", "max", "median", "stddev"):

@@ -62,13 +62,16 @@ class Calendar:
     def truncated(self, grain: str) -> Ref:
         if grain == "year":
             return self.year
-        if grain not in ("month", "quarter"):
+        if grain not in ("month", "quarter") and not (grain == "day" and self.day):
             raise NoPlanError(
                 f"{self.year.place.table} keeps its dates in parts, with no {grain}s."
             )
-        month = f"'-' || SUBSTRING(CAST(CAST(100 + {self.month} AS INTEGER) AS TEXT), 2)"
+        month, day = (
+            f"'-' || SUBSTRING(CAST(CAST(100 + {number} AS INTEGER) AS TEXT), 2)"
+            for number in (self.month, self.day)
+        )
         cases = " ".join(f"WHEN {self.month} <= {3 * n} THEN '-Q{n}'" for n in range(1, 5))
-        part = month if grain == "month" else f"CASE {cases} END"
+        part = {"month": month, "day": f"{month} || {day}", "quarter": f"CASE {cases} END"}[grain]
         sql = f"CAST(CAST({self.year.sql} AS INTEGER) AS TEXT) || {part}"
         return Ref(self.year.place, sql, grain, "time", "text", heading=grain)
 

@@ -6,6 +6,7 @@ from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.grammar.conditions import bounded
 from evo_jupyter.planner.grammar.measures import aggregate, count_of, tally
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
+from evo_jupyter.planner.lexicon import GRAINS
 from evo_jupyter.planner.plan import (
     Measure,
     NoPlanError,
@@ -32,13 +33,26 @@ def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         yield clauses
     elif shown[0].has(Mark.EVERY) and not word:
         raise NoPlanError("I cannot tell whether to list them or to count them. Say “how many”.")
-    elif group.is_quantity and not is_a_grade(group.ref, tables):
+    elif group.is_quantity and not (group.ref.name in GRAINS or is_a_grade(group.ref, tables)):
         raise NoPlanError(f"I cannot tell whether to sort or to group by {group.ref.name}.")
     else:
         counts = (
             rows.as_measure(count_of(rows) if word else tally(rows.where, tables)) for rows in shown
         )
         yield clauses.without(*shown, word).plus("measures", *counts)
+
+
+def different_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """Both "unique users per day" and "daily active users" count them."""
+    word, shown = clauses.words.get("distinct"), clauses.shown
+    is_breakdown = any(g.tag == "grain" or g.led_by("by", "per") for g in clauses.groups)
+    is_bare = not (clauses.measures or clauses.rank or "count" in clauses.words)
+    if word and is_breakdown and is_bare and [noun.tag for noun in shown] == ["field"]:
+        count = shown[0].as_measure(count_of(shown[0]))
+        clauses = clauses.without(word, *shown).plus("measures", count)
+    elif word and word.meaning == "active":
+        raise NoPlanError("nothing says which of them are active. Define it as a filter.")
+    yield clauses
 
 
 def unnamed_count(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -67,7 +81,8 @@ def unnamed_count(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 def how_often(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """The codes used more than 3 times are those with more than 3 rows."""
     if word := clauses.words.get("often"):
-        counted = _rows_behind(clauses, tables)
+        is_own = word.has(Mark.REPEATS) and clauses.shown
+        counted = clauses.shown[0].where if is_own else _rows_behind(clauses, tables)
         test = bounded(Measure("count", counted), word, tables)
         clauses = clauses.without(word, *(m for m in clauses.mentions if m.where == counted))
         clauses = clauses.plus("conditions", word.but(tag="condition", condition=test))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from evo_jupyter.planner.grammar.alternatives import tested
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import ATTACHES, Item, Mark
 from evo_jupyter.planner.plan import (
@@ -25,7 +26,7 @@ def share_of_a_whole(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if word is None:
         yield clauses
         return
-    whole, total = _whole(clauses, word)
+    whole, total = _whole(clauses, word, tables)
     named = (*clauses.mentions, *clauses.shown)
     again = [noun for noun in named if noun.place == total.place and noun is not whole]
     parts = _parts(clauses, word, again)
@@ -33,10 +34,10 @@ def share_of_a_whole(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if any(not m.has(Mark.VERBAL | Mark.NAMED | Mark.QUALIFIER) for m in narrowing):
         raise NoPlanError(_UNCLEAR)
     rest = clauses.without(word, whole, *parts, *again, *clauses.mentions)
-    if clauses.absences:
+    if clauses.absences or any(part.has(Mark.UNDATED) for part in parts):
         raise NoPlanError(_UNCLEAR)
     if parts:
-        tests = [negate(c) if p.has(Mark.NEGATED) else c for p in parts if (c := p.condition)]
+        tests = [negate(c) if p.has(Mark.NEGATED) else c for p in parts if (c := tested(p))]
         is_counted = total.function in ("count", "sum")
         if len(tests) < len(parts) or any(map(is_aggregate, tests)) or not is_counted:
             raise NoPlanError(_UNCLEAR)
@@ -52,25 +53,26 @@ def share_of_a_whole(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         raise NoPlanError(_UNCLEAR)
 
 
-def _whole(clauses: Clauses, word: Item) -> tuple[Item | None, Measure]:
+def _whole(clauses: Clauses, word: Item, tables: Tables) -> tuple[Item | None, Measure]:
     """The noun that names it, if one does, and its measure."""
     asked = [item for item in (*clauses.shown, *clauses.measures) if item.start > word.start]
     asked = asked or [m for m in clauses.mentions if m.led_by("of") and m.start > word.start][:1]
     among = [item for item in (*clauses.shown, *clauses.mentions) if item.tag == "entity"]
     whole, others = next(iter(asked or among), None), asked[1:]
     if whole is None:
-        tested = places_in(*(item.condition for item in clauses.conditions if item.condition))
-        if (
-            len(places := {*tested} or {group.where for group in clauses.groups if group.value})
-            == 1
-        ):
+        places = {*places_in(*(item.condition for item in clauses.conditions if item.condition))}
+        places = places or {group.where for group in clauses.groups if group.value}
+        if len(places) == 1:
             return None, Measure("count", places.pop())
     elif others or not (whole.led_by("of") or not whole.lead or not asked):
         pass
     elif whole.tag == "entity":
         return whole, Measure("count", whole.where)
-    elif whole.tag == "field" and is_additive(whole.ref):
-        return whole, Measure("sum", whole.where, whole.ref)
+    elif whole.tag == "field" and whole.is_quantity and is_additive(whole.ref) is not False:
+        if is_additive(whole.ref) or not whole.has(Mark.PLURAL):
+            return whole, Measure("sum", whole.where, whole.ref)
+    elif whole.tag == "field" and whole.has(Mark.PLURAL) and tables.is_unique(whole.ref):
+        return whole, Measure("count", whole.where)
     elif whole.tag == "measure" and adds_up(whole.measure) and whole.measure.function != "distinct":
         return whole, narrowable(whole.measure)
     raise NoPlanError(_UNCLEAR)
@@ -80,7 +82,8 @@ def _parts(clauses: Clauses, word: Item, again: list[Item]) -> list[Item]:
     """The conditions that make the part. The others narrow the whole, and the part with it."""
     # "Among Peru's orders" sets the scene, before the word or after it.
     scene = min((m.start for m in again if m.start > word.start), default=None)
-    own = [c for c in clauses.conditions if c.start > word.start]
+    # In "the online share of orders", the part stands before the word.
+    own = [c for c in clauses.conditions if c.end > word.start - (not word.lead)]
     if scene is not None:
         own = [c for c in own if c.end < scene or (c.end == scene and not c.led_by("in", "of"))]
     stated = [c for c in own if c.lead & (ATTACHES | {"is", "does"}) or c.has(Mark.PREDICATE)]

@@ -1,6 +1,8 @@
 """Which time column "last month" or "by quarter" is about."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from itertools import product
 
@@ -9,9 +11,10 @@ from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.periods import WEEKDAYS, Period
-from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, places_in, tests_in
+from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, Test, places_in, tests_in
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.signals.span import time_span
+from kernel_tools.signals.timeline import timeline_of
 
 _MAX_YEARS_OFFERED = 4
 _GRAIN_SQL = {
@@ -27,6 +30,26 @@ _GRAIN_SQL = {
 }
 
 
+def date_by_events(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """In "shipped to Oslo in May" and "hires per year", the event says which date is meant."""
+    events = [item for item in clauses.conditions if item.has(Mark.EVENT)]
+    undated = [
+        item
+        for item in (*clauses.nouns, *clauses.conditions)
+        if item.tag in ("grain", "period") and not item.value
+    ]
+    if len(events) == 1 and undated and not events[0].has(Mark.NEGATED):
+        (event,) = events
+        time = event.test.subject if event.test else None
+        assert isinstance(time, Ref)
+        is_implied = not tables.may_be_missing(time) or any(i.tag == "period" for i in undated)
+        clauses = clauses.swapped({item: item.but(value=time) for item in undated})
+        clauses = clauses.swapped({event: None if is_implied else event.unmarked(Mark.UNDATED)})
+    elif any(event.has(Mark.UNDATED) for event in events) or (events[1:] and undated):
+        raise NoPlanError("I cannot tell at what time that is meant.")
+    yield clauses
+
+
 def date_grains(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     grains = [item for item in clauses.nouns if item.tag == "grain"]
     if not grains:
@@ -38,12 +61,18 @@ def date_grains(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     said = [i.ref for i in (*grains, *clauses.conditions) if i.tag != "condition" and i.value]
     mentioned = [item.where for item in clauses.mentions]
     for time in said[:1] or _time_columns([*_focus(clauses), *mentioned], tables):
-        usual = unit or ("year" if time.numeric else "month")
         calendar = Calendar.beside(time, tables)
-        usual = usual if unit or not calendar else "month"
+        usual = unit or ("year" if not calendar and _is_yearly(time, tables) else "month")
         cut = calendar.truncated if calendar else partial(truncated, time)
         refs = {item: cut(item.meaning.replace("any", usual)) for item in grains}
         yield clauses.swapped({item: item.but(tag="field", value=refs[item]) for item in grains})
+
+
+def _is_yearly(time: Ref, tables: Tables) -> bool:
+    table = tables.box.by_name[time.place.table]
+    line = timeline_of(table, time.column) if time.column and not time.numeric else None
+    is_new_year = line and line.days[1:] and all((d.month, d.day) == (1, 1) for d in line.days)
+    return time.numeric or bool(is_new_year)
 
 
 def date_periods(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -89,7 +118,10 @@ def truncated(time: Ref, grain: str) -> Ref:
         raise NoPlanError(f"{time.name} holds whole years, so it has no {grain}s.")
     if grain == "hour" and time.type == "date":
         raise NoPlanError(f"{time.name} holds no time of day.")
-    sql, name = _GRAIN_SQL[grain].format(time.sql), f"{grain} of {time.name}"
+    sql, name = (
+        _GRAIN_SQL[grain].format(time.sql),
+        grain if time.name == grain else f"{grain} of {time.name}",
+    )
     cut = Ref(
         time.place, sql, name, "dimension" if grain == "weekday" else "time", "text", heading=grain
     )
@@ -103,13 +135,26 @@ def _dated(item: Item, nouns: list[Item], focus: list[Place], tables: Tables) ->
         if not item.value and item.led_by("verb") and not tables.is_plain_time(ref):
             raise NoPlanError(f"nothing says that {ref.name} is the date which the question means.")
         calendar = None if item.period.is_whole_years else Calendar.beside(ref, tables)
-        for period in _in_which_years(item.period, ref, calendar, tables):
+        periods = _in_which_years(item.period, ref, calendar, tables)
+        for period in periods:
             test = (
                 calendar.during(period, item.meaning)
                 if calendar
                 else predicates.during(ref, period, item.meaning)
             )
             yield item.but(tag="condition", condition=test, value=None)
+        if periods[1:] and not item.meaning and item.period.start.day == item.period.end.day == 1:
+            month = calendar.month if calendar else f"MONTH({ref.sql})"
+            yield item.but(
+                tag="condition", condition=_in_any_year(item.period, ref, month), value=None
+            )
+
+
+def _in_any_year(period: Period, time: Ref, month: str) -> Test:
+    first, last = period.start, period.end - timedelta(1)
+    months = f"{first:%B}" + f" to {last:%B}" * (first.month != last.month)
+    subject = replace(time, sql=month, name="month", type="integer", column=None)
+    return Test(subject, (f"BETWEEN {first.month} AND {last.month}",), f"is {months} of any year")
 
 
 def _in_which_years(

@@ -7,7 +7,7 @@ from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.grammar.measures import aggregate
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.joins import is_single
-from evo_jupyter.planner.plan import NoPlanError
+from evo_jupyter.planner.plan import Measure, NoPlanError, adds_up
 from evo_jupyter.planner.tables import Tables, is_additive
 
 
@@ -55,7 +55,7 @@ def _are_aggregated(quantities: list[Item], clauses: Clauses, tables: Tables) ->
 
 def _is_a_total(quantity: Item, clauses: Clauses) -> bool:
     """ "The revenue" is one number. "The amounts of the payments" are a list."""
-    if clauses.order and not clauses.groups:
+    if (clauses.order or quantity.has(Mark.LISTED)) and not clauses.groups:
         return False
     owners = (m for m in clauses.mentions if m.led_by("of") and m.has(Mark.PLURAL))
     is_listed = any(owner.where == quantity.where for owner in owners) or (
@@ -95,10 +95,23 @@ def totals_per_owner(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     yield clauses
 
 
+def running_totals(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    if word := clauses.words.get("running"):
+        times = [noun.ref for noun in clauses.nouns if noun.value and noun.ref.kind == "time"]
+        totals = [item.measure for item in clauses.measures if adds_up(item.measure)]
+        if not len(times) == len(clauses.nouns) == len(totals) == len(clauses.measures) == 1:
+            raise NoPlanError("a running total needs one total and one period to go by.")
+        running = Measure("running", totals[0].place, times[0], operands=(totals[0],))
+        clauses = clauses.without(word).plus("measures", word.as_measure(running).after("and"))
+    yield clauses
+
+
 def side_by_side(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """Both "male and female students" and "north vs south" ask for a figure for each."""
+    is_a_trend = any(group.meaning == "any" for group in clauses.groups)
     for item in clauses.conditions if clauses.measures else ():
-        if item.test and (Mark.ADJECTIVE | Mark.ALL_OF in item.marks or item.has(Mark.VERSUS)):
+        is_each = item.has(Mark.ALL_OF) and (is_a_trend or item.has(Mark.ADJECTIVE))
+        if item.test and (is_each or item.has(Mark.VERSUS)):
             field = item.but(tag="field", value=item.test.subject, condition=None, marks=Mark.NONE)
             clauses = clauses.swapped({item: item.unmarked(Mark.ALL_OF)}).plus("groups", field)
     yield clauses

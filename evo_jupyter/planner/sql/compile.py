@@ -13,7 +13,7 @@ from evo_jupyter.planner.plan import (
     tests_in,
 )
 from evo_jupyter.planner.sql import naming
-from evo_jupyter.planner.sql.expressions import clause
+from evo_jupyter.planner.sql.expressions import aggregated, clause
 from evo_jupyter.planner.sql.rows import Rows
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.sql.names import quoted
@@ -32,8 +32,8 @@ class Statement:
         ):
             raise NoPlanError("the question mixes single rows with totals.")
         is_cut = plan.ranking or any(map(is_aggregate, plan.conditions))
-        if is_cut and any(measure.function == "portion" for measure in self._rows.measures):
-            raise NoPlanError("I cannot tell of which total those are to be shares.", final=True)
+        if is_cut and any(m.function in ("portion", "running") for m in self._rows.measures):
+            raise NoPlanError("I cannot tell of which total those are to be parts.", final=True)
         self.edges = list(self._rows.edges)
         self.notes = self._rows.notes
         for test in tests_in(*plan.conditions):
@@ -75,7 +75,7 @@ class Statement:
             return f"SELECT COUNT(*) AS count FROM ({sql}) AS counted"
         name = quoted(naming.prefixed(function or "", last))
         return (
-            f"SELECT {function.upper()}({quoted(last)}) AS {name} FROM ({sql}) AS each_one"
+            f"SELECT {aggregated(function, quoted(last))} AS {name} FROM ({sql}) AS each_one"
             if function
             else sql
         )

@@ -18,7 +18,9 @@ from evo_jupyter.planner.plan import (
     Rollup,
     Value,
     adds_up,
+    percentile_in,
     places_in,
+    skips_rows,
 )
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 
@@ -49,7 +51,8 @@ class Expressions:
             return f"COALESCE({column}, 0)" if adds_up(value.measure) else column
         if isinstance(value, Measure):
             sql = self._measure(value)
-            is_zero = self._empty_sum_is_zero and adds_up(value) and not sql.startswith("COUNT")
+            may_be_empty = self._empty_sum_is_zero or skips_rows(value)
+            is_zero = may_be_empty and adds_up(value) and not sql.startswith("COUNT")
             return f"COALESCE({sql}, 0)" if is_zero else sql
         return self.exposed.get(value) or self._ref(value)
 
@@ -75,6 +78,10 @@ class Expressions:
                 )
             case "difference":
                 return f"({operands[0]} - {operands[1]})"
+            case "running":
+                return f"SUM({operands[0]}) OVER (ORDER BY {argument})"
+            case "correlation":
+                return f"CORR({', '.join(self.value(o.ref) for o in measure.operands if o.ref)})"
             case "metric":
                 return argument
             case "distinct":
@@ -83,11 +90,21 @@ class Expressions:
                 whole = f"SUM({argument})" if measure.ref else "COUNT(*)"
                 return f"100 * CAST(COALESCE({whole}{only}, 0) AS DOUBLE) / NULLIF({whole}, 0)"
             case function:
-                return f"{function.upper()}({argument}){only}"
+                return aggregated(function, argument, only)
 
     def _operand(self, measure: Measure) -> str:
         sql = self._measure(measure)
-        return f"COALESCE({sql}, 0)" if measure.where and measure.function == "sum" else sql
+        may_be_empty = skips_rows(measure) or (measure.where and measure.function == "sum")
+        return f"COALESCE({sql}, 0)" if may_be_empty else sql
+
+
+def aggregated(function: str, argument: str, only: str = "") -> str:
+    if percentile := percentile_in(function):
+        return f"QUANTILE_CONT({argument}, {percentile / 100}){only}"
+    if function == "variance":
+        # Every engine has the deviation.
+        return f"(STDDEV({argument}){only} * STDDEV({argument}){only})"
+    return f"{function.upper()}({argument}){only}"
 
 
 def clause(keyword: str, parts: Iterable[str], separator: str = ", ") -> str:

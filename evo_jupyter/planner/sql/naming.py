@@ -19,11 +19,14 @@ def heading(value: Value, tables: Tables) -> str:
         return role or value.heading or value.column or _snake(value.name)
     if value.function in ("share", "portion", "percent"):
         return "percent"
+    if value.function == "running":
+        return "running_total"
     if value.operands:
         return value.function
     if value.ref is None:
         return _snake(f"{tables.noun(value.place)} count")
-    name = _snake(value.ref.name)
+    name = value.ref.heading if value.ref.kind == "measure" else ""
+    name = name or _snake(value.ref.name)
     return name if value.function == "metric" else prefixed(value.function, name)
 
 

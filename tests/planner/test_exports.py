@@ -1,0 +1,102 @@
+"""Frames as business tools export them, where a word read loosely gives a wrong figure."""
+
+import pandas as pd
+import pytest
+
+from evo_jupyter import Evo
+
+DAYS = pd.to_datetime(["2024-03-01", "2024-03-01", "2025-03-01", "2025-03-01"])
+
+
+@pytest.fixture
+def evo(tmp_path):
+    evo = Evo(tmp_path, model="builtin", today="2025-06-15")
+    yield evo
+    evo.close()
+
+
+def rows(evo, question):
+    answer = evo.ask(question)
+    assert answer.status == "answered", answer
+    return answer.df.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "question", "expected"),
+    [
+        ("peaks", {"name": ["A", "B"], "lat": [9, 1], "alt": [1, 9]}, "highest altitude", [[9]]),
+        ("buses", {"bus": [7, 7, 9], "depot": list("aab")}, "how many buses", [[3]]),
+        ("visits", {"hour": [9, 9, 14]}, "visits per hour", [[9, 2], [14, 1]]),
+        ("tips", {"tip": [1.5], "bill": [9.0], "table": ["a"]}, "list tip and bill", [[1.5, 9]]),
+        ("plans", {"churn_pct": [0.05, 0.2]}, "how many plans have churn above 10%", [[1]]),
+        ("staff", {"Bonus %": [5, 20]}, "how many staff have a bonus over 10%", [[1]]),
+        ("calls", {"dur_sec": [60, 2000]}, "how many calls lasted over half an hour", [[1]]),
+        ("calls", {"wait_ms": [500, 1500]}, "average wait time in seconds", [[1]]),
+        ("users", {"country": ["DE", "FR", "DE"]}, "how many users are in Germany", [[2]]),
+        ("leads", {"converted": [True, False]}, "conversion rate", [[50]]),
+        ("cars", {"doors": [3, 5] * 5}, "how many 3 door cars", [[5]]),
+        ("cars", {"price": [5, 9], "cost": [4, 6]}, "average gap between price and cost", [[2]]),
+        ("cars", {"kw": [1, 2, 3], "price": [6, 4, 2]}, "correlation of kw and price", [[-1]]),
+        ("bugs", {"outcome": ["Duplicate", "Fixed"]}, "how many duplicate bugs", [[1]]),
+    ],
+)
+def test_one_frame(evo, name, columns, question, expected):
+    evo.connect(pd.DataFrame(columns), name)
+
+    assert rows(evo, question) == [pytest.approx(row) for row in expected]
+
+
+@pytest.mark.parametrize(
+    ("columns", "question", "reason"),
+    [
+        ({"amount": ["12x", "3"]}, "total amount", "holds text"),
+        ({"delay": [70, 5], "hour": [9, 14]}, "rows with a delay over an hour", "measured in"),
+    ],
+)
+def test_declines(evo, columns, question, reason):
+    evo.connect(pd.DataFrame(columns), "log")
+
+    assert reason in evo.ask(question).reason
+
+
+def test_to_leave_is_not_to_take_leave(evo):
+    staff = {"emp_id": [1, 2, 3], "name": list("abc"), "term_date": [DAYS[0], None, None]}
+    evo.connect(pd.DataFrame(staff), "employees")
+    evo.connect(pd.DataFrame({"emp_id": [2, 3, 3, 2], "start_date": DAYS}), "leave")
+
+    assert rows(evo, "How many employees left in 2024?") == [[1]]
+    assert rows(evo, "Which employees never took leave?") == [["a"]]
+
+
+def test_a_level_is_not_added_up_over_time_unasked(evo):
+    evo.connect(pd.DataFrame({"shop": list("abab"), "date": DAYS, "stock": [1, 2, 4, 8]}), "counts")
+
+    offered = evo.ask("total stock")
+    latest = next(option for option in offered.options if "latest" in option)
+
+    assert evo.settle("total stock", latest).df.iloc[0, 0] == 12
+    assert rows(evo, "total stock in 2024") == [[3]]
+
+
+def test_a_month_with_no_year_may_be_that_of_every_year(evo):
+    evo.connect(pd.DataFrame({"date": DAYS, "amount": [1, 2, 4, 8]}), "gifts")
+
+    offered = evo.ask("total amount in March")
+
+    assert evo.settle("total amount in March", offered.options[-1]).df.iloc[0, 0] == 15
+
+
+def test_a_trend_of_yearly_dates_goes_by_year(evo):
+    years = pd.to_datetime(["2023-01-01", "2024-01-01"])
+    evo.connect(pd.DataFrame({"date": years, "amount": [1, 2]}), "gifts")
+
+    assert rows(evo, "amount over time") == [[2023, 1], [2024, 2]]
+
+
+def test_definitions_count_and_add_up_in_every_group(evo):
+    evo.connect(pd.DataFrame({"team": list("aab"), "size": list("LLS"), "pts": [8, 5, 1]}), "cards")
+    evo.define("epic", "size = 'L'")
+    evo.define("heavy work", "SUM(pts) FILTER (WHERE size = 'L')")
+
+    assert rows(evo, "Which team has the most epics?") == [["a", 2]]
+    assert rows(evo, "Which team has the lowest heavy work?") == [["b", 0]]
