@@ -35,6 +35,7 @@ class Mark(Flag):
     ARTICLE = auto()  # Follows "the" or "a", so it is no part of the noun before it.
     BY_COLUMN = auto()  # Rows that are called by a column: "of players", for `player`.
     SUMMED = auto()  # Asked for as a total: "how many units".
+    ADVERB = auto()  # "Monthly", which groups wherever it stands.
     # Of values and conditions.
     WEAK = auto()  # May match by chance, so a preposition must lead it.
     NEEDS_FIELD = auto()  # Is a value only beside the name of its column.

@@ -73,7 +73,7 @@ GLUE = {
         part of, go to, goes to, went to, presented, shipped to, sent to, build, built, give,
         possessed, included, associate, achieved, represented, contained, choose, chose, chosen, go,
         gets, attending, holding, ran, goes, contributed, submit, in charge of, stay in,
-        staying in""",
+        staying in, done""",
 }
 
 _OPERATORS = {
@@ -131,7 +131,8 @@ _OPERATORS = {
     Entry("between"): "between, in between, ranging from",
     Entry("not"): """not, no, neither, non, never, without, except, excluding, other than, outside,
         !=, <>, except for, apart from, zero""",
-    Entry("missing"): "missing, null, empty, blank",
+    Entry("missing"): "missing, null, empty, blank, nulls, blanks",
+    Entry("either_way"): "with and without, with vs without, with versus without",
     Entry("truth", "yes"): "true, yes",
     Entry("truth", "no"): "false",
     Entry("distinct"): "distinct, different, unique, various, distinctive, at least once",
@@ -198,7 +199,12 @@ _ADJECTIVES = {
         "more expensive than",
         "cheaper than",
     ),
-    "units": ("best selling, top selling, most sold, bestselling", "worst selling", "", ""),
+    "units": (
+        "best selling, top selling, most sold, bestselling",
+        "worst selling, least sold",
+        "",
+        "",
+    ),
     "time": ("latest, newest, most recent, most recently, last", "earliest, oldest, first", "", ""),
 }
 
@@ -291,7 +297,7 @@ DOERS = {
         "leave left quit": "left leave_date departure termination term_date exit_date",
         "terminate": "term_date",
         "responsible": "owner",
-        "join sign register": "join signup registration registered",
+        "join sign register": "join signup registration registered hire_date",
     }.items()
     for verb in verbs.split()
 }

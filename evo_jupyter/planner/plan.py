@@ -58,7 +58,7 @@ class Ref:
         return self.type in ("integer", "number")
 
     def at(self, place: Place) -> Ref:
-        return replace(self, place=place)
+        return self if place == self.place else replace(self, place=place)
 
 
 @dataclass(frozen=True)

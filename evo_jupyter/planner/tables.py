@@ -1,8 +1,8 @@
 """What the planner asks of the ontology about a table: its names, keys, times and amounts."""
 
 import re
-from collections.abc import Callable, Sequence
 from collections.abc import Mapping as Lookup
+from collections.abc import Sequence
 from functools import cache, cached_property
 from os.path import commonprefix
 from typing import TypeVar
@@ -18,7 +18,6 @@ from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.sources.profile import ColumnProfile
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.uniqueness import uniqueness
-from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, name_words, plural, spoken, stem
 
@@ -64,10 +63,12 @@ class Tables:
         self.names = [table.name for table in box.built]
         self.places = [Place(name) for name in self.names]
         self.words_for = cache(self._words_for)
+        self.column = cache(self._column)
+        self.event_times = cache(self._event_times)
         self.labels = cache(self._labels)
         self.key = cache(self._key)
         self.fields = cache(self._fields)
-        self.joins: Callable[[str], list[Join]] = cache(lambda table: joins_of(box, [table]))
+        self.joins = cache(box.joins_of)
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -113,7 +114,7 @@ class Tables:
             name = spoken(tuple(w for w in name_words(place.via.columns[0]) if w != "id")) or name
         return plural(name) if many else name
 
-    def column(self, place: Place, column: str) -> Ref | None:
+    def _column(self, place: Place, column: str) -> Ref | None:
         term = self.ontology.column_term(place.table, column)
         return ref_of(*self.ontology.meaning(term.id)).at(place) if term else None
 
@@ -226,7 +227,7 @@ class Tables:
     def is_money(self, place: Place) -> bool:
         return words_of(self.entity(place.table).name)[-1] in lexicon.MONEY_TABLES
 
-    def event_times(self, place: Place) -> list[Ref]:
+    def _event_times(self, place: Place) -> list[Ref]:
         """When its rows happened: the plainest such column, or all if none is plain."""
         columns = past_times(self.box.by_name[place.table])
         times = [ref for ref in self.fields(place) if ref.kind == "time" and ref.column in columns]

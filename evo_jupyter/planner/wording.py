@@ -74,7 +74,9 @@ class Wording:
             rows = self._tables.noun(plan.root, many=True)
             return f"{_FUNCTIONS['distinct']} {things}" if plan.groups else f"number of {rows}"
         if plan.outer:
-            return f"{_called(plan.outer)} {measures.removeprefix('total ')} per {things}"
+            # The average order amount per customer would be that of one order.
+            measures = measures if self._rollups else measures.removeprefix("total ")
+            return f"{_called(plan.outer)} {measures} per {things}"
         if ranking:
             text = f"{things} with the {self._best(ranking)}" if things else self._best(ranking)
             return text + f", for each {self._list(ranking.within)}" * bool(ranking.within)
@@ -133,7 +135,8 @@ class Wording:
         )
         if ranking.only_last:
             return f"{inflection.ordinalize(ranking.count)} {best}"
-        cut = f" ({'top' if ranking.descending else 'bottom'} {ranking.count})"
+        ends = ("first", "last") if is_time else ("bottom", "top")
+        cut = f" ({ends[ranking.descending]} {ranking.count})"
         return best + cut * (ranking.count > 1)
 
     def _list(self, values: Iterable[Value]) -> str:
@@ -201,6 +204,8 @@ class Wording:
         if not condition.words:
             return f"“{subject}” {'does not hold' if condition.negated else 'holds'}"
         verb, _, rest = condition.words.partition(" ")
+        if condition.negated and rest.endswith(" or missing"):
+            return f"{subject} is neither {rest.removesuffix(' or missing')} nor missing"
         if condition.inner:
             rest += f" ({Wording(condition.inner, self._tables).reading()})"
         return (

@@ -100,3 +100,17 @@ def test_definitions_count_and_add_up_in_every_group(evo):
 
     assert rows(evo, "Which team has the most epics?") == [["a", 2]]
     assert rows(evo, "Which team has the lowest heavy work?") == [["b", 0]]
+
+
+def test_days_of_leave_are_added_up_for_each_person(evo):
+    evo.connect(pd.DataFrame({"emp_id": [1, 2, 3], "name": list("abc")}), "employees")
+    evo.connect(pd.DataFrame({"emp_id": [2, 3, 3, 2], "days": [1, 3, 3, 2]}), "leave")
+
+    assert rows(evo, "What is the average number of days per employee?") == [[3]]
+    assert rows(evo, "Which employees have more than 5 days of leave?") == [["c", 6]]
+
+
+def test_a_share_of_users_counts_each_once(evo):
+    evo.connect(pd.DataFrame({"user_id": [1, 1, 1, 2], "converted": [1, 1, 1, 0]}), "visits")
+
+    assert rows(evo, "What percent of users converted?") == [[50]]

@@ -105,7 +105,8 @@ def so_many_of_them(tables: Tables, bound: Item, noun: Item) -> Rewritten:
     if bound.about or not (is_attached or (bound.tag == "bound" and not bound.led_by("ask"))):
         return None
     subject = noun.ref if is_quantity else count_of(noun)
-    return as_condition(bound, noun, bounded(subject, bound, tables))
+    is_tally = is_quantity and noun.ref.name.endswith("s") and bound.tag == "bound"
+    return as_condition(bound, noun, bounded(subject, bound, tables)).marked(Mark.SUMMED, is_tally)
 
 
 @CONDITIONS.on("bound|number")

@@ -53,7 +53,8 @@ def text_in_field(tables: Tables, *items: Item) -> Rewritten:
 def missing_value(tables: Tables, *items: Item) -> Rewritten:
     """email is missing"""
     field = next(item for item in items if item.tag == "field")
-    if not all(item.lead <= {"is", "their"} for item in items[1:]):
+    glue = {"is", "their", *(["in"] if field is items[-1] else ())}
+    if not all(item.lead <= glue for item in items[1:]):
         return None
     test = predicates.is_missing(field.ref)
     return as_condition(items[0], items[-1], negate(test) if len(items) == 3 else test)
@@ -69,6 +70,18 @@ def without_a_value(tables: Tables, no: Item, field: Item, following: Item) -> R
     if tables.is_flag(field.ref) or (goes_on and not tables.may_be_missing(field.ref)):
         return None
     return [as_condition(no, field, lacks(field.ref, tables)), following]
+
+
+@CONTENTS.on("either_way field")
+def with_and_without(tables: Tables, word: Item, field: Item) -> Rewritten:
+    """with and without a discount, which makes two groups"""
+    ref = field.ref
+    if field.lead or tables.is_flag(ref):
+        return None if field.lead else field.from_start_of(word).after("by")
+    tested = lacks(ref, tables).subject
+    assert isinstance(tested, Ref)
+    has_one = Ref(ref.place, f"{tested.sql} IS NOT NULL", f"has {ref.name}", "dimension", "boolean")
+    return word.through(field, "field", value=has_one).after("by")
 
 
 def lacks(ref: Ref, tables: Tables) -> Test:

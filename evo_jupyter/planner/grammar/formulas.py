@@ -68,6 +68,20 @@ def of_two_kinds(tables: Tables, word: Item, *rest: Item) -> Rewritten:
     return _formula(word, rest[-1], word.tag, *sides)
 
 
+@SIDES.on("condition condition ratio")
+@SIDES.on("ratio condition condition")
+def of_two_labels(tables: Tables, *items: Item) -> Rewritten:
+    """the male to female ratio"""
+    first, second = (item for item in items if item.tag == "condition")
+    a, b = first.test, second.test
+    if not (a and b and a.subject == b.subject and second.lead == {"to"}):
+        return None
+    if any(side.has(Mark.NEEDS_FIELD | Mark.LABEL) for side in (first, second)):
+        return None
+    sides = (_only(Measure("count", a.subject.place), side) for side in (first, second))
+    return _formula(items[0], items[-1], "ratio", *sides)
+
+
 @FORMULAS.on(f"difference|ratio {_QUANTITY} between condition &condition")
 @FORMULAS.on(f"difference|ratio {_QUANTITY} between condition")
 def of_two_values(tables: Tables, word: Item, quantity: Item, _: Item, *values: Item) -> Rewritten:

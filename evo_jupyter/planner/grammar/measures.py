@@ -71,7 +71,8 @@ def value_as_the_subject(tables: Tables, value: Item, following: Item) -> Rewrit
 @MEASURES.on("grain condition &*")
 def value_after_an_adverb(tables: Tables, grain: Item, value: Item, following: Item) -> Rewritten:
     """monthly thefts"""
-    if value.has(Mark.PLURAL) and not value.lead and _can_be_a_noun(value, following):
+    is_subject = grain.has(Mark.ADVERB) and value.has(Mark.PLURAL) and not value.lead
+    if is_subject and _can_be_a_noun(value, following):
         return [grain, *_as_rows(value, is_plural=True), following]
     return None
 
@@ -92,7 +93,11 @@ def _as_rows(value: Item, is_plural: bool) -> tuple[Item, Item]:
 def aggregate_of_a_number(tables: Tables, word: Item, count: Item, field: Item) -> Rewritten:
     """the average number of credits, which a column holds"""
     is_held = field.is_quantity and field.has(Mark.PLURAL) and word.meaning == "avg"
-    return [word, field.from_start_of(count)] if is_held and not count.lead else None
+    return (
+        [word, field.from_start_of(count).marked(Mark.SUMMED)]
+        if is_held and not count.lead
+        else None
+    )
 
 
 @MEASURES.on(f"{_OPERATORS} condition|period condition entity|field|measure")
@@ -164,6 +169,17 @@ def over_periods(tables: Tables, word: Item, grain: Item, noun: Item) -> Rewritt
             return None
         noun = noun.but(tag="measure", value=aggregate("sum", noun.ref))
     return [word, noun, grain.after("per")]
+
+
+@MEASURES.on("aggregate field condition entity")
+@MEASURES.on("aggregate field entity")
+def average_total_per(tables: Tables, word: Item, field: Item, *rest: Item) -> Rewritten:
+    """the average number of days per person, where each has many rows of days"""
+    each = rest[-1]
+    is_total = field.has(Mark.SUMMED) and field.is_quantity and is_additive(field.ref) is not False
+    if is_total and each.led_by("per") and each.where in tables.pointed_at(field.where):
+        return [word, field.as_measure(aggregate("sum", field.ref)), *rest]
+    return None
 
 
 @MEASURES.on("aggregate field")

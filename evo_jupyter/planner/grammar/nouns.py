@@ -96,6 +96,18 @@ def two_qualifiers(tables: Tables, first: Item, second: Item, head: Item) -> Rew
     return None
 
 
+@NOUNS.on("field|entity grain")
+def period_of_a_date(tables: Tables, noun: Item, grain: Item) -> Rewritten:
+    """by hire year; per order month"""
+    if grain.lead or grain.meaning == "any" or not noun.led_by("by", "per", "each"):
+        return None
+    times = [noun.ref] if noun.tag == "field" else tables.event_times(noun.where)
+    is_adverb = grain.has(Mark.ADVERB)
+    if len(times) != 1 or times[0].kind != "time" or noun.has(Mark.PLURAL) or is_adverb:
+        return None
+    return grain.from_start_of(noun, value=times[0])
+
+
 @NOUNS.on("entity entity|field|measure")
 def qualifier(tables: Tables, entity: Item, head: Item) -> Rewritten:
     """customer country: the customer only says which country is meant"""

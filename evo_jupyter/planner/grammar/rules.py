@@ -47,7 +47,10 @@ class Rules:
         return register
 
     def apply(self, items: list[Item], tables: Tables) -> list[Item]:
+        present = {item.tag for item in items}
         for rule in self._rules:
+            if present.isdisjoint(rule.tags[0]):
+                continue
             at, size = 0, len(rule.tags)
             while at + size <= len(items):
                 if items[at].tag not in rule.tags[0]:
@@ -60,5 +63,6 @@ class Rules:
                     at += 1
                 else:
                     items = [*items[:at], *merged, *items[at + size :]]
+                    present.update(item.tag for item in merged)
                     at = max(0, at - size)
         return items

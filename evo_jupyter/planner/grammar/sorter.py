@@ -41,7 +41,15 @@ class Sorter:
             else:
                 self._place(item, following=self._waiting[0])
             previous = item
-        return self._clauses
+        return self._with_implied_spread()
+
+    def _with_implied_spread(self) -> Clauses:
+        """ "Gender split by office" counts the rows of each, and does not list them."""
+        clauses = self._clauses
+        for group in clauses.groups[:1] if not (clauses.measures or clauses.words) else ():
+            if self._sentence.word(group.start - 2) in ("split", "breakdown", "down"):
+                return clauses.plus("words", Item("spread", group.start - 2, group.start))
+        return clauses
 
     def _place(self, item: Item, following: Item) -> None:
         clauses = self._clauses
@@ -216,10 +224,9 @@ class Sorter:
 
     def _is_group(self, noun: Item, following: Item) -> bool:
         if noun.tag == "grain":
-            is_adverb = noun.meaning == "any" or self._sentence.word(noun.start).endswith(
-                ("ly", "al")
+            return (
+                noun.meaning == "any" or noun.has(Mark.ADVERB) or noun.led_by("each", "per", "by")
             )
-            return is_adverb or noun.led_by("each", "per", "by")
         if not (noun.tag == "entity" and noun.led_by("by")):
             # "The number of staff for cities with more than 2" is for each of them.
             is_tested = following.condition is not None and is_aggregate(following.condition)

@@ -62,13 +62,24 @@ def _link(sentence: Sentence, tables: Tables) -> list[Item]:
     items += link_sexes(sentence, tables)
     items += link_durations(sentence, items, tables)
     items += _guesses(sentence, items, tables)
+    items += _late_values(sentence, items, tables)
     items = _without_chance_documents(sentence, items, tables)
     items += list(link_paths(sentence, items, tables))
     likes = [item for item in items if item.tag == "like"]
     for at, token in enumerate(sentence.tokens):
-        if token.kind == "quoted" and sentence.word(at + 1) == "in":
+        is_part_of_a_name = at not in known and sentence.word(at + 3) in ("name", "title")
+        if (token.kind == "quoted" or is_part_of_a_name) and sentence.word(at + 1) == "in":
             items.append(Item("text", at, at + 1, 2.0, meaning=token.text))
     return items + [text for like in likes for text in _texts(sentence, like.end, known)]
+
+
+def _late_values(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item]:
+    """A vast table is read to its end only if the question names it and is otherwise lost."""
+    named = {table_of(item) for item in items if not item.has(Mark.WEAK)}
+    vast = [t for t in tables.names if t in named and tables.box.by_name[t].profile.is_vast]
+    lost = {at for gap in unplaced(items, len(sentence.tokens)) for at in gap} if vast else set()
+    found = ValueLinker(sentence, tables).items(lost, vast) if lost else ()
+    return [item for item in found if lost.intersection(range(item.start, item.end))]
 
 
 def _guesses(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item]:

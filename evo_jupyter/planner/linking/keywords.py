@@ -23,6 +23,7 @@ _COSTS |= {"range": 2.6, "than_all": 0.5, "than_some": 0.55}
 _ALSO_NOUNS = word_set("value values table dataset share issue release places gap")
 _MAX_DIGITS = 30
 _ENDS_A_COMPARISON = word_set("than over under above below within least most")
+_OF_AN_ORDER = word_set("order ascending descending terms")
 _PERCENTILE = re.compile(r"p?([1-9]\d?)(?:st|nd|rd|th)?")
 _LONG_KEYWORDS = sorted(
     phrase[0]
@@ -55,6 +56,7 @@ def link_keywords(sentence: Sentence, start: int, tables: Tables) -> Iterator[It
             item = item.marked(Mark.BEST_FIRST, phrase[0].startswith("rank"))
             item = item.marked(Mark.ARTICLE, phrase in (("the",), ("a",), ("an",)))
             item = item.marked(Mark.AGENT, phrase[-1] == "active")
+            item = item.marked(Mark.ADVERB, tag == "grain" and phrase[0].endswith(("ly", "al")))
             qualities = {e.about for e in entries if (e.tag, e.meaning) == (tag, meaning)}
             for quality in sorted(qualities - {"", "merit"}):
                 yield from link_adjective(item, phrase[0], quality, tables)
@@ -87,7 +89,15 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     if tag in ("verb", "made") and _is_part_of_a_noun(sentence, at, len(phrase)):
         return False
     if (word, tag) == ("ordered", "sort"):
-        return before not in ("not", "never", "have", "has", "had", "who")
+        is_bought = before in ("not", "never", "have", "has", "had", "who")
+        ahead = map(sentence.word, range(at + 2, at + 5))
+        return not is_bought and (after != "in" or not _OF_AN_ORDER.isdisjoint(ahead))
+    if (word, tag) == ("order", "sort") and before.endswith("est"):
+        return False
+    if word == "without" and sentence.word(at - 2) == "with":
+        return before not in ("and", "or", "vs", "versus")
+    if word == "columns":
+        return before not in ("many", "of")
     if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):
         return False
     opens = sentence.opens_sentence(at) or before in ("please", "you", "also", ",", "and", ":")

@@ -148,8 +148,13 @@ class TermLinker:
         tables, last = self._tables, self._sentence.tokens[end - 1].word
         span = Item("", start, end, wording.penalty).marked(Mark.PLURAL, singular(last) != last)
         span = span.marked(Mark.GENERIC, set(wording.words) <= lexicon.UNSAID | {"title"})
+        # "% of orders" is a share, unless the sign is part of a name.
+        opening = self._sentence.word(start)
+        sign = opening if opening in ("%", "#") and self._sentence.word(start + 1) == "of" else ""
         for key in sorted(self._index.named_with(wording.words)):
             term, mapping = tables.ontology.meaning(key)
+            if sign and sign not in mapping.sql:
+                continue
             if mapping.table in tables.box.by_name and not (
                 wording.columns_only and term.kind == "entity"
             ):
@@ -180,9 +185,7 @@ class TermLinker:
             wording.penalty or set(wording.words) <= self._tables.words_for(item.where.table)
         ):
             return None
-        # "Members" are the rows for which `member` holds, and not its yes and no.
-        is_a_flag = item.tag == "field" and item.has(Mark.PLURAL) and self._tables.is_flag(item.ref)
-        if is_a_flag and not item.ref.name.endswith("s"):
+        if item.tag == "field" and item.has(Mark.PLURAL) and self._counts_a_flag(item):
             return None
         is_a_time = item.tag == "field" and item.ref.kind == "time" and not is_verb
         if is_a_time and cost > ALIAS and PLAIN_TIMES.isdisjoint(wording.words):
@@ -200,6 +203,12 @@ class TermLinker:
                 return None
             cost += 0.6 * (cost >= LOOSE) + 0.8 * (wording.words == ("total",))
         return item.but(cost=item.cost + cost).marked(Mark.VERBAL, is_verb)
+
+    def _counts_a_flag(self, field: Item) -> bool:
+        """ "The most members" are the rows for which `member` holds, and not its yes and no."""
+        before, after = self._sentence.word(field.start - 1), self._sentence.word(field.end)
+        is_counted = before in ("most", "fewest", "many") or after in ("by", "per")
+        return is_counted and self._tables.is_flag(field.ref)
 
     def _reaches_too_far(self, item: Item, wording: Wording, names: Names) -> bool:
         """The "date of birth" is the `birth_date`, but the "number of rooms" no `room_number`."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from evo_jupyter.planner import lexicon, predicates
 from evo_jupyter.planner.items import Item, Mark
@@ -25,7 +25,7 @@ class ValueLinker:
         self._sentence = sentence
         self._tables = tables
 
-    def items(self, unknown: set[int]) -> Iterator[Item]:
+    def items(self, unknown: set[int], to_the_end: Collection[str] = ()) -> Iterator[Item]:
         """Only the `unknown` tokens, which no keyword or term explains, warrant a full scan."""
         sentence, count = self._sentence, len(self._sentence.tokens)
         spans = (
@@ -33,12 +33,15 @@ class ValueLinker:
         )
         phrases = {span: phrase for span in spans if (phrase := words(sentence.text(*span)))}
         sought = [sentence.text(*span) for span in phrases if unknown.intersection(range(*span))]
+        said = tuple({word for phrase in phrases.values() for word in phrase})
         for name in self._tables.names:
             table = self._tables.box.by_name[name]
             index = values_of(table)
-            if sought:
+            if name in to_the_end:
+                index.look_to_the_end(table, sought)
+            elif sought:
                 index.look_beyond_sample(table, sought)
-            for (start, end), phrase in phrases.items():
+            for (start, end), phrase in phrases.items() if index.shares_a_word_with(said) else ():
                 for match in index.find(phrase):
                     if ref := self._tables.column(Place(name), match.column):
                         many = len(index.of_column(match.column)) > _MANY_VALUES

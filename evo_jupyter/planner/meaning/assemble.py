@@ -92,20 +92,18 @@ class Assembler:
 
     def _tested_as_totals(self, root: Place, by_value: bool) -> Iterator[Plan]:
         """ "Regions with revenue above 100" may be about one row or about each region's total."""
-        named = {item.where for item in self.clauses.mentions}
         for item in self.clauses.conditions:
-            test = item.test
-            if (
-                test
-                and isinstance(ref := test.subject, Ref)
-                and test.is_bound
-                and not item.unmarked(Mark.ARTICLE).marks
-            ):
-                repeats = by_value or not is_single(root, ref.place, self.tables)
-                if repeats and is_additive(ref) and ref.place not in named:
-                    total = replace(test, subject=Measure("sum", ref.place, ref))
-                    clauses = self.clauses.swapped({item: item.but(condition=total)})
-                    yield from Assembler(clauses, self.tables).plans()
+            test, is_plain = item.test, not item.unmarked(Mark.ARTICLE | Mark.SUMMED).marks
+            if not (test and test.is_bound and is_plain and isinstance(ref := test.subject, Ref)):
+                continue
+            named = [m for m in self.clauses.mentions if m.where == ref.place]
+            # So may "over 30 days of leave", though it names the rows.
+            is_amount = item.has(Mark.SUMMED) and [m.start for m in named] == [item.end + 1]
+            repeats = by_value or not is_single(root, ref.place, self.tables)
+            if repeats and (is_amount or (is_additive(ref) and not named)):
+                total = replace(test, subject=Measure("sum", ref.place, ref))
+                clauses = self.clauses.without(*named).swapped({item: item.but(condition=total)})
+                yield from Assembler(clauses, self.tables).plans()
 
     def _aggregated(self) -> Plan:
         nouns, first, outer = self.clauses.nouns, self.measures[0], self.clauses.words.get("outer")

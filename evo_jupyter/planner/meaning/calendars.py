@@ -10,7 +10,6 @@ from evo_jupyter.planner.periods import MONTHS, Period
 from evo_jupyter.planner.plan import NoPlanError, Ref, Test
 from evo_jupyter.planner.tables import Tables, words_of
 from kernel_tools.signals.days import DAY, period_around
-from kernel_tools.signals.span import Span
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe
 
@@ -37,7 +36,7 @@ class Calendar:
         return cls(year, month, _within(day, 31, tables), tables) if month else None
 
     @cached_property
-    def span(self) -> Span:
+    def span(self) -> tuple[date, date]:
         """From its first month to its last."""
         number, table = self._number(with_day=False).sql, self.year.place.table
         sql = f"SELECT MIN({number}), MAX({number}) FROM {quoted(table)}"
@@ -45,16 +44,16 @@ class Calendar:
         if not all(ends):
             raise NoPlanError(f"no row of {table} has both a year and a month.", final=True)
         first, last = (date(*divmod(end, 100), 1) for end in ends)
-        return Span(first, period_around(last, "month").end - DAY)
+        return first, period_around(last, "month").end - DAY
 
     def during(self, period: Period, operator: str) -> Test:
         start, end = period.sides(operator)
         with_day = any(day and day.day != 1 for day in (start, end))
         if period.weekdays or (with_day and not self.day):
             raise NoPlanError(f"{self.year.place.table} is dated by month, and no more finely.")
-        span = self.span
-        if (start and start > span.last) or (end and end <= span.first):
-            covered = f"{self.year.place.table} runs from {span.first} to {span.last}"
+        first, last = self.span
+        if (start and start > last) or (end and end <= first):
+            covered = f"{self.year.place.table} runs from {first} to {last}"
             raise NoPlanError(f"the data does not cover {period}: {covered}.", final=True)
         form = "%Y%m%d" if with_day else "%Y%m"
         return predicates.during(self._number(with_day), period, operator, lambda d: f"{d:{form}}")

@@ -14,7 +14,8 @@ from evo_jupyter.planner.plan import (
     places_in,
 )
 from evo_jupyter.planner.tables import Tables, is_a_grade
-from kernel_tools.words import plural
+from kernel_tools.abbreviations import readable
+from kernel_tools.words import spoken
 
 
 def rows_per_group(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -104,8 +105,9 @@ def rows_or_tallies(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     yield clauses
     for item in (*clauses.measures, *filter(None, [clauses.rank])):
         if isinstance(item.value, Measure) and item.value == Measure("count", item.where):
-            # A column `visits` may count them, where one called `visit` numbers them.
-            names = ("count", "counts", plural(tables.entity(item.where.table).name))
+            # In `buses`, a column `bus` numbers the rows, and does not count them.
+            stored = tables.box.by_name[item.where.table].stored_name
+            names = ("count", "counts", tables.noun(item.where, True), spoken(readable(stored)))
             for ref in tables.fields(item.where):
                 if ref.kind == "measure" and ref.name in names:
                     yield clauses.swapped({item: item.but(value=aggregate("sum", ref))})

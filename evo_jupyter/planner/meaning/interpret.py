@@ -7,7 +7,7 @@ from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.meaning import counts, times, totals
 from evo_jupyter.planner.meaning.assemble import Assembler
 from evo_jupyter.planner.meaning.coherence import coherent
-from evo_jupyter.planner.meaning.parts import parts_of, together
+from evo_jupyter.planner.meaning.parts import together, ways_to_part
 from evo_jupyter.planner.meaning.request import settle_request
 from evo_jupyter.planner.meaning.roles import share_roles
 from evo_jupyter.planner.meaning.selections import ranking_as_a_condition
@@ -54,7 +54,8 @@ def interpret(clauses: Clauses, tables: Tables) -> list[Plan]:
     return [
         together(*plans)
         for reading in _spelt_out(clauses, _WHAT_IS_MEASURED, tables)
-        for plans in product(*(_plans(part, tables) for part in parts_of(reading, tables)))
+        for parts in ways_to_part(reading, tables)
+        for plans in product(*(_plans(part, tables) for part in parts))
     ]
 
 

@@ -13,12 +13,18 @@ from evo_jupyter.planner.plan import TWO_TABLES, NoPlanError, Place, Plan, place
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.signals.events import dating_of
 
+Adjectives = dict[Item, tuple[Item, ...]]
+"""The conditions that each total has to itself."""
 
-def parts_of(clauses: Clauses, tables: Tables) -> list[Clauses]:
-    """One for each table that is measured, and for each total that has an adjective of its own."""
+
+def ways_to_part(clauses: Clauses, tables: Tables) -> list[list[Clauses]]:
     if len(clauses.measures) < 2:
-        return [clauses]
-    adjectives = _own_adjectives(clauses)
+        return [[clauses]]
+    return [_parts(clauses, adjectives, tables) for adjectives in _own_adjectives(clauses)]
+
+
+def _parts(clauses: Clauses, adjectives: Adjectives, tables: Tables) -> list[Clauses]:
+    """One for each table that is measured, and for each total that has an adjective of its own."""
     parts: dict[tuple[Place, tuple[Item, ...]], list[Item]] = defaultdict(list)
     for item in clauses.measures:
         parts[item.where, adjectives[item]].append(item)
@@ -44,18 +50,26 @@ def together(first: Plan, *others: Plan) -> Plan:
     return replace(first, beside=others) if others else first
 
 
-def _own_adjectives(clauses: Clauses) -> dict[Item, tuple[Item, ...]]:
-    """In "how many late parcels and their weight", "late" is said of both."""
+def _own_adjectives(clauses: Clauses) -> list[Adjectives]:
+    """ "How many late parcels and their weight" is about late ones only.
+
+    "The weight and number of late parcels" may be too, or may weigh them all.
+    """
     inside = {
         item: tuple(c for c in clauses.conditions if item.start <= c.start < item.end)
         for item in clauses.measures
     }
-    first, *others = clauses.measures
-    is_of_the_same_rows = all(
-        not inside[item] and item.where == first.where and item.measure.function != "count"
-        for item in others
+    described = [item for item in inside if inside[item]]
+    is_of_the_same_rows = len(described) == 1 and all(
+        item.where == described[0].where and item.measure.function != "count"
+        for item in inside
+        if not inside[item]
     )
-    return dict.fromkeys(inside, ()) if is_of_the_same_rows else inside
+    if not is_of_the_same_rows:
+        return [inside]
+    shared: Adjectives = dict.fromkeys(inside, ())
+    is_listed = _is_a_plain_list(clauses.without(*inside[described[0]]))
+    return [shared, inside] if is_listed and described[0] != clauses.measures[0] else [shared]
 
 
 def _is_a_plain_list(clauses: Clauses) -> bool:

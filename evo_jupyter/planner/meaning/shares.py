@@ -38,15 +38,16 @@ def share_of_a_whole(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         raise NoPlanError(_UNCLEAR)
     if parts:
         tests = [negate(c) if p.has(Mark.NEGATED) else c for p in parts if (c := tested(p))]
-        is_counted = total.function in ("count", "sum")
+        is_counted = total.function in ("count", "sum", "distinct")
         if len(tests) < len(parts) or any(map(is_aggregate, tests)) or not is_counted:
             raise NoPlanError(_UNCLEAR)
         where = tests[0] if len(tests) == 1 else Junction("AND", tuple(tests))
         share = Measure("share", total.place, total.ref, where)
-        if word.meaning == "fraction":
-            share = Measure("ratio", total.place, operands=(replace(total, where=where), total))
+        if word.meaning == "fraction" or total.function == "distinct":
+            formula = "ratio" if word.meaning == "fraction" else "percent"
+            share = Measure(formula, total.place, operands=(replace(total, where=where), total))
         yield _ranked_by(word.as_measure(share), rest)
-    elif clauses.groups and not clauses.rank:
+    elif clauses.groups and not clauses.rank and total.function != "distinct":
         portion = Measure("portion", total.place, operands=(total,))
         yield rest.plus("measures", word.as_measure(total), word.as_measure(portion))
     else:
@@ -73,6 +74,8 @@ def _whole(clauses: Clauses, word: Item, tables: Tables) -> tuple[Item | None, M
             return whole, Measure("sum", whole.where, whole.ref)
     elif whole.tag == "field" and whole.has(Mark.PLURAL) and tables.is_unique(whole.ref):
         return whole, Measure("count", whole.where)
+    elif whole.tag == "field" and whole.has(Mark.PLURAL) and whole.ref.kind == "key":
+        return whole, Measure("distinct", whole.where, whole.ref)
     elif whole.tag == "measure" and adds_up(whole.measure) and whole.measure.function != "distinct":
         return whole, narrowable(whole.measure)
     raise NoPlanError(_UNCLEAR)

@@ -13,7 +13,6 @@ from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.periods import WEEKDAYS, Period
 from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, Test, places_in, tests_in
 from evo_jupyter.planner.tables import Tables
-from kernel_tools.signals.span import time_span
 from kernel_tools.signals.timeline import timeline_of
 
 _MAX_YEARS_OFFERED = 4
@@ -162,12 +161,12 @@ def _in_which_years(
 ) -> list[Period]:
     """A month with no year is each such month that the data reaches."""
     table = tables.box.by_name[ref.place.table]
-    span = time_span(table, ref.column) if period.any_year and ref.column else None
-    if span is None:
+    line = timeline_of(table, ref.column) if period.any_year and ref.column else None
+    if line is None:
         return [period]
-    span = calendar.span if calendar else span
-    dated = (period.in_year(year) for year in range(span.last.year, span.first.year - 1, -1))
-    reached = [each for each in dated if each.start <= span.last and each.end > span.first]
+    first, last = calendar.span if calendar else (line.days[0], line.days[-1])
+    dated = (period.in_year(year) for year in range(last.year, first.year - 1, -1))
+    reached = [each for each in dated if each.start <= last and each.end > first]
     return reached[:_MAX_YEARS_OFFERED] or [period]
 
 
