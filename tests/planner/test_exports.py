@@ -34,6 +34,7 @@ def rows(evo, question):
         ("calls", {"wait_ms": [500, 1500]}, "average wait time in seconds", [[1]]),
         ("users", {"country": ["DE", "FR", "DE"]}, "how many users are in Germany", [[2]]),
         ("leads", {"converted": [True, False]}, "conversion rate", [[50]]),
+        ("staff", {"sex": list("MMF")}, "male to female ratio", [[2]]),
         ("cars", {"doors": [3, 5] * 5}, "how many 3 door cars", [[5]]),
         ("cars", {"price": [5, 9], "cost": [4, 6]}, "average gap between price and cost", [[2]]),
         ("cars", {"kw": [1, 2, 3], "price": [6, 4, 2]}, "correlation of kw and price", [[-1]]),

@@ -12,7 +12,7 @@ from evo_jupyter.planner.choice import Candidate, likeliest_plans
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import unplaced
-from evo_jupyter.planner.plan import TWO_TABLES, NoPlanError, Plan
+from evo_jupyter.planner.plan import TWO_TABLES, NoPlanError, Plan, tests_in
 from evo_jupyter.planner.settled import as_settled
 from evo_jupyter.planner.sql.compile import Statement
 from evo_jupyter.planner.tables import Tables
@@ -55,11 +55,21 @@ def answer_query(sentence: Sentence, tables: Tables) -> Answer:
 
 
 def plan_query(sentence: Sentence, tables: Tables) -> Planned | Answer:
-    """As one plan, which the caller may then change. The Answer is a refusal."""
+    """For a caller that changes the plan, so in one part and over definite periods.
+
+    The Answer is a refusal.
+    """
     planned = _plan(sentence, tables)
-    if isinstance(planned, Planned) and any(each.plan.beside for each in planned.candidates):
+    if isinstance(planned, Answer):
+        return planned
+    if any(each.plan.beside for each in planned.candidates):
         return refusal.unknown(sentence.question, TWO_TABLES, [refusal.NAME_A_MODEL])
-    return planned
+    definite = [each for each in planned.candidates if not _is_of_any_year(each.plan)]
+    return replace(planned, candidates=definite or planned.candidates)
+
+
+def _is_of_any_year(plan: Plan) -> bool:
+    return any(test.period and test.period.any_year for test in tests_in(*plan.conditions))
 
 
 def _plan(sentence: Sentence, tables: Tables) -> Planned | Answer:

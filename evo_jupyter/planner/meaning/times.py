@@ -153,7 +153,8 @@ def _in_any_year(period: Period, time: Ref, month: str) -> Test:
     first, last = period.start, period.end - timedelta(1)
     months = f"{first:%B}" + f" to {last:%B}" * (first.month != last.month)
     subject = replace(time, sql=month, name="month", type="integer", column=None)
-    return Test(subject, (f"BETWEEN {first.month} AND {last.month}",), f"is {months} of any year")
+    check = f"BETWEEN {first.month} AND {last.month}"
+    return Test(subject, (check,), f"is {months} of any year", period=period)
 
 
 def _in_which_years(
