@@ -42,10 +42,11 @@ def answer_documents(sentence: Sentence, tables: Tables) -> Answer | None:
     chosen = _as_good(usable, request)
     answer = _quoting(sentence.question, chosen, box) if chosen else None
     floor = min((quote.found.score for quote in chosen), default=0) * _AS_GOOD
+    is_usable = set(map(id, usable))
     aside = [
         quote
         for quote in per_document
-        if quote not in usable and (quote.found.score >= floor or _is_titled(quote, request))
+        if id(quote) not in is_usable and (quote.found.score >= floor or _is_titled(quote, request))
     ][:_MAX_QUOTES]
     answer = answer or _only_superseded(sentence.question, request, aside[0], box)
     answer.superseded = [c.signal(q in aside) for q in chosen + aside for c in q.chains(box)]
