@@ -17,10 +17,11 @@ from kernel_tools.tools.explain_change import ExplainChange
 from kernel_tools.tools.hops import hops_of
 from kernel_tools.tools.mentions import Mention, resolutions
 from kernel_tools.tools.preview import run_for_model
-from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.tools.toolbox import Result, Toolbox
 
 _MAX_TEXT_CHARACTERS = 400
 _MAX_OPTIONS = 8
+_SHORTEST_HEADING = 3
 
 
 def answered(
@@ -46,13 +47,22 @@ def answered(
     return Answer(
         question=question,
         status="answered",
-        text=describe_result(prose.subject(), result.frame),
+        text=describe_result(prose.subject() or _heading(box, question, result), result.frame),
         df=result.frame,
         sql=result.query.sql,
         python=call.python.strip(),
         resolved=resolutions(box, mentions, {table.name for table in result.query.reads}),
         path=hops_of(box, result.query),
     )
+
+
+def _heading(box: Toolbox, question: str, result: Result) -> str:
+    """A single value has no table to show its name. The model chose it, so it is checked."""
+    name = str(result.frame.columns[0])
+    if result.frame.shape != (1, 1) or not name.isidentifier() or len(name) < _SHORTEST_HEADING:
+        return ""
+    prose = Prose(box, question, name.replace("_", " ").strip(), result)
+    return "" if prose.faults() else prose.subject()
 
 
 def concluded(

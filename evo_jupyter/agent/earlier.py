@@ -23,7 +23,7 @@ RESULT = "earlier_result"
 _FOLLOW_UP = (
     f"The question is a conversation: each part after{ARROW}follows the one before. "
     "Answer the last part, and keep whatever it does not change. "
-    "Let `text` say the whole question as you read it."
+    "Let the title in `text` name all that now applies: measure, groups, filters and period."
 )
 _MAX_SQL_CHARACTERS = 2000
 _MAX_NAMES_CHARACTERS = 500

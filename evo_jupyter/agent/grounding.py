@@ -28,19 +28,22 @@ _SMALL_NUMBERS = {name: Decimal(at) for at, name in enumerate(_SMALL.split(), 2)
 
 
 def is_grounded(text: str, sources: Iterable[str]) -> bool:
-    """Every number and date of `text` is in one of the sources, though perhaps rounded."""
+    return not strange_numbers(text, sources)
+
+
+def strange_numbers(text: str, sources: Iterable[str]) -> list[str]:
+    """The numbers and dates of `text` that are in none of the sources, even rounded."""
     source = "\n".join(sources)
-    source_words, numbers = set(words(source)), _numbers(source)
-    months = {int(month) for month in _DATE.findall(source)}
-    for word in set(words(text)) - source_words:
-        if word in _LARGE.split() or (
-            word in _MONTH_NUMBERS and _MONTH_NUMBERS[word] not in months
-        ):
-            return False
-    return all(date[0] in source for date in _DATE.finditer(text)) and all(
-        any(_rounds_to(known, claimed) for known in numbers)
-        for claimed in _numbers(_DATE.sub(" ", _NAME_WITH_DIGITS.sub(" ", text)))
+    numbers, months = _numbers(source), {int(month) for month in _DATE.findall(source)}
+    spelled = (
+        word
+        for word in sorted(set(words(text)) - set(words(source)))
+        if word in _LARGE.split() or (word in _MONTH_NUMBERS and _MONTH_NUMBERS[word] not in months)
     )
+    dates = (date[0] for date in _DATE.finditer(text) if date[0] not in source)
+    claimed = sorted(_numbers(_DATE.sub(" ", _NAME_WITH_DIGITS.sub(" ", text))))
+    unknown = (str(each) for each in claimed if not any(_rounds_to(n, each) for n in numbers))
+    return [*spelled, *dates, *unknown]
 
 
 def strange_names(text: str, sources: Iterable[str]) -> tuple[list[str], list[str]]:

@@ -1,6 +1,6 @@
 """The words that a model gives with its query. It wrote them before the query ran."""
 
-from evo_jupyter.agent.grounding import is_grounded, strange_names
+from evo_jupyter.agent.grounding import strange_names, strange_numbers
 from kernel_tools.sql.checks import Fault
 from kernel_tools.sql.clauses import filter_literals
 from kernel_tools.tools.mentions import find_mentions
@@ -24,12 +24,12 @@ class Prose:
 
     def faults(self) -> list[Fault]:
         """The message does not repeat the claim, which would then be shown after all."""
-        if is_grounded(self._text, self._facts) and not self._names:
+        strange = self._names or strange_numbers(self._text, self._facts)
+        if not strange:
             return []
         what = "a name" if self._names else "a number or date"
         where = "that is not in the result, the question or the query's filters."
-        named = f" ({', '.join(self._names)})" if self._names else ""
-        hint = f"Your text states {what}{named} {where} {_REPAIR}"
+        hint = f"Your text states {what} ({', '.join(strange)}) {where} {_REPAIR}"
         return [Fault("prose", f"The model's sentence states {what} {where}", hint)]
 
     def subject(self) -> str:

@@ -36,8 +36,9 @@ each two dates, for trends, spikes, outliers, imbalances and differences between
 Propose angles that it could not think of, and that serve the goal or would explain a finding: \
 a measure such as a ratio, a dimension such as bands, the weekday or a keyword in free text, or a \
 subset of rows to test on its own. Code tests them. State no findings yourself.
-Use only the columns and labels shown, in the dialect of their table. Call look_at once, with an \
-empty list if nothing is worth adding."""
+Use only the columns and labels shown, in the dialect of their table. Reply with one look_at, \
+with an empty list if nothing is worth adding."""
+_ONCE_MORE = "Reply with one last look_at: corrected or further angles, or an empty list."
 _ROUNDS = 2
 _MAX_NAME_CHARACTERS = 50
 _MAX_FINDINGS_CHARACTERS = 3000
@@ -101,7 +102,9 @@ class Deepening:
             new = [finding for finding in shown if id(finding) not in known]
             if not (problems or new) or not self._search.has_time():
                 return
-            conversation.tell("\n".join([*problems, "Newly found:", self._listing(new)]))
+            conversation.tell(
+                "\n".join([*problems, "Newly found:", self._listing(new), _ONCE_MORE])
+            )
             for _ in extra:
                 conversation.tell("Not run: make one call a turn.")
             started = perf_counter()

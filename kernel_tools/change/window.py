@@ -39,8 +39,10 @@ class Window:
         """Its columns are qualified, so that more tables can be joined."""
         storage = self.timeline.storage
         if any(period_around(day, storage).start != day for day in (period.start, period.end)):
+            dates = [name for name, each in self.table.profile.columns.items() if each.temporal]
+            advice = f" Give the period by {' or '.join(dates)} instead." * bool(dates)
             raise NotComparableError(
-                f"{self.column} holds whole {storage}s, and {period} is finer."
+                f"{self.column} holds whole {storage}s, and {period} is finer.{advice}"
             )
         start, end = (parsed(self.timeline.literal(day)) for day in (period.start, period.end))
         tree = exp.replace_placeholders(self._tree, period_start=start, period_end=end)

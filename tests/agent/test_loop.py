@@ -91,7 +91,7 @@ def test_the_trace_holds_what_was_sent(script, shop):
 )
 def test_a_mistake_is_sent_back_for_repair(script, shop, wire, mistake, hint):
     model = script(mistake, answer(COUNT), wire=wire)
-    assert shop(model).ask("How many?").text == "Result: 4."
+    assert shop(model).ask("How many?").text == "Orders: 4."
     assert hint in model.told()
 
 

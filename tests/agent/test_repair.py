@@ -24,7 +24,7 @@ def test_a_fault_is_sent_back_and_repaired(script, shop, mistake, reason):
     model = script(mistake, answer(COUNT))
     result = shop(model).ask("How many?")
     assert reason in model.told()
-    assert (result.status, result.text) == ("answered", "Result: 4.")
+    assert (result.status, result.text) == ("answered", "Orders: 4.")
     assert [step.tool for step in result.trace if step.failed] == ["check"]
 
 
@@ -38,6 +38,13 @@ def test_a_fault_that_is_not_repaired_is_unknown(script, shop, mistake, reason):
     assert reason in result.reason
     assert "977" not in result.text
     assert result.usage.model_calls == 3
+
+
+def test_the_model_is_told_which_number_and_no_heading_slips_one_in(script, shop):
+    invented = "SELECT COUNT(*) AS about_977_orders FROM orders"
+    model = script(answer(COUNT, "There are 977 orders"), answer(invented))
+    assert shop(model).ask("How many?").text == "Result: 4."
+    assert "(977)" in model.told()
 
 
 def test_running_out_of_turns_gives_the_last_fault(script, shop, monkeypatch):
@@ -73,8 +80,8 @@ def test_a_private_name_is_offered_to_the_analyst_alone(script, shop, tmp_path):
     [
         ("The biggest market is Norway", "The biggest market is Norway: Norway."),
         ("Top Country", "Top Country: Norway."),
-        ("Sweden leads", "Result: Norway."),
-        ("Top country for returned orders", "Result: Norway."),
+        ("Sweden leads", "Country: Norway."),
+        ("Top country for returned orders", "Country: Norway."),
     ],
 )
 def test_words_that_may_be_stray_names_are_left_out(script, shop, text, sentence):

@@ -35,7 +35,7 @@ def test_a_server_that_refuses_a_schema_too_gets_plain_text(script, shop):
 def test_a_model_that_ignores_tools_is_remembered(script, shop, wire):
     model = script("There are 977 orders.", written("answer", sql=COUNT), wire=wire)
     evo = shop(model)
-    assert [evo.ask("How many?", fresh=True).text for _ in range(2)] == ["Result: 4."] * 2
+    assert [evo.ask("How many?", fresh=True).text for _ in range(2)] == ["Orders: 4."] * 2
     assert ["tools" in request for request in model.requests] == [True, False, False]
 
 

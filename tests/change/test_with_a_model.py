@@ -33,6 +33,19 @@ def test_one_call_and_no_finding_goes_back(script, kernel):
     assert "zqx" not in model.received.lower()
 
 
+def test_with_no_title_the_figure_is_called_by_its_heading(script, kernel):
+    why = call("explain_change", sql=COST.replace("SUM(cost)", "SUM(cost) AS all_costs"))
+    assert kernel(script(why)).ask(QUESTION).text.startswith("All costs rose from")
+
+
+def test_a_column_of_years_points_to_the_dates_beside_it(script, kernel, frames):
+    frames["orders"]["year"] = frames["orders"].order_date.dt.year
+    by_year = "SELECT SUM(cost) FROM orders WHERE year = 2025"
+    model = script(call("explain_change", sql=by_year, before="2025-02"), WHY)
+    kernel(model).ask(QUESTION)
+    assert "Give the period by order_date instead." in model.told()
+
+
 def test_a_replay_ranks_todays_data_with_no_model(script, kernel, frames):
     kernel(script(WHY)).ask(QUESTION)
     orders = frames["orders"]
