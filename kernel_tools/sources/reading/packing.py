@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -78,7 +79,7 @@ def as_text(data: bytes, notes: list[str]) -> str:
         raise SourceError("it holds binary data, not text")
     if not encoding.lower().startswith(("ascii", "utf")):
         notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    return data.decode(encoding)
+    return unicodedata.normalize("NFC", data.decode(encoding))
 
 
 def opening_of(path: Path) -> str:

@@ -3,8 +3,8 @@
 from sqlglot import exp
 
 _LACKING: dict[str, tuple[type[exp.Expr], ...]] = {
-    "sqlite": (exp.PercentileCont,),
-    "mysql": (exp.Median, exp.PercentileCont),
+    "sqlite": (exp.PercentileCont, exp.Corr),
+    "mysql": (exp.Median, exp.PercentileCont, exp.Corr),
 }
 
 

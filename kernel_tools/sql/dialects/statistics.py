@@ -1,4 +1,4 @@
-"""Medians, percentiles and deviations for engines that lack them, out of window functions.
+"""Quantiles, deviations and correlations for engines that lack them, out of window functions.
 
 SELECT g, MEDIAN(x) FROM t GROUP BY g   ->
 SELECT c1 AS g, SUM(CASE WHEN ABS(off1) < 1 THEN v1 * (1 - ABS(off1)) END)
@@ -16,6 +16,9 @@ _PLACE = (
 )
 _BETWEEN_NEIGHBOURS = "SUM(CASE WHEN ABS(off) < 1 THEN x * (1 - ABS(off)) END)"
 _DEVIATION = "SQRT(SUM(off * off) / NULLIF(COUNT(x) - 1, 0))"
+_OFF_THE_MEAN = "x - AVG(x) OVER ()"
+_IF_PAIRED = "CASE WHEN y IS NOT NULL THEN x END"
+_CORRELATION = "(SUM(x * y) / NULLIF(SQRT(SUM(x * x) * SUM(y * y)), 0))"
 _BEFORE_GROUPING = ("from_", "joins", "where")
 
 
@@ -71,15 +74,22 @@ class _Lifted:
         return meant.unalias().copy()
 
     def _statistic(self, call: exp.Expr) -> exp.Expr:
-        is_quantile = isinstance(call, exp.Median | exp.PercentileCont)
-        value, share = call.this, call.args.get("expression") or exp.Literal.number(0.5)
-        offset = filled(
-            _PLACE if is_quantile else "x - AVG(x) OVER ()", "sqlite", x=value, share=share
-        )
-        for window in offset.find_all(exp.Window):
+        x, y = call.this, call.expression
+        if isinstance(call, exp.Corr):
+            pair = (filled(_IF_PAIRED, "sqlite", x=a, y=b) for a, b in ((x, y), (y, x)))
+            x, y = (self._in_groups(_OFF_THE_MEAN, x=each) for each in pair)
+            return filled(_CORRELATION, "sqlite", x=x, y=y)
+        if isinstance(call, exp.Median | exp.PercentileCont):
+            off = self._in_groups(_PLACE, x=x, share=y or exp.Literal.number(0.5))
+            return filled(_BETWEEN_NEIGHBOURS, "sqlite", x=self._exposed(x), off=off)
+        off = self._in_groups(_OFF_THE_MEAN, x=x)
+        return filled(_DEVIATION, "sqlite", x=self._exposed(x), off=off)
+
+    def _in_groups(self, template: str, **parts: exp.Expr) -> exp.Column:
+        value = filled(template, "sqlite", **parts)
+        for window in value.find_all(exp.Window):
             window.set("partition_by", [group.copy() for group in self._groups])
-        template = _BETWEEN_NEIGHBOURS if is_quantile else _DEVIATION
-        return filled(template, "sqlite", x=self._exposed(value), off=self._exposed(offset))
+        return self._exposed(value)
 
     def _exposed(self, value: exp.Expr) -> exp.Column:
         return exp.column(self._outputs.setdefault(value.copy(), f"evo_{len(self._outputs) + 1}"))
