@@ -165,7 +165,7 @@ def test_a_result_in_the_models_words_is_not_saved(script, kernel, frames):
     evo.ask("Who leads?")
     assert "Germany" not in saved(evo)[0].model_dump_json()
     frames["orders"] = frames["orders"].iloc[:4]
-    assert evo.ask("Who leads?").text == "Result: Norway."
+    assert evo.ask("Who leads?").text == "Country: Norway."
 
 
 @pytest.mark.parametrize(
