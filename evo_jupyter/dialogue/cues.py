@@ -49,6 +49,10 @@ GROUP = (
     rf"{BY}(?P<keys>(?:ℕ+|{phrases.UNIT}s?)"
     rf"(?:(?:,| and|, and) (?:by )?(?:ℕ+|{phrases.UNIT}s?)| ℕ+)*)(?!\w)"
 )
+_NAMES_A_FIGURE = (
+    r"\b(?:rows|records|(?:share|percent|percentage|proportion|fraction) of (?!(?:the )?total)"
+    rf"|(?<=𝕍 )ratio|ratio of|(?:top|bottom|number of) (?:\w+ )?{phrases.UNIT}s)"
+)
 _MAX_WORDS = 8
 _MAX_UNREAD_WORDS = 4
 _OPENERS = word_set("ok okay so and but now then also great thanks same only just do")
@@ -130,7 +134,7 @@ def _has_subject(outline: Outline) -> bool:
     apart = [match.span() for match in outline.find_all(rf"{GROUP}|\bby (?:\w+ )?ℚ+")]
     aside = [part for span in apart for part in outline.of_kind(NOUN + QUANTITY, span)]
     return any(part not in aside for part in outline.of_kind(NOUN + QUANTITY)) or bool(
-        outline.find(r"\b(?:rows|records)\b")
+        outline.find(_NAMES_A_FIGURE)
     )
 
 
