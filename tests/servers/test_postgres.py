@@ -167,3 +167,19 @@ def test_thousands_of_tables_are_listed_at_once_and_read_on_demand(make_evo, mak
     assert len(evo.status().sources[0].tables) == 2001
     assert len(sent) < 25
     assert not any("ledger" in sql for sql in sent)
+
+
+def test_a_value_that_first_occurs_late_in_a_vast_table(make_evo, make_postgres, monkeypatch):
+    for module in ("remote", "values"):
+        monkeypatch.setattr(f"kernel_tools.sources.{module}.MAX_SCANNED_ROWS", 55_000)
+    evo = make_evo(
+        make_postgres("""
+        CREATE TABLE sales AS SELECT 2 AS amount,
+            CASE WHEN n > 59000 THEN 'voucher' ELSE 'cash' END AS method,
+            CASE WHEN n = 59500 THEN 'Quillon' ELSE 'buyer ' || n END AS buyer
+            FROM generate_series(1, 60000) AS n""")
+    )
+
+    assert value(evo, "How many sales are voucher?") == 1000
+    assert value(evo, "total amount for Quillon") == 2
+    assert evo.ask("How many sales are barter?").status == "unknown"

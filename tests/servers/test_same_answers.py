@@ -70,7 +70,7 @@ EXPRESSIONS = {
     "ROUND(AVG(amount / quantity), 3)": round((ORDERS.amount / ORDERS.quantity).mean(), 3),
     "SUM(is_gift)": ORDERS.is_gift.sum(),
     "STDDEV(amount)": ORDERS.amount.std(),
-    "CORR(quantity + 1000000000, amount)": ORDERS.quantity.corr(ORDERS.amount),
+    "CORR(quantity + 1000000, amount)": ORDERS.quantity.corr(ORDERS.amount),
     "QUANTILE_CONT(amount, 0.9)": ORDERS.amount.quantile(0.9),
     "MEDIAN(amount) FILTER (WHERE is_gift)": ORDERS.amount[ORDERS.is_gift].median(),
     "COUNT(DISTINCT status) FILTER (WHERE quantity > 2)": ORDERS.status[
