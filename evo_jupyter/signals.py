@@ -32,4 +32,5 @@ def with_signals(answer: Answer, result: Result, box: Toolbox, trial: bool = Fal
     answer.activity = answer.activity or activity_of(box, result)
     if note := activity_note(answer.activity):
         answer.notes.append(note)
+    answer.notes += dict.fromkeys(box.unchecked)
     return marked_for_drift(answer, list(query.reads), box)

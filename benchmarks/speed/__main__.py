@@ -12,9 +12,11 @@ from benchmarks.speed.growth import growth, terms
 from benchmarks.speed.large import rows, tables, wide
 from benchmarks.speed.report import Options
 from benchmarks.speed.session import rerun, session
+from benchmarks.speed.sources import sources
 
 PARTS = {
-    part.__name__: part for part in (session, rerun, rows, wide, tables, terms, growth, features)
+    part.__name__: part
+    for part in (session, rerun, rows, wide, tables, terms, growth, features, sources)
 }
 
 

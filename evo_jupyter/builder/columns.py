@@ -23,6 +23,7 @@ from kernel_tools.words import spoken, word_set
 MAX_CATEGORY_VALUES = 50
 _MAX_LABEL_CHARACTERS = 60
 _NOT_QUANTITIES = word_set("zip postal postcode phone fax ssn isbn code no month quarter")
+_NUMBERED_THINGS = word_set("flight route room store shop branch customer account")
 _FLAG_WORDS = frozenset({"is", "has", "was", "flag", "y", "n", "yn", "ind", "indicator"})
 _YES, _NO = frozenset({"y", "yes", "t", "true"}), frozenset({"n", "no", "f", "false"})
 _ROLL_UPS = (
@@ -100,8 +101,9 @@ def _kind(table: Table, column: ColumnProfile, key: tuple[str, ...]) -> TermKind
     refers = any(column.name in foreign.columns for foreign in table.foreign_keys)
     if naming.is_id(column.name) or (column.numeric and (refers or key == (column.name,))):
         return "key"
-    is_label = bool(name) and name[-1] in _NOT_QUANTITIES and column.type == "integer"
-    return "measure" if column.numeric and not is_label else "dimension"
+    is_label = not _NOT_QUANTITIES.isdisjoint(name[-1:]) or spoken(name) in _NUMBERED_THINGS
+    is_quantity = column.numeric and not (is_label and column.type == "integer")
+    return "measure" if is_quantity else "dimension"
 
 
 def _category_values(column: ColumnProfile, is_lookup_label: bool) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Typed changes to the ontology, and the versions that they make."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated
@@ -111,6 +112,15 @@ def _pairs(record: AnyRecord) -> list[str]:
     return [f"{field} {value!r}" for field, value in record.extra.items()]
 
 
+def _named(term: str) -> str:
+    """`orders.total`, for the id of that column or definition."""
+    return re.sub(r"#[0-9a-f]{6}/(?:entity$|(?:column|defined)/)?", ".", term, count=1).rstrip(".")
+
+
+def _arrow(relation: Relation) -> str:
+    return f"{_named(relation.source)} → {_named(relation.target)}"
+
+
 def _headline(record: AnyRecord) -> str:
     match record:
         case Term():
@@ -123,14 +133,14 @@ def _headline(record: AnyRecord) -> str:
         case Evidence():
             return f"evidence: {record.claim}"
         case Relation():
-            return f"{record.kind} {record.join or f'{record.source} → {record.target}'}"
+            return f"{record.kind} {record.join or _arrow(record)}"
         case Patch():
             return f"{record.layer} patch {record.label}: {record.summary}"
         case Amendment():
             said = [*record.aliases, record.description, *_pairs(record)]
-            return f"{record.term} also: {', '.join(filter(None, said))}"
+            return f"{_named(record.term)} also: {', '.join(filter(None, said))}"
         case Node():
-            return f"{record.node_type} of {record.term}: {', '.join(_pairs(record))}"
+            return f"{record.node_type} of {_named(record.term)}: {', '.join(_pairs(record))}"
         case Binding():
             return f"table {record.name}"
         case _:

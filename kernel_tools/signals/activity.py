@@ -18,6 +18,9 @@ from kernel_tools.tools.toolbox import Result, Toolbox
 MAX_RANKED = 1000
 MAX_ACTIVE_NOW = 3
 _QUIET = "evo_quiet"
+_UNCHECKED = (
+    "Whether any of these has gone quiet was not checked: that query failed, or passed a limit."
+)
 
 
 def activity_of(box: Toolbox, result: Result) -> list[Activity]:
@@ -65,7 +68,8 @@ def _sightings(box: Toolbox, result: Result, ranking: Ranking) -> pd.DataFrame |
         query = prepare_tree(tree, box.tables)
         seen = recalled(query, lambda: _judged(to_frame(run(query)), ranking, lately))
     except (QueryError, SourceError):
-        # The answer stands without this signal.
+        # The answer stands, but no warning must not read as nobody having gone quiet.
+        box.unchecked.append(_UNCHECKED)
         return None
     return seen if seen[LAST].notna().any() else None
 

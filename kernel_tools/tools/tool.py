@@ -1,6 +1,8 @@
 """What every tool of a model has in common."""
 
+import json
 from abc import abstractmethod
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator
@@ -28,11 +30,10 @@ class Tool(BaseModel):
 
     @classmethod
     def declaration(cls, ontology: Ontology) -> dict[str, Any]:
-        schema = cls.model_json_schema()
         return {
             "name": cls.tool_name,
             "description": cls.description(ontology),
-            "parameters": _plain(schema, schema.get("$defs", {})),
+            "parameters": json.loads(_parameters(cls)),
         }
 
 
@@ -42,6 +43,13 @@ class Lookup(Tool):
     @abstractmethod
     def run(self, box: Toolbox, question: str = "") -> str:
         """Bounded text that holds no private value, other than those in `question`."""
+
+
+@lru_cache(maxsize=256)
+def _parameters(tool: type[Tool]) -> str:
+    """Kept as text, since LiteLLM edits the schemas that it is given."""
+    schema = tool.model_json_schema()
+    return json.dumps(_plain(schema, schema.get("$defs", {})))
 
 
 def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:

@@ -39,6 +39,8 @@ class Toolbox:
     results: list[Result] = field(default_factory=list)
     set_aside: Mapping[Table, str] = field(default_factory=dict)
     """Superseded tables that were taken out of `tables`, each with its replacement."""
+    unchecked: list[str] = field(default_factory=list)
+    """Notes on the signals that could not be worked out."""
 
     @cached_property
     def by_name(self) -> dict[str, Table]:

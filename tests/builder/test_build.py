@@ -166,3 +166,16 @@ def test_building_again_adds_no_version(shop, make_evo):
     make_evo(customers=CUSTOMERS, invoices=INVOICES.head(2), invoice_lines=LINES).build()
 
     assert shop.history() == versions
+
+
+def test_the_number_that_a_thing_goes_by_is_no_quantity(make_evo):
+    evo = make_evo(legs=pd.DataFrame({"flight": [1545, 1714, 1545], "rooms": [1, 2, 4]}))
+    assert [each.kind for each in evo.resolve("flight", "rooms")] == ["dimension", "measure"]
+
+
+def test_a_diff_names_terms_as_people_do(make_evo):
+    evo = make_evo(sales=pd.DataFrame({"price": [1, 2]}))
+    evo.build()
+    before = evo.history()[-1]
+    evo.define("takings", "sum(price)")
+    assert "+ derivation sales.takings → sales.price" in str(evo.diff(before)).splitlines()
