@@ -18,7 +18,7 @@ from evo_jupyter.evolution.drifted import explain_refusal
 from evo_jupyter.evolution.key.entries import Key
 from evo_jupyter.evolution.key.file import FILE_NAME, KeyFile
 from evo_jupyter.evolution.teaching import Teacher
-from evo_jupyter.inputs import as_date, seconds_in
+from evo_jupyter.inputs import as_date, as_seconds
 from evo_jupyter.sharing.unborrowed import Unborrowed
 from kernel_tools.errors import SourceError
 from kernel_tools.ontology.journal import Journal
@@ -51,12 +51,12 @@ class Core:
         self._model = ModelSettings(
             name=model or os.environ.get("EVO_MODEL") or BUILTIN,
             api_base=api_base or os.environ.get("EVO_API_BASE"),
-            timeout=model_timeout or seconds_in("EVO_MODEL_TIMEOUT", 120),
+            timeout=as_seconds(model_timeout, "EVO_MODEL_TIMEOUT", 120),
         )
         self._progress = progress or (lambda _: None)
         self._turn = RLock()
         namespace = {} if namespace is None else namespace
-        self._catalog = Catalog(namespace, timeout or seconds_in("EVO_TIMEOUT", 60))
+        self._catalog = Catalog(namespace, as_seconds(timeout, "EVO_TIMEOUT", 60))
         journal = Journal(self.workspace)
         # Named after the journal, the lock is ignored by git along with it.
         self._key = KeyFile(self.workspace / FILE_NAME, lock=Path(f"{journal.path}-key.lock"))

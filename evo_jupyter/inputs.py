@@ -43,11 +43,16 @@ def as_date(day: date | str | None) -> date | None:
     return day.date() if isinstance(day, datetime) else day
 
 
-def seconds_in(variable: str, default: float) -> float:
+def as_seconds(given: float | None, variable: str, default: float) -> float:
+    """A time limit: the one given, or else the environment's."""
     try:
-        return float(os.environ.get(variable, default))
-    except ValueError as error:
-        raise EvoError(f"{variable} must be a number of seconds.") from error
+        seconds = float(os.environ.get(variable) or default if given is None else given)
+    except (TypeError, ValueError):
+        seconds = 0
+    if not seconds > 0:
+        name = variable if given is None else "A timeout"
+        raise EvoError(f"{name} must be a number of seconds above zero.")
+    return seconds
 
 
 def variable_name(source: object) -> str | None:

@@ -11,7 +11,6 @@ from nbclient import NotebookClient
 
 from evo_jupyter import Evo
 from kernel_tools.sql.names import quoted
-from kernel_tools.tools.needed_tables import joins_of
 from kernel_tools.tools.traverse import Traverse, edges_of
 
 ROOT = Path(__file__).parents[1]
@@ -49,7 +48,7 @@ def test_whom_to_ask(larkspur):
 def test_every_edge_type_can_be_reached_through_the_tools(larkspur):
     with larkspur._toolbox() as box:
         box.build(None)
-        joins, edges, listing = joins_of(box, box.by_name), edges_of(box), Traverse().run(box)
+        joins, edges, listing = box.joins_of(*box.by_name), edges_of(box), Traverse().run(box)
         walked = {(edge.holder, end.column) for edge in edges for end in (edge.source, edge.target)}
 
         assert len(joins) >= 14

@@ -29,8 +29,6 @@ from kernel_tools.tools.exposure import is_private
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import name_words, spoken
 
-__all__ = ["Proposal", "defined_id", "draft_definition", "draft_definitions", "own_columns"]
-
 _KINDS: dict[ValueType, TermKind] = {
     "boolean": "filter",
     "integer": "measure",

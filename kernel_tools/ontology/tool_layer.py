@@ -121,7 +121,8 @@ BUILT_IN_TOOLS = (
         "Finish with the one SELECT that answers the question; the user gets its whole result. "
         "`text` is a short title for what it computes, with no results in it. "
         "Only for what SQL cannot do (a forecast, a fit, a test), add `python`: code over that "
-        "result as the pandas DataFrame `df`, ending in an expression. The user reads and runs it.",
+        "result as the pandas DataFrame `df`, ending in an expression. Only pandas and NumPy are "
+        "sure to be there. The user reads and runs it.",
     ),
     _tool(
         "decline",

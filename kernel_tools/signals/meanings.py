@@ -64,10 +64,3 @@ def ingredients(node: exp.Expr | Origin, lineage: Lineage) -> Iterator[exp.Expr 
 def scope_of(node: exp.Expr, lineage: Lineage) -> Scope | None:
     select = node.parent_select
     return next((scope for scope in lineage.scopes if scope.expression is select), None)
-
-
-def conjuncts(condition: exp.Expr) -> list[exp.Expr]:
-    condition = condition.unnest()
-    if isinstance(condition, exp.And):
-        return [*conjuncts(condition.left), *conjuncts(condition.right)]
-    return [condition]

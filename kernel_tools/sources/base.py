@@ -99,7 +99,7 @@ class Table(ABC):
 
     @property
     def facts(self) -> dict[Hashable, Any]:
-        """What `once_per_table` has found out. Some of it holds only under these names."""
+        """What has been found out about it. Some of it holds only under these names."""
         return self._facts.setdefault((self.name, self.stored_name), {})
 
     def column_named(self, name: str) -> str | None:

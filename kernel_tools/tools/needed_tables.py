@@ -1,11 +1,10 @@
 """Which tables a question needs, judged from its mentions and the proven joins."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from sqlglot import exp
 
-from kernel_tools.ontology.records import Join
 from kernel_tools.tools.mentions import Mention, Sense
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.tools.wording import is_definition, parsed
@@ -39,12 +38,6 @@ def with_connecting(box: Toolbox, tables: Sequence[str]) -> list[str]:
         ends = (end for join in joins for end in (join.table, join.to_table))
         found = [name for name in dict.fromkeys([*found, table, *ends]) if name in box.by_name]
     return found
-
-
-def joins_of(box: Toolbox, tables: Iterable[str]) -> list[Join]:
-    """The proven joins from these tables to any that may be read."""
-    joins = (relation.join for table in tables for relation in box.ontology.joins_of(table))
-    return [j for j in dict.fromkeys(joins) if j and {j.table, j.to_table} <= box.by_name.keys()]
 
 
 def _settles_its_table(sense: Sense) -> bool:

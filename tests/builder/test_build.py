@@ -177,5 +177,5 @@ def test_a_diff_names_terms_as_people_do(make_evo):
     evo = make_evo(sales=pd.DataFrame({"price": [1, 2]}))
     evo.build()
     before = evo.history()[-1]
-    evo.define("takings", "sum(price)")
-    assert "+ derivation sales.takings → sales.price" in str(evo.diff(before)).splitlines()
+    evo.define("gross", "sum(price)")
+    assert "+ derivation sales.gross → sales.price" in str(evo.diff(before)).splitlines()

@@ -7,6 +7,7 @@ import duckdb
 import pandas as pd
 import pytest
 
+from evo_jupyter import Evo, EvoError
 from kernel_tools.errors import QueryError, QueryTimeoutError
 from kernel_tools.sources.catalog import Catalog
 from kernel_tools.sources.reading import Conventions
@@ -125,3 +126,10 @@ def test_the_stop_button_ends_a_query(table):
         thread.join(10)
         assert not thread.is_alive()
     assert total(table) == 3
+
+
+@pytest.mark.parametrize("seconds", ["0", "-1", "nan", "soon"])
+def test_a_time_limit_must_be_above_zero(seconds, tmp_path, monkeypatch):
+    monkeypatch.setenv("EVO_TIMEOUT", seconds)
+    with pytest.raises(EvoError, match="EVO_TIMEOUT must be a number of seconds above zero"):
+        Evo(tmp_path)

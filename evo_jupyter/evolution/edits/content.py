@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from evo_jupyter.builder.concept_probes import confirm
+from evo_jupyter.builder.definition_sql import own_columns
 from evo_jupyter.builder.definitions import (
     Proposal,
     draft_definition,
     draft_definitions,
-    own_columns,
 )
 from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, Grounds

@@ -8,10 +8,9 @@ from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from kernel_tools.errors import SourceError
-from kernel_tools.ontology.records import Constraint, Replaceable, Term
+from kernel_tools.ontology.records import Replaceable, Term
 from kernel_tools.ontology.store import ROW, Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.documents.tables import DocumentTable
@@ -109,28 +108,25 @@ class Register:
         return _index((words(row.label), row) for row in self.rows.values())
 
 
-_registers: WeakKeyDictionary[Table, Register] = WeakKeyDictionary()
-
-
 def register_of(ontology: Ontology, table: Table) -> Register | None:
     """None for a table that is too large, or whose rows nothing tells apart."""
     entity = ontology.entity_of(table.name)
     if entity is None or table.profile.rows > MAX_ROWS:
         return None
-    if table not in _registers or _registers[table].entity != entity:
+    known: Register | None = table.facts.get(Register)
+    if known is None or known.entity != entity:
         labels = ontology.meaning(entity.id)[1].columns
         if not (key := key_of(ontology, table)):
             return None
-        _registers[table] = Register(table, entity, key, labels)
-    return _registers[table]
+        known = table.facts[Register] = Register(table, entity, key, labels)
+    return known
 
 
 def key_of(ontology: Ontology, table: Table) -> str | None:
     entity = ontology.entity_of(table.name)
     if entity is None:
         return None
-    rules = ontology.attached(entity.id, Constraint)
-    proven = [rule.columns[0] for rule in rules if rule.kind == "unique" and len(rule.columns) == 1]
+    proven = [rule.columns[0] for rule in ontology.keys_of(table.name) if len(rule.columns) == 1]
     others = (table.columns[0], *ontology.meaning(entity.id)[1].columns)
     unique = (name for name in others if table.profile.columns[name].looks_unique)
     return next(iter(proven), None) or next(unique, None)
