@@ -100,7 +100,10 @@ class Window:
         own = (self.table, self.column)
         for where in self.query.tree.find_all(exp.Where):
             for test in conjuncts(where.this):
-                for column in test.find_all(exp.Column) if time_tested(test, self.query) else ():
+                # `day = (SELECT MAX(day) ...)` picks within the period, and must stay.
+                reads_data = any(inner.find(exp.Table) for inner in test.find_all(exp.Query))
+                is_the_period = not reads_data and time_tested(test, self.query)
+                for column in test.find_all(exp.Column) if is_the_period else ():
                     origin = self.query.lineage.origin_of(column)
                     if origin and (origin.table, origin.column) == own:
                         yield where, test, column

@@ -82,6 +82,17 @@ def test_a_year_with_no_census_is_not_zero(make_evo):
     assert evo.ask("votes year over year").status == "unknown"
 
 
+def test_a_level_is_compared_on_each_periods_last_day(make_evo):
+    days = pd.date_range("2023-01-01", periods=24, freq="MS").repeat(2)
+    evo = make_evo(shops=pd.DataFrame({"day": days, "shop": ["a", "b"] * 24, "stock": range(48)}))
+    assert list(evo.ask("total stock in May 2024 vs June 2024").df.iloc[0, :2]) == [65, 69]
+    assert list(evo.ask("total stock month over month").df.change[1:]) == [4] * 23
+    assert "does not add up over a year" in evo.ask("total stock year over year").reason
+    question = "total stock in 2023 vs 2024"
+    [at_the_end] = [option for option in evo.ask(question).options if "latest" in option]
+    assert list(evo.settle(question, at_the_end).df.iloc[0, :2]) == [22 + 23, 46 + 47]
+
+
 def test_months_are_taken_from_the_dates_beside_a_column_of_years(make_evo):
     evo = make_evo(orders=ROWS[["year", "order_date", "revenue"]])
     assert list(evo.ask("revenue month over month").df.month) == list(MONTHS.index)

@@ -9,7 +9,13 @@ from evo_jupyter.explained import explained
 from evo_jupyter.planner import refusal
 from evo_jupyter.planner.inquiries.change import comparison, series, spans
 from evo_jupyter.planner.inquiries.change.movement import Leading, Movement, read_movement
-from evo_jupyter.planner.inquiries.change.subject import by_date, measures_of, over, plan_subject
+from evo_jupyter.planner.inquiries.change.subject import (
+    by_date,
+    measures_of,
+    over,
+    picks_within_its_period,
+    plan_subject,
+)
 from evo_jupyter.planner.inquiries.query import Planned
 from evo_jupyter.planner.plan import NoPlanError, Plan, Ref
 from evo_jupyter.planner.sql.compile import Statement
@@ -59,6 +65,7 @@ class _Inquiry:
         """The planner's own answer for one period settles the reading, and passes the checks."""
         grain = self._grain()
         planned = self._latest_year() if self._movement.is_why else self._planned
+        planned = self._for_a_series(grain) if grain else planned
         planned = planned.changed(lambda plan: over(plan, self._later(plan, grain)))
         answer, plan = planned.run(), planned.candidates[0].plan
         if answer.status != "answered":
@@ -85,6 +92,19 @@ class _Inquiry:
         latest = max((start for start in starts if start <= today), default=starts[0])
         pairs = zip(planned.candidates, starts, strict=True)
         return replace(planned, candidates=[each for each, start in pairs if start == latest])
+
+    def _for_a_series(self, grain: Unit) -> Planned:
+        """A reading that picks the last day would pick one for the whole series."""
+        every = self._planned.candidates
+        plain = [each for each in every if not picks_within_its_period(each.plan)]
+        if len(plain) < len(every):
+            stored = spans.timeline_for(every[0].plan, self._tables).grain
+            if not plain or stored != grain:
+                raise NoPlanError(
+                    f"this is taken each {stored}, and does not add up over a {grain}. "
+                    "Ask for its average, or compare two periods."
+                )
+        return replace(self._planned, candidates=plain)
 
     def _grain(self) -> Unit | None:
         """Set when the question is about a series, and not about two periods."""

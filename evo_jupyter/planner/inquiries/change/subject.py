@@ -7,7 +7,7 @@ from evo_jupyter.planner import predicates
 from evo_jupyter.planner.inquiries.outline import NOUN, QUANTITY, Outline
 from evo_jupyter.planner.inquiries.query import Planned, plan_query
 from evo_jupyter.planner.periods import Period as NamedPeriod
-from evo_jupyter.planner.plan import Measure, NoPlanError, Plan, Ref, Test
+from evo_jupyter.planner.plan import Condition, Measure, NoPlanError, Plan, Ref, Test, tests_in
 from evo_jupyter.planner.tables import Tables, is_additive, words_of
 from evo_jupyter.planner.tokens import tokenize
 from kernel_tools.ontology.records import Term
@@ -53,9 +53,23 @@ def time_of(plan: Plan) -> Ref:
 
 
 def over(plan: Plan, period: Period) -> Plan:
-    old, new = time_test(plan), NamedPeriod(period.start, period.end)
-    test = predicates.during(time_of(plan), new)
-    return replace(plan, conditions=tuple(test if c is old else c for c in plan.conditions))
+    test = predicates.during(time_of(plan), NamedPeriod(period.start, period.end))
+    return _retimed(plan, time_test(plan), test)
+
+
+def picks_within_its_period(plan: Plan) -> bool:
+    """As one does that takes a level on the period's last day."""
+    inner = (test.inner for test in tests_in(*plan.conditions) if test.inner)
+    return any(time_test(plan) in each.conditions for each in inner)
+
+
+def _retimed(plan: Plan, old: Test, new: Test) -> Plan:
+    def moved(condition: Condition) -> Condition:
+        if isinstance(condition, Test) and condition.inner:
+            return replace(condition, inner=_retimed(condition.inner, old, new))
+        return new if condition == old else condition
+
+    return replace(plan, conditions=tuple(map(moved, plan.conditions)))
 
 
 def by_date(plan: Plan, tables: Tables) -> Plan:
@@ -70,8 +84,7 @@ def by_date(plan: Plan, tables: Tables) -> Plan:
     ]
     if not (dates and old.period):
         return plan
-    test = predicates.during(dates[0], old.period)
-    return replace(plan, conditions=tuple(test if c is old else c for c in plan.conditions))
+    return _retimed(plan, old, predicates.during(dates[0], old.period))
 
 
 def _names_a_measure(outline: Outline) -> bool:
