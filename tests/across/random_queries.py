@@ -52,7 +52,8 @@ class Queries:
         rows = f" {self._pick(_JOINS)} ".join(ends)
         rows += self._pick([f" USING ({self._pick('ks')})", *[self._on("x", "y")] * 5])
         rows += f" WHERE {self._test('xy')}" * (self._random.random() < 0.4)
-        keys = self._pick([[], ["x.s"], ["x.k"], ["y.s"], ["x.s", "YEAR(y.d)"]])
+        periods = ["YEAR(y.d)", "DATE_TRUNC('month', y.t)", "STRFTIME(y.t, '%Y-%m')", "HOUR(y.t)"]
+        keys = self._pick([[], ["x.s"], ["x.k"], ["y.s"], *(["x.s", each] for each in periods)])
         outputs = [*keys, *(self._aggregate() for _ in range(3))]
         groups = f" GROUP BY {', '.join(keys)}" * bool(keys)
         groups += " HAVING COUNT(*) > 1" * (self._random.random() < 0.2)

@@ -195,3 +195,41 @@ def test_an_accent_joins_however_it_is_stored(make_evo, suffix):
         evo = make_evo(f"towns.{suffix}", sales=sales.astype({"town": "category"}))
 
         assert rows(evo.ask("total amount by country")) == [("Peru", 4), ("Sweden", 3)]
+
+
+def test_a_ranking_says_when_its_activity_would_take_too_many_rows(shop, make_sqlite, monkeypatch):
+    monkeypatch.setattr(transfer, "MAX_TRANSFER_ROWS", 3)
+    monkeypatch.setattr(transfer, "MAX_SUBTOTALS", 3)
+    evo = shop(make_sqlite(SCRIPT))
+    evo.teach(
+        "Top?",
+        "SELECT name, COUNT(*) AS n FROM orders JOIN customers USING (customer_id) "
+        "GROUP BY name ORDER BY n DESC LIMIT 1",
+    )
+
+    top = evo.ask("Top?")
+
+    assert (rows(top), top.activity) == ([("Ann", 4)], [])
+    assert "gone quiet was not checked" in " ".join(top.notes)
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres", "mariadb"])
+def test_subtotals_are_by_the_day_where_the_hour_is_of_no_account(
+    make_evo, request, monkeypatch, kind
+):
+    monkeypatch.setattr(transfer, "MAX_TRANSFER_ROWS", 3)
+    monkeypatch.setattr(transfer, "MAX_SUBTOTALS", 3)
+    moments = [f"'{day} {hour}:30:00'" for day in ("2024-12-31", "2025-01-01") for hour in (10, 23)]
+    values = ", ".join(f"(1, {moment}, {2**at})" for at, moment in enumerate(moments))
+    script = "CREATE TABLE orders (customer_id INT, ordered_at TIMESTAMP, amount INT);"
+    database = request.getfixturevalue(f"make_{kind}")(
+        f"{script} INSERT INTO orders VALUES {values}"
+    )
+    evo = make_evo(database, customers=CUSTOMERS)
+    total = "SELECT SUM(amount) FROM orders JOIN customers USING (customer_id) WHERE ordered_at "
+
+    evo.teach("Before?", total + "< '2025-01-01'")
+
+    assert rows(evo.ask("Before?")) == [(3,)]
+    with pytest.raises(QueryError, match="limit of 3 rows"):
+        evo.teach("Until noon?", total + "< '2025-01-01 12:00:00'")

@@ -8,7 +8,8 @@ A column that is only ever aggregated is a measure, and every other is a key. Ro
 pass the same filters, meet the same rows and fall into the same group, so one can stand for all.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -45,6 +46,7 @@ _WEIGHTED = {
 }
 # An unknown function may be an aggregate, or differ from one row to the next.
 _UNFORESEEABLE = (exp.Anonymous, exp.Rand, exp.Uuid, exp.Columns, exp.PositionalColumn, exp.Lateral)
+_DAY_OR_LONGER = ("DAY", "WEEK", "MONTH", "QUARTER", "YEAR")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Subtotals:
     select: exp.Select
     keys: list[str]
     measures: list[str]
+    by_day: list[str]
+    """The keys that hold a time of day which makes no difference to the query."""
 
     def part_name(self, measure: str, part: str) -> str:
         return f"evo_{part}_{self.measures.index(measure)}"
@@ -90,18 +94,29 @@ def subtotals_for(
         return None
     calls = {id(call) for call in aggregates(select)}
     own = {id(column) for column, origin in lineage.columns if origin.through is node}
-    otherwise_used = {
-        name.name.lower()
-        for name in select.find_all(exp.Identifier)
-        if not (id(name.parent) in own and name.parent and id(name.parent.parent) in calls)
-        and not _names_an_output(name, select)
-    }
-    measures = [
-        name
-        for name in columns
-        if name.lower() not in otherwise_used and table.profile.columns[name].numeric
-    ]
-    return Subtotals(select, [name for name in columns if name not in measures], measures)
+    names = [name for name in select.find_all(exp.Identifier) if not _names_an_output(name, select)]
+
+    def is_only_used(column: str, within: Callable[[exp.Expr], bool]) -> bool:
+        uses = (name.parent for name in names if name.name.lower() == column.lower())
+        return all(use and id(use) in own and use.parent and within(use.parent) for use in uses)
+
+    held = table.profile.columns
+    measures = [c for c in columns if held[c].numeric and is_only_used(c, lambda p: id(p) in calls)]
+    by_day = [c for c in columns if held[c].type == "timestamp" and is_only_used(c, _takes_the_day)]
+    return Subtotals(select, [name for name in columns if name not in measures], measures, by_day)
+
+
+def _takes_the_day(use: exp.Expr) -> bool:
+    """Whether it gives the same for a moment as for the midnight before."""
+    if isinstance(use, exp.GTE | exp.LT):
+        bound = use.expression.this if isinstance(use.expression, exp.Cast) else use.expression
+        return bound.is_string and bool(re.fullmatch(r"\d{4}-\d\d-\d\d", bound.name))
+    if isinstance(use, exp.DateTrunc | exp.TimestampTrunc):
+        return use.text("unit").upper() in _DAY_OR_LONGER
+    if isinstance(use, exp.TimeToStr):
+        return bool(re.fullmatch("(%[Ymd]-?)+", use.text("format")))
+    is_date = isinstance(use, exp.Cast) and use.to.is_type("date")
+    return is_date or isinstance(use, exp.Year | exp.Quarter | exp.Month)
 
 
 def _only_adds_up(select: exp.Select) -> bool:

@@ -92,6 +92,7 @@ def transfer_subtotals(table: Table, plan: Subtotals, where: Condition) -> pa.Ta
         if column is None or column.type == "other":
             raise refusal
         if name in plan.keys:
+            column = _midnight(column, table.engine.dialect) if name in plan.by_day else column
             outputs[name] = column
             groups += _told_apart(column, table.engine.dialect)
         for part, call in PARTS.items() if name in plan.measures else ():
@@ -106,6 +107,12 @@ def transfer_subtotals(table: Table, plan: Subtotals, where: Condition) -> pa.Ta
     typed = _all_typed(table, outputs, rows)
     # With no keys, even no rows make a group.
     return typed.filter(pc.greater(typed[ROWS], 0))
+
+
+def _midnight(moment: Operand, dialect: str) -> Operand:
+    # SQLite's DATE would move a time that has an offset to UTC.
+    day = "SUBSTRING(x, 1, 10)" if dialect == "sqlite" else "CAST(CAST(x AS DATE) AS TIMESTAMP)"
+    return Operand(filled(day, ONTOLOGY_DIALECT, x=moment.sql), moment.type)
 
 
 def _told_apart(key: Operand, dialect: str) -> list[exp.Expr]:
