@@ -2,7 +2,7 @@
 
 import re
 
-from evo_jupyter.cli import Exit
+from evo_jupyter.cli_setup import Exit
 from tests.manual.reference import PAGE, regenerated
 
 REFERENCE = PAGE.read_text(encoding="utf-8")
