@@ -63,6 +63,22 @@ QUESTIONS = {
         [SALES.quantity[SALES.salary == SELLERS.salary.max()].sum()]
     ],
     "What is the total score?": [[AUDITS.score.sum()]],
+    "Average days from audit date to due date": [[27.5]],
+    "90th percentile of quantity by group": pairs(ORDERS.groupby("group").quantity.quantile(0.9)),
+    "What is the variance of quantity?": [[ORDERS.quantity.var()]],
+    "Cumulative quantity by year": [
+        [2024, early := ORDERS.quantity[AT.dt.year == 2024].sum(), early],
+        [2025, ORDERS.quantity.sum() - early, ORDERS.quantity.sum()],
+    ],
+    "Total salary and total quantity by region": [
+        ["North", 14001, SALES.quantity[SALES.region == "North"].sum()],
+        ["South", 6100, SALES.quantity[SALES.region == "South"].sum()],
+        [None, 4000, 0],
+    ],
+    "Number of orders and number of audits by year": [
+        [2024, (AT.dt.year == 2024).sum(), 16],
+        [2025, (AT.dt.year == 2025).sum(), 0],
+    ],
 }
 # In the ontology's dialect, in which definitions and probes are kept.
 EXPRESSIONS = {
