@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from kernel_tools.ontology.ids import ROW
 from kernel_tools.ontology.records import Evidence, Term
-from kernel_tools.ontology.store import ROW, Ontology
+from kernel_tools.ontology.store import Ontology
 from kernel_tools.signals.supersession.chains import retiring
 from kernel_tools.sources.documents.search import Found, roots
 from kernel_tools.sources.documents.secrets import without_secrets

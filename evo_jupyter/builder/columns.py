@@ -10,8 +10,8 @@ from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.keys import row_key
 from evo_jupyter.builder.privacy import is_private
 from kernel_tools.abbreviations import readable
+from kernel_tools.ontology.ids import column_id, entity_id
 from kernel_tools.ontology.records import TermKind
-from kernel_tools.ontology.store import column_id, entity_id
 from kernel_tools.signals.timeline import time_storage
 from kernel_tools.sources.base import ColumnNote, Table
 from kernel_tools.sources.profile import SAMPLE_ROWS, ColumnProfile

@@ -18,9 +18,9 @@ from evo_jupyter.builder.definition_sql import (
 )
 from evo_jupyter.builder.drafts import Draft
 from kernel_tools.errors import EvoError, OntologyError, QueryError, QueryTimeoutError, SourceError
+from kernel_tools.ontology.ids import column_id
 from kernel_tools.ontology.records import Origin, TermKind, ValueType
 from kernel_tools.ontology.search import normal
-from kernel_tools.ontology.store import column_id
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.profile import value_type
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, Query, prepare

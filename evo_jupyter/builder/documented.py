@@ -12,9 +12,10 @@ from evo_jupyter.builder.joins import ProvenJoin
 from evo_jupyter.builder.naming import distinct_names
 from kernel_tools.ontology import records
 from kernel_tools.ontology.documentation import Documentation, Meaning
+from kernel_tools.ontology.ids import column_id, entity_id
 from kernel_tools.ontology.records import Constraint, Content, Join, Term
 from kernel_tools.ontology.search import forms, normal
-from kernel_tools.ontology.store import Ontology, column_id, entity_id
+from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.uniqueness import needs_a_vast_scan, uniqueness
 from kernel_tools.words import name_words, words

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from evo_jupyter.builder.naming import distinct_names
+from kernel_tools.ontology.ids import mapping_id
 from kernel_tools.ontology.records import (
     Constraint,
     Content,
@@ -16,7 +17,6 @@ from kernel_tools.ontology.records import (
     Term,
     TermKind,
 )
-from kernel_tools.ontology.store import mapping_id
 from kernel_tools.sources.base import Table
 
 

@@ -9,8 +9,8 @@ from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.join_candidates import Candidate, Grounds
 from evo_jupyter.builder.keys import row_key
 from kernel_tools.errors import QueryError, QueryTimeoutError
+from kernel_tools.ontology.ids import column_id, entity_id
 from kernel_tools.ontology.records import Join
-from kernel_tools.ontology.store import column_id, entity_id
 from kernel_tools.sources.arrow import ArrowTable
 from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sql.across.loosening import MAX_KEYS

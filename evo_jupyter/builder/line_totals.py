@@ -8,7 +8,7 @@ from evo_jupyter.builder.drafts import Draft
 from evo_jupyter.builder.joins import ProvenJoin
 from kernel_tools.abbreviations import readable
 from kernel_tools.errors import EvoError
-from kernel_tools.ontology.store import column_id
+from kernel_tools.ontology.ids import column_id
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.run import probe

@@ -13,9 +13,9 @@ from evo_jupyter.evolution.edits.edit import make_patch
 from evo_jupyter.evolution.proposal import Proposal
 from evo_jupyter.evolution.revisions import superseding, with_codes
 from kernel_tools.errors import EvoError
+from kernel_tools.ontology.ids import column_id, mapping_id
 from kernel_tools.ontology.overlays import REPAIR
 from kernel_tools.ontology.records import Binding, Constraint, Forgotten, Mapping, Record, Term
-from kernel_tools.ontology.store import column_id, mapping_id
 from kernel_tools.signals.codes import code_tests
 from kernel_tools.signals.drift import Drift, all_drift
 from kernel_tools.sql.names import identifier, literal

@@ -8,9 +8,10 @@ from evo_jupyter.sharing.contents import Definition, Statement
 from evo_jupyter.sharing.portable import subjects
 from evo_jupyter.trajectory import Trajectory
 from kernel_tools.ontology.documentation import Documentation, Meaning
+from kernel_tools.ontology.ids import entity_id
 from kernel_tools.ontology.records import Forgotten, Mapping, Record, Supersession, Term
 from kernel_tools.ontology.search import forms, normal
-from kernel_tools.ontology.store import Ontology, entity_id
+from kernel_tools.ontology.store import Ontology
 from kernel_tools.signals.supersession.chains import reachable
 from kernel_tools.words import Words, name_words
 

@@ -15,10 +15,11 @@ from evo_jupyter.sharing.scope import Scope
 from kernel_tools.errors import QueryError
 from kernel_tools.ontology import records
 from kernel_tools.ontology.documentation import Documentation, by_binding
+from kernel_tools.ontology.ids import mapping_id
 from kernel_tools.ontology.journal import Journal
 from kernel_tools.ontology.records import Binding, Evidence, Record, Supersession, Term
 from kernel_tools.ontology.schema import NodeType, RelationType
-from kernel_tools.ontology.store import Ontology, mapping_id
+from kernel_tools.ontology.store import Ontology
 from kernel_tools.ontology.tool_layer import ToolSpec
 from kernel_tools.sql.guard import parse_query
 from kernel_tools.sql.query import ONTOLOGY_DIALECT

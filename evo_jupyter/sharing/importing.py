@@ -22,10 +22,10 @@ from kernel_tools.errors import QueryTimeoutError, SourceError
 from kernel_tools.ontology.documentation import Documentation, Import
 from kernel_tools.ontology.exchange.expressions import plain_column
 from kernel_tools.ontology.exchange.model import ExchangeError, Formula, Model
+from kernel_tools.ontology.ids import mapping_id
 from kernel_tools.ontology.patches import AnyRecord
 from kernel_tools.ontology.records import Evidence, Mapping, Record, Term
 from kernel_tools.ontology.search import forms
-from kernel_tools.ontology.store import mapping_id
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.tools.toolbox import Toolbox

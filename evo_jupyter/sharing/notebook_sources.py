@@ -16,8 +16,9 @@ from evo_jupyter.sharing.gathering import tables_read_by
 from evo_jupyter.sharing.notebook_file import Cell, source_of
 from evo_jupyter.sharing.scope import Scope, bindings_of, remembered
 from evo_jupyter.view.bundle import ANSWER_MIME_TYPE
+from kernel_tools.ontology.ids import entity_id
 from kernel_tools.ontology.records import Binding, Supersession, Term
-from kernel_tools.ontology.store import Ontology, entity_id
+from kernel_tools.ontology.store import Ontology
 from kernel_tools.tools.toolbox import Toolbox
 from kernel_tools.words import Words, words
 

@@ -11,6 +11,7 @@ from evo_jupyter.sharing.gathering import proof_of
 from evo_jupyter.sharing.portable import subjects
 from kernel_tools.errors import EvoError
 from kernel_tools.ontology.exchange.expressions import one_expression
+from kernel_tools.ontology.ids import ROW
 from kernel_tools.ontology.records import (
     Constraint,
     Content,
@@ -22,7 +23,6 @@ from kernel_tools.ontology.records import (
     Supersession,
     Term,
 )
-from kernel_tools.ontology.store import ROW
 from kernel_tools.sql.names import quoted
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
 from kernel_tools.sql.run import probe

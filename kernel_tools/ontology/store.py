@@ -15,6 +15,7 @@ from kernel_tools.ontology.binding import bind
 from kernel_tools.ontology.documentation import Documentation, by_binding
 from kernel_tools.ontology.force import difference, in_force
 from kernel_tools.ontology.graph import Graph, holdable
+from kernel_tools.ontology.ids import ROW, column_id, entity_id, mapping_id
 from kernel_tools.ontology.journal import Journal, Writes
 from kernel_tools.ontology.kinds import ByKind
 from kernel_tools.ontology.news import news_about
@@ -40,20 +41,6 @@ from kernel_tools.ontology.tool_layer import BUILT_IN_TOOLS, ToolSpec
 from kernel_tools.sources.base import Table
 
 Kind = TypeVar("Kind", bound=Record)
-ROW = "/row/"
-"""Between the id of an entity and the key of one of its rows."""
-
-
-def entity_id(binding: str) -> str:
-    return f"{binding}/entity"
-
-
-def column_id(binding: str, column: str) -> str:
-    return f"{binding}/column/{column}"
-
-
-def mapping_id(term: str) -> str:
-    return f"{term}/mapping"
 
 
 class Ontology:

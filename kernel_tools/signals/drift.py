@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from sqlglot import exp
 
 from kernel_tools.errors import QueryError, QueryTimeoutError
+from kernel_tools.ontology.ids import column_id, mapping_id
 from kernel_tools.ontology.records import Amendment, Constraint, Evidence, Mapping, Relation, Term
-from kernel_tools.ontology.store import column_id, mapping_id
 from kernel_tools.signals.codes import CODES, Code, new_codes
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.clauses import own

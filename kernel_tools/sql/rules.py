@@ -2,8 +2,8 @@
 
 from sqlglot import exp
 
+from kernel_tools.ontology.ids import entity_id
 from kernel_tools.ontology.records import Constraint
-from kernel_tools.ontology.store import entity_id
 from kernel_tools.sql import clauses
 from kernel_tools.sql.names import identifier
 from kernel_tools.sql.query import ONTOLOGY_DIALECT, prepare

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import AliasChoices, Field
 
-from kernel_tools.ontology.store import ROW
+from kernel_tools.ontology.ids import ROW
 from kernel_tools.signals.supersession.chains import Chain, chains_from
 from kernel_tools.sources.documents.search import Found, PassageIndex
 from kernel_tools.sources.documents.secrets import without_secrets

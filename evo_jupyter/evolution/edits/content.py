@@ -30,10 +30,10 @@ from evo_jupyter.evolution.edits.edit import (
 from evo_jupyter.evolution.revisions import with_codes
 from evo_jupyter.view.table import counted
 from kernel_tools.errors import EvoError, OntologyError
+from kernel_tools.ontology.ids import entity_id
 from kernel_tools.ontology.overlays import Patch
 from kernel_tools.ontology.records import Amendment, Constraint, Evidence, Mapping, Term
 from kernel_tools.ontology.search import normal
-from kernel_tools.ontology.store import entity_id
 from kernel_tools.sources.base import Table
 from kernel_tools.tools.declarations import Sql
 from kernel_tools.tools.tool import Text, Texts

@@ -6,8 +6,8 @@ from evo_jupyter.evo import Evo
 from evo_jupyter.notebook.widgets.parts import button, errors_shown_in, sentence
 from evo_jupyter.view.workspace_model import TermRow
 from kernel_tools.errors import OntologyError
+from kernel_tools.ontology.ids import mapping_id
 from kernel_tools.ontology.records import Mapping
-from kernel_tools.ontology.store import mapping_id
 
 _ANY_TABLE = ("The one that has these columns", "")
 

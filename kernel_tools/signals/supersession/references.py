@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
+from kernel_tools.ontology.ids import ROW
 from kernel_tools.ontology.records import Replaceable
-from kernel_tools.ontology.store import ROW
 from kernel_tools.signals.supersession.registers import Register, Row
 from kernel_tools.words import word_set, words
 

@@ -10,8 +10,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from kernel_tools.errors import SourceError
+from kernel_tools.ontology.ids import ROW
 from kernel_tools.ontology.records import Replaceable, Term
-from kernel_tools.ontology.store import ROW, Ontology
+from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.sql.names import literal, quoted
