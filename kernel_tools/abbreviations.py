@@ -47,19 +47,19 @@ _CLIPPINGS = """
 admin administrator administration, alt altitude, arr arrival, assoc association,
 auth author authority, boro borough, cal calorie, cand candidate, cap capacity,
 cert certificate certification, chol cholesterol, co company county, cond condition,
-conf conference confidence, corp corporation, deg degree, dep departure department deposit,
-dir director direction, edu education, equip equipment, est estimate estimated,
-exp experience expense expiry, fac facility faculty, fed federal, gov government,
-grad graduate graduation, hosp hospital, hr hour, inc income incident, ind industry,
-ins insurance, inst institution instructor, juris jurisdiction, lang language, lic license,
-long longitude, mag magnitude, maint maintenance, matl material, med median medication,
-mun municipality, nat nationality, obs observation, op operating operator, own owner,
-pax passenger, perf performance, precip precipitation, pres pressure, prog program, prop property,
+conf conference confidence, corp corporation, cyl cylinder, deg degree,
+dep departure department deposit, dir director direction, edu education, equip equipment,
+est estimate estimated, exp experience expense expiry, fac facility faculty, fed federal,
+gov government, grad graduate graduation, hosp hospital, hr hour, hwy highway, inc income incident,
+ind industry, ins insurance, inst institution instructor, juris jurisdiction, lang language,
+lic license, long longitude, mag magnitude, maint maintenance, matl material, med median medication,
+mun municipality, nat nationality, obs observation, op operating operator, own owner, pax passenger,
+perf performance, precip precipitation, pres pressure, prog program, prop property,
 pub publisher publication, reg region registration, req request, res result resident,
-resp response respondent, ret return, rpt report, sal salary, sch school,
-sched scheduled schedule, sec section sector, sev severity, spec specialty,
-st state status street, stat status, stn station, sys system, terr territory,
-util utility utilization, veh vehicle, ver version, vic victim, vis visibility
+resp response respondent, ret return, rpt report, sal salary, sch school, sched scheduled schedule,
+sec section sector, sev severity, spec specialty, st state status street, stat status, stn station,
+sys system, terr territory, util utility utilization, veh vehicle, ver version, vic victim,
+vis visibility
 """
 _MAY_STAND_FOR = {short: long for short, *long in map(str.split, _CLIPPINGS.split(","))}
 _VOWELS = re.compile(r"(?<!^)[aeiou]")

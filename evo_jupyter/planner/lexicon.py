@@ -229,6 +229,9 @@ QUALITIES = {
 }
 """The words by which a column shows that it holds a quality."""
 
+DEMERITS = word_set("delay loss error defect wait latency churn complaint")
+"""The best has the least of these."""
+
 _ASKING = {
     "age": "how old, aged",
     "height": "how tall, tall",
@@ -279,14 +282,16 @@ REPHRASINGS = {
     ("value",): ("revenue",),
 }
 """Other names for a column, never for a table."""
+OPPOSITE = {"max": "min", "min": "max"}
 COMPARATIVES = {
     **dict.fromkeys(("more", "higher", "larger", "bigger", "greater"), ">"),
     **dict.fromkeys(("fewer", "less", "lower", "smaller"), "<"),
 }
 """With no "than", they pick the best of the alternatives that the question lists."""
-BEFORE_NOUNS = word_set("the a an each every per their its our total average")
+DETERMINERS = word_set("the a an each every per their its our total average")
 PREPOSITIONS = word_set("by of with for in")
 """What follows these is a noun, though it may look like a verb: "by study topic"."""
+BEFORE_A_COUNT = word_set("many of most fewest")
 CAME_TO_BE = word_set("offered provided produced created written held located")
 """True of every row, so "how many are offered?" counts them all. Not so "paid" or "published"."""
 DOERS = {

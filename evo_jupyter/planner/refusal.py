@@ -63,7 +63,7 @@ def not_understood(
 
 def _nearest_values(phrase: str, tables: Tables) -> list[str]:
     found = {}
-    for ref in (ref for place in tables.places for ref in tables.fields(place)):
+    for ref in tables.all_fields:
         term = tables.term_of(ref)
         # A person's name is offered, but no other private value: it might be a password.
         if term and (not tables.ontology.meaning(term)[1].private or _is_a_name(ref, tables)):

@@ -77,6 +77,10 @@ class Tables:
         return sorted({word for name in names for word in words_of(name)})
 
     @cached_property
+    def all_fields(self) -> list[Ref]:
+        return [ref for place in self.places for ref in self.fields(place)]
+
+    @cached_property
     def prefixes(self) -> set[str]:
         """The letters that all the columns of a table begin with."""
         names = (table.columns for table in self.box.built if table.columns[2:])

@@ -1,6 +1,6 @@
 """A plan in plain words, so that the analyst can see how the question was read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import inflection
 
@@ -49,14 +49,16 @@ _NEGATED = {
 }
 
 
-def _called(function: str, is_time: bool = False) -> str:
+def _function_words(function: str, is_time: bool = False) -> str:
     if percentile := percentile_in(function):
         return f"{inflection.ordinalize(percentile)} percentile of"
     return (_OF_TIMES if is_time else _FUNCTIONS)[function]
 
 
 class Wording:
-    def __init__(self, plan: Plan, tables: Tables) -> None:
+    def __init__(self, plan: Plan, tables: Tables, called: Mapping[Ref, str] | None = None) -> None:
+        """`called` has the user's own words for some columns."""
+        self._called = called or {}
         self._plan = plan
         self._tables = tables
         tested = (test.subject for test in tests_in(*plan.conditions))
@@ -76,7 +78,7 @@ class Wording:
         if plan.outer:
             # The average order amount per customer would be that of one order.
             measures = measures if self._rollups else measures.removeprefix("total ")
-            return f"{_called(plan.outer)} {measures} per {things}"
+            return f"{_function_words(plan.outer)} {measures} per {things}"
         if ranking:
             text = f"{things} with the {self._best(ranking)}" if things else self._best(ranking)
             return text + f", for each {self._list(ranking.within)}" * bool(ranking.within)
@@ -115,7 +117,7 @@ class Wording:
     def _side_by_side(self) -> str:
         totals = []
         for part in self._plan.parts:
-            wording = Wording(part, self._tables)
+            wording = Wording(part, self._tables, self._called)
             only = " and ".join(map(wording._condition, self._plan.only_in(part)))
             measures = wording._list(c for c in part.columns if not isinstance(c, Ref))
             totals.append(f"{measures} where {only}" if only else measures)
@@ -162,6 +164,8 @@ class Wording:
     def _value(self, value: Value) -> str:
         if not isinstance(value, Ref):
             return self._measure(value.measure if isinstance(value, Rollup) else value)
+        if value in self._called:
+            return self._called[value]
         noun = self._tables.noun(value.place)
         if value.place == self._plan.root and not value.place.via:
             return value.name
@@ -178,7 +182,7 @@ class Wording:
         if ref and measure.function == "metric":
             return ref.name
         name = self._value(ref) if ref else self._tables.noun(measure.place, many=True)
-        words = _called(measure.function, is_time=bool(ref and ref.kind == "time"))
+        words = _function_words(measure.function, is_time=bool(ref and ref.kind == "time"))
         return f"{'sum of' if words == 'total' and words in name else words} {name}{only}"
 
     def _operand(self, measure: Measure) -> str:

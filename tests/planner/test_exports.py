@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from evo_jupyter import Evo
+from kernel_tools.ontology.records import Amendment
 
 DAYS = pd.to_datetime(["2024-03-01", "2024-03-01", "2025-03-01", "2025-03-01"])
 
@@ -34,6 +35,12 @@ def rows(evo, question):
         ("calls", {"wait_ms": [500, 1500]}, "average wait time in seconds", [[1]]),
         ("users", {"country": ["DE", "FR", "DE"]}, "how many users are in Germany", [[2]]),
         ("leads", {"converted": [True, False]}, "conversion rate", [[50]]),
+        (
+            "trips",
+            {"line": list("ab"), "delay": [1, 9]},
+            "which line has the worst average delay",
+            [["b", 9]],
+        ),
         ("staff", {"sex": list("MMF")}, "male to female ratio", [[2]]),
         ("cars", {"doors": [3, 5] * 5}, "how many 3 door cars", [[5]]),
         ("cars", {"price": [5, 9], "cost": [4, 6]}, "average gap between price and cost", [[2]]),
@@ -115,3 +122,37 @@ def test_a_share_of_users_counts_each_once(evo):
     evo.connect(pd.DataFrame({"user_id": [1, 1, 1, 2], "converted": [1, 1, 1, 0]}), "visits")
 
     assert rows(evo, "What percent of users converted?") == [[50]]
+
+
+def test_a_row_is_not_dated_by_when_its_owner_signed_up(evo):
+    users = {"user_id": [1, 2, 3, 4], "name": list("abcd"), "signup_date": DAYS}
+    evo.connect(pd.DataFrame(users), "users")
+    evo.connect(pd.DataFrame({"user_id": [1, 1, 2, 4], "stars": [1, 2, 3, 4]}), "reviews")
+
+    assert "no date to go by" in evo.ask("How many reviews were there in 2024?").reason
+
+
+def test_the_sentence_uses_a_learnt_alias_and_the_reading_the_stored_name(evo):
+    evo.connect(pd.DataFrame({"g_val": [1.0, 3.0]}), "till")
+    evo.build()
+    term = evo._ontology.column_term("till", "g_val")
+    learnt = Amendment(
+        id=f"{term.id}/alias",
+        origin="evolution",
+        binding=term.binding,
+        term=term.id,
+        aliases=("basket",),
+    )
+    evo._ontology.commit({learnt.id: learnt}, "evolution", "Learn an alias")
+
+    answer = evo.ask("What is the average basket?")
+
+    assert (answer.text, answer.reading) == ("Average basket: 2.", "average g value, from till")
+
+
+def test_days_are_counted_where_each_has_a_row(evo):
+    days = pd.date_range("2024-12-29", periods=6)
+    evo.connect(pd.DataFrame({"date": days, "rain": [0, 12, 15, 0, 30, 1]}), "readings")
+    evo.define("wet", "rain > 10")
+
+    assert rows(evo, "How many wet days by year?") == [[2024, 2], [2025, 1]]

@@ -123,8 +123,8 @@ def so_many_times(tables: Tables, *items: Item) -> Rewritten:
 @CONDITIONS.on("repeated field")
 def repeated_values(tables: Tables, word: Item, field: Item) -> Rewritten:
     """duplicate emails"""
-    often = word.but(tag="often", meaning=">", number=1).after().marked(Mark.REPEATS)
-    return None if field.lead else [field.but(lead=word.lead).unmarked(Mark.OWNED), often]
+    often = word.but(tag="often", meaning=">", number=1, place=field.where, marks=Mark.REPEATS)
+    return None if field.lead else [field.but(lead=word.lead).unmarked(Mark.OWNED), often.after()]
 
 
 @CONDITIONS.on("bound distinct entity|field")

@@ -61,19 +61,19 @@ def value_as_a_noun(tables: Tables, word: Item, value: Item, following: Item) ->
 
 @MEASURES.on("condition &*")
 def value_as_the_subject(tables: Tables, value: Item, following: Item) -> Rewritten:
-    """thefts by month; thefts and arrests by month"""
-    is_subject = value.lead <= {"ask", "is", "and"} and following.led_by("by", "per", "and")
+    """thefts in May; thefts and arrests by month"""
+    is_second = value.lead == {"and"} and following.led_by("by", "per")
+    is_subject = is_second or value.start == 0 or value.lead in ({"ask"}, {"ask", "is"})
     if is_subject and value.has(Mark.PLURAL) and _can_be_a_noun(value, following):
         return [*_as_rows(value, is_plural=True), following]
     return None
 
 
-@MEASURES.on("grain condition &*")
-def value_after_an_adverb(tables: Tables, grain: Item, value: Item, following: Item) -> Rewritten:
-    """monthly thefts"""
-    is_subject = grain.has(Mark.ADVERB) and value.has(Mark.PLURAL) and not value.lead
-    if is_subject and _can_be_a_noun(value, following):
-        return [grain, *_as_rows(value, is_plural=True), following]
+@MEASURES.on("grain|period condition &*")
+def value_after_its_time(tables: Tables, time: Item, value: Item, following: Item) -> Rewritten:
+    """monthly thefts; last year's thefts"""
+    if value.has(Mark.PLURAL) and not value.lead and _can_be_a_noun(value, following):
+        return [time, *_as_rows(value, is_plural=True), following]
     return None
 
 
@@ -203,11 +203,18 @@ def range_of_field(tables: Tables, word: Item, field: Item) -> Rewritten:
 @MEASURES.on("aggregate entity entity|field|grain")
 def average_number_per(tables: Tables, word: Item, rows: Item, *rest: Item) -> Rewritten:
     """average orders per customer, which is how many and not how large"""
-    amount = tables.amount(rows.where)
-    is_an_amount = tables.is_money(rows.where) or (amount and is_additive(amount) is False)
-    if word.meaning == "sum" or rows.lead or not rows.has(Mark.PLURAL) or is_an_amount:
+    if word.meaning == "sum" or rows.lead or not _may_be_counted(rows, tables):
         return None
     return [word, rows.as_measure(count_of(rows)), *rest] if rest[-1].led_by("per") else None
+
+
+def _may_be_counted(rows: Item, tables: Tables) -> bool:
+    """ "Orders" may be a number of them, where "payments" and "scores" are amounts."""
+    amount = tables.amount(rows.where)
+    is_an_amount = amount and (
+        amount.name == tables.noun(rows.where) or is_additive(amount) is False
+    )
+    return rows.has(Mark.PLURAL) and not (is_an_amount or tables.is_money(rows.where))
 
 
 @MEASURES.on("aggregate entity")
@@ -220,9 +227,9 @@ def aggregate_of_entity(tables: Tables, word: Item, entity: Item) -> Rewritten:
     if word.meaning == "sum" and not (tables.is_money(entity.where) or says_amount):
         is_many = entity.has(Mark.PLURAL)
         return word.through(entity, "measure", value=count_of(entity)) if is_many else None
-    return (
-        word.through(entity, "measure", value=aggregate(word.meaning, amount)) if amount else None
-    )
+    if not amount or (not says_amount and _may_be_counted(entity, tables)):
+        return None
+    return word.through(entity, "measure", value=aggregate(word.meaning, amount))
 
 
 @MEASURES.on("aggregate measure")
@@ -240,7 +247,7 @@ def extreme_of_field(tables: Tables, word: Item, field: Item) -> Rewritten:
     """the highest price, as a value; "with the highest price" is left to the ranking rules"""
     if word.value or word.lead & (ATTACHES | {"by"}) or field.lead - {"of"} or word.number:
         return None
-    check_quality(word, field.ref)
+    word = fitted(word, field.ref)
     measure = aggregate(word.meaning, field.ref)
     return word.through(field, "measure", value=measure).marked(Mark.EXTREME)
 
@@ -277,9 +284,12 @@ def shared_function(tables: Tables, measure: Item, field: Item) -> Rewritten:
     return None
 
 
-def check_quality(adjective: Item, ref: Ref) -> None:
-    """ "Latest" describes a time and "longest" a quantity, but "cheapest" needs no noun."""
+def fitted(adjective: Item, ref: Ref) -> Item:
+    """ "Latest" describes a time and "longest" a quantity. The "worst" delay is the highest."""
+    if "merit" in adjective.about and lexicon.DEMERITS.intersection(words_of(ref.name)[-1:]):
+        return adjective.but(meaning=lexicon.OPPOSITE[adjective.meaning])
     suits = {"time"} if ref.kind == "time" else {"length", "size", "height", *words_of(ref.name)}
     suits |= {quality for quality, said in lexicon.QUALITIES.items() if said & suits}
     if adjective.about and not adjective.about & suits:
-        raise NoPlanError(f"that word does not describe {ref.name}.")
+        raise NoPlanError(f"I cannot tell which end of {ref.name} is meant. Say highest or lowest.")
+    return adjective

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from evo_jupyter.planner.grammar.measures import aggregate, check_quality, count_of
+from evo_jupyter.planner.grammar.measures import aggregate, count_of, fitted
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
@@ -36,7 +36,7 @@ def by_a_measure(tables: Tables, word: Item, measure: Item) -> Rewritten:
     if "merit" in word.about:
         if measure.measure.ref is None:
             return None
-        check_quality(word, measure.measure.ref)
+        word = fitted(word, measure.measure.ref)
     return word.through(measure, "rank", value=measure.value)
 
 
@@ -56,7 +56,7 @@ def by_a_field(tables: Tables, word: Item, field: Item) -> Rewritten:
         return None
     if word.tag == "most" and field.ref.kind != "measure":
         return word.through(field, "rank", value=count_of(field))
-    check_quality(word, field.ref)
+    word = fitted(word, field.ref)
     aggregate(word.meaning, field.ref)
     rank = word.through(field, "rank", value=field.ref)
     return rank.marked(Mark.SUMMED, word.tag == "most" or field.has(Mark.SUMMED))

@@ -12,14 +12,14 @@ from evo_jupyter.planner.choice import Candidate, likeliest_plans
 from evo_jupyter.planner.items import Item
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import unplaced
-from evo_jupyter.planner.plan import TWO_TABLES, NoPlanError, Plan, tests_in
+from evo_jupyter.planner.plan import TWO_TABLES, NoPlanError, Plan, Ref, tests_in
 from evo_jupyter.planner.settled import as_settled
 from evo_jupyter.planner.sql.compile import Statement
-from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence
 from evo_jupyter.planner.wording import Wording
 from evo_jupyter.sentences import describe_result
-from kernel_tools.ontology.records import Term
+from kernel_tools.ontology.records import Amendment, Term
 from kernel_tools.signals.missing import missing_fact
 from kernel_tools.sql.checks import faults
 from kernel_tools.sql.query import ONTOLOGY_DIALECT
@@ -152,21 +152,33 @@ def _ambiguous(
 
 
 def _answer(sentence: Sentence, chosen: Candidate, result: Result, tables: Tables) -> Answer:
-    wording, ranking = Wording(chosen.plan, tables), chosen.plan.ranking
+    plan, ranking = chosen.plan, chosen.plan.ranking
+    subject = Wording(plan, tables, _learnt_names(sentence, chosen.items, tables)).subject()
     notes = list(chosen.statement.notes)
     if ranking and not ranking.within and len(result.frame) > ranking.count:
         notes.append(f"{len(result.frame):,} rows are shown, because of a tie at the cut.")
     return Answer(
         question=sentence.question,
         status="answered",
-        text=describe_result(wording.subject(), result.frame),
-        reading=wording.reading(),
+        text=describe_result(subject, result.frame),
+        reading=Wording(plan, tables).reading(),
         df=result.frame,
         sql=result.query.sql,
         notes=notes,
         resolved=_resolved(sentence, chosen.items, tables),
         path=chosen.statement.path,
     )
+
+
+def _learnt_names(sentence: Sentence, items: Sequence[Item], tables: Tables) -> dict[Ref, str]:
+    """An alias is learnt where the stored name means nothing to the reader."""
+    said = {(i.term, words_of(sentence.text(i.start, i.end))): i.value for i in items if i.term}
+    return {
+        ref: alias
+        for amendment in tables.ontology.authored(Amendment)
+        for alias in amendment.aliases
+        if isinstance(ref := said.get((amendment.term, words_of(alias))), Ref)
+    }
 
 
 def _resolved(sentence: Sentence, items: Sequence[Item], tables: Tables) -> list[Resolution]:

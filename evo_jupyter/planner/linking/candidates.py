@@ -13,11 +13,11 @@ from evo_jupyter.planner.linking.implied import link_implied, link_numbered_rows
 from evo_jupyter.planner.linking.keywords import (
     link_keywords,
     link_misspelt,
-    link_numbers,
     link_spare_keywords,
 )
 from evo_jupyter.planner.linking.lattice import table_of, unplaced
 from evo_jupyter.planner.linking.names import EXACT
+from evo_jupyter.planner.linking.numbers import link_numbers
 from evo_jupyter.planner.linking.paths import link_paths
 from evo_jupyter.planner.linking.terms import TermLinker
 from evo_jupyter.planner.linking.values import ValueLinker

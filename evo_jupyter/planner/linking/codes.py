@@ -49,7 +49,7 @@ def link_codes(sentence: Sentence, unknown: set[int], tables: Tables) -> Iterato
         for country in countries_of(text):
             for ref in _named(tables, "country", "nationality", "nation"):
                 yield from _if_stored(span, ref, country, tables)
-    for ref in (ref for place in tables.places for ref in tables.fields(place)):
+    for ref in tables.all_fields:
         yield from _as_described(spans, ref, tables)
 
 
@@ -65,7 +65,7 @@ def _as_described(spans: Spans, ref: Ref, tables: Tables) -> Iterator[Item]:
 
 
 def _named(tables: Tables, *names: str) -> list[Ref]:
-    refs = (ref for place in tables.places for ref in tables.fields(place) if ref.type == "text")
+    refs = (ref for ref in tables.all_fields if ref.type == "text")
     return [r for r in refs if any(word in names for name in tables.names_of(r) for word in name)]
 
 

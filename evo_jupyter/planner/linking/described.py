@@ -23,7 +23,7 @@ _SAYS_NOTHING = lexicon.UNSAID | {"identifier", "unique", "letter", "indicator"}
 
 def link_described(sentence: Sentence, unknown: set[int], tables: Tables) -> Iterator[Item]:
     """A stretch must hold an unknown word, the description's main noun, and nothing else."""
-    for ref in (ref for place in tables.places for ref in tables.fields(place)):
+    for ref in tables.all_fields:
         described = words_of(_FIRST_SENTENCE.split(tables.description(ref))[0])
         roots = set(map(stem, described))
         for at in (at for at in unknown if stem(sentence.word(at)) in roots):

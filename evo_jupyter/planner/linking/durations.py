@@ -47,7 +47,8 @@ def link_durations(sentence: Sentence, items: Sequence[Item], tables: Tables) ->
     found = [item for bound in bounds for item in _so_long_ago(sentence, bound, tables)]
     for place in (place for place in tables.places if len(tables.dates(place)) > 1):
         moments = [m for ref in tables.dates(place) for m in _moments(sentence, ref)]
-        unsaid = [_Moment(0, 0, ref) for ref in tables.event_times(place) if not ref.numeric]
+        firsts = (ref for ref in tables.event_times(place) if not tables.may_be_missing(ref))
+        unsaid = [_Moment(0, 0, ref) for ref in firsts if not ref.numeric]
         for a, b in ((a, b) for a in (*moments, *unsaid) for b in moments if a.ref != b.ref):
             found += _between(sentence, a, b, bounds)
     return found

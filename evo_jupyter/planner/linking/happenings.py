@@ -14,7 +14,6 @@ from kernel_tools.words import singular
 
 _COST = 1.7
 _MAX_STATES = 20
-_BEFORE_A_COUNT = ("many", "of", "most", "fewest")
 
 
 def link_happenings(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
@@ -22,7 +21,7 @@ def link_happenings(sentence: Sentence, at: int, tables: Tables) -> Iterator[Ite
     is_rate = singular(sentence.word(at + 1)) == "rate"
     # "Refunds by month" may well ask for money.
     is_counted = singular(word) not in lexicon.MONEY_TABLES or (
-        sentence.word(at - 1) in _BEFORE_A_COUNT and sentence.word(at - 2) != "amount"
+        sentence.word(at - 1) in lexicon.BEFORE_A_COUNT and sentence.word(at - 2) != "amount"
     )
     for place in tables.places:
         if word == "new":

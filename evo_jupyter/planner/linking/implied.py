@@ -1,4 +1,4 @@
-"""Links words that point at a column or table without naming it: "tallest", "who", "sold"."""
+"""Links words that point at a column or table without naming it: "earns", "who", "sold"."""
 
 import re
 from collections.abc import Iterator
@@ -6,18 +6,16 @@ from collections.abc import Iterator
 from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.linking.qualities import IMPLIED, as_field, holding, worked_out_ages
 from evo_jupyter.planner.plan import Measure, Place, Ref
 from evo_jupyter.planner.tables import Tables, words_of
 from evo_jupyter.planner.tokens import Sentence
-from kernel_tools.abbreviations import abbreviates
 from kernel_tools.signals.timeline import timeline_of
 from kernel_tools.units import unit_in, unit_named
-from kernel_tools.words import Words, name_words, singular, singulars
+from kernel_tools.words import name_words, singular
 
-_IMPLIED = 1.8
 _PREFIX_LETTERS = 3
 _DAILY = 0.6
-_OPPOSITE = {"max": "min", "min": "max"}
 _PERSON_ENDINGS = PERSON_WORDS | {"by", "to"}
 _AFTER_COSTS = ("more", "less", "over", "under", "at", "between", "the")
 _SORT_KEYS = frozenset({"number", "count", "total", "average", "their", "its"})
@@ -27,61 +25,40 @@ _STAFF = frozenset({"employee", "staff", "worker"})
 _MARKS = {"money": Mark.SUMMED | Mark.ACTION, "units": Mark.SUMMED, "salary": Mark.ACTION}
 
 
-def link_adjective(span: Item, word: str, quality: str, tables: Tables) -> Iterator[Item]:
-    """The tallest is the highest in each column that holds a height."""
-    refs = _holding(quality, tables)
-    if quality == "age" and span.tag == "compare":
-        refs += _worked_out_ages(tables)
-    if quality == "time" and word in ("oldest", "newest"):
-        firsts = [r for r in _fields(tables) if r.kind == "time" and _is_a_first_day(r)]
-        refs = [*firsts, *(ref for ref in refs if ref.place not in {r.place for r in firsts})]
-    for ref in refs:
-        item = _about(span, ref, tables)
-        if quality == "units":
-            yield item.but(value=Measure("sum", ref.place, ref))
-        elif quality == "profit":
-            yield item.marked(Mark.SUMMED)
-        elif not (quality == "time" and word == "oldest" and _has_an_age(ref.place, tables)):
-            yield item
-    for ref in _fields(tables) if quality == "age" and span.tag == "extreme" else ():
-        if ref.kind == "time" and "birth" in words_of(ref.name):
-            yield _about(span, ref, tables).but(meaning=_OPPOSITE[span.meaning])
-
-
 def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     word, span = sentence.word(at), Item("field", at, at + 1)
     for phrase in ((word,), (word, sentence.word(at + 1))):
         quality = lexicon.ASKS_FOR.get(phrase)
-        for ref in _holding(quality, tables) if quality else ():
-            field = _about(span.but(end=at + len(phrase)), ref, tables)
+        for ref in holding(quality, tables) if quality else ():
+            field = as_field(span.but(end=at + len(phrase)), ref, tables)
             yield field.marked(_MARKS.get(quality or "", Mark.NONE))
     if word in ("age", "ages", "aged") or (word, sentence.word(at + 1)) == ("how", "old"):
         said = span.but(end=at + 1 + (word == "how"))
-        yield from (_about(said, ref, tables) for ref in _worked_out_ages(tables))
+        yield from (as_field(said, ref, tables) for ref in worked_out_ages(tables))
     if word == "headcount":
         for place in (p for p in tables.places if _STAFF & tables.words_for(p.table)):
-            yield _entity(span, place, tables, _IMPLIED).as_measure(Measure("count", place))
+            yield _entity(span, place, tables, IMPLIED).as_measure(Measure("count", place))
     is_verb = sentence.word(at + 1) in _AFTER_COSTS or sentence.word(1) == "much"
     if word in ("cost", "costs") and is_verb:
-        yield from (_about(span, r, tables).marked(Mark.ACTION) for r in _holding("price", tables))
+        yield from (as_field(span, r, tables).marked(Mark.ACTION) for r in holding("price", tables))
     if word in lexicon.SALE_VERBS and not sorts(sentence, at):
         verb = span.marked(Mark.VERBAL | Mark.SALE).marked(Mark.SOLD, word.startswith("s"))
-        yield from (_entity(verb, place, tables, _IMPLIED - 0.2) for place in sale_tables(tables))
+        yield from (_entity(verb, place, tables, IMPLIED - 0.2) for place in sale_tables(tables))
     if word in ("rows", "records", "entries", "observations", *_PEOPLE):
         places = (p for p in tables.places if word not in _PEOPLE or tables.is_person(p))
-        yield from (_entity(span.marked(Mark.PLURAL), p, tables, _IMPLIED) for p in places)
+        yield from (_entity(span.marked(Mark.PLURAL), p, tables, IMPLIED) for p in places)
     if word in ("owner", "owners", "own", "owns", "owned"):
         owner = span.marked(Mark.VERBAL, not word.startswith("owner"))
         joins = (j for name in tables.names for j in tables.joins(name) if j.table == name)
         for join in filter(tables.is_ownership, joins):
-            yield _entity(owner, Place(join.to_table, join), tables, _IMPLIED - 0.6)
+            yield _entity(owner, Place(join.to_table, join), tables, IMPLIED - 0.6)
     if sentence.word(at - 1) == "per" and (unit := unit_named(word)) and word not in lexicon.GRAINS:
         # "Cost per kg" divides by the column that is in kilograms.
-        stored = (r for r in _fields(tables) if unit_in(name_words(r.column or "")) == unit)
-        yield from (_about(span, r, tables).marked(Mark.SUMMED) for r in stored if r.numeric)
-    if word == "days" and sentence.word(at - 1) in ("many", "of"):
-        daily = (ref for ref in _holding("time", tables) if _is_daily(ref, tables))
-        yield from (_about(span.marked(Mark.PLURAL), ref, tables) for ref in daily)
+        stored = (r for r in tables.all_fields if unit_in(name_words(r.column or "")) == unit)
+        yield from (as_field(span, r, tables).marked(Mark.SUMMED) for r in stored if r.numeric)
+    if word == "days" and lexicon.BEFORE_A_COUNT & {sentence.word(at - 1), sentence.word(at - 2)}:
+        daily = (ref for ref in holding("time", tables) if _is_daily(ref, tables))
+        yield from (as_field(span.marked(Mark.PLURAL), ref, tables) for ref in daily)
     yield from _agents(word, span, tables)
     if opens_a_question(sentence, at):
         yield from _question_words(sentence, span, tables)
@@ -107,13 +84,13 @@ def link_numbered_rows(sentence: Sentence, at: int, tables: Tables) -> Iterator[
     word = sentence.word(at)
     is_plural = singular(word) != word
     is_a_noun = is_plural or sentence.word(at - 1) in ("which", "each", "per")
-    for ref in _fields(tables) if is_a_noun and len(word) > _PREFIX_LETTERS + 1 else ():
+    for ref in tables.all_fields if is_a_noun and len(word) > _PREFIX_LETTERS + 1 else ():
         profile = tables.profile(ref)
         if profile and profile.texts is not None and profile.looks_unique and profile.filled > 2:
             numbered = re.compile(rf"{re.escape(word[:_PREFIX_LETTERS])}[-_]?\d+", re.IGNORECASE)
             if all(map(numbered.fullmatch, profile.texts[:20].to_pylist())):
                 span = Item("entity", at, at + 1).marked(Mark.PLURAL, is_plural)
-                yield _entity(span, ref.place, tables, _IMPLIED)
+                yield _entity(span, ref.place, tables, IMPLIED)
 
 
 def sale_tables(tables: Tables) -> list[Place]:
@@ -127,12 +104,12 @@ def _question_words(sentence: Sentence, span: Item, tables: Tables) -> Iterator[
         yield span.but(tag=word)
     is_a_question = sentence.word(span.end) in _AUXILIARIES
     if word in ("when", "where") and is_a_question:
-        refs = _holding("time" if word == "when" else "location", tables)
-        yield from (_about(span, ref, tables) for ref in refs)
+        refs = holding("time" if word == "when" else "location", tables)
+        yield from (as_field(span, ref, tables) for ref in refs)
     elif word == "who":
         who = span.marked(Mark.WHO)
         people = [_entity(who, p, tables, 2.0) for p in tables.places if tables.is_person(p)]
-        people += (_about(who, ref, tables).but(cost=2.0) for ref in _person_fields(tables))
+        people += (as_field(who, ref, tables).but(cost=2.0) for ref in _person_fields(tables))
         # Where nothing is known to be a person, it is whatever has a name.
         yield from people or (
             _entity(who, p, tables, 2.8) for p in tables.places if tables.labels(p)
@@ -140,7 +117,9 @@ def _question_words(sentence: Sentence, span: Item, tables: Tables) -> Iterator[
 
 
 def _person_fields(tables: Tables) -> list[Ref]:
-    texts = (ref for ref in _fields(tables) if ref.type == "text" and not tables.is_reference(ref))
+    texts = (
+        ref for ref in tables.all_fields if ref.type == "text" and not tables.is_reference(ref)
+    )
     return [ref for ref in texts if _PERSON_ENDINGS.intersection(words_of(ref.name)[-1:])]
 
 
@@ -154,40 +133,11 @@ def _agents(word: str, span: Item, tables: Tables) -> Iterator[Item]:
             word.startswith("contributor") and "commit" in tables.words_for(place.table)
         ):
             yield from (
-                _about(agent, r, tables) for r in _person_fields(tables) if r.place == place
+                as_field(agent, r, tables) for r in _person_fields(tables) if r.place == place
             )
             for join in tables.joins(place.table):
                 if join.table == place.table and tables.is_person(Place(join.to_table)):
-                    yield _entity(agent, Place(join.to_table, join), tables, _IMPLIED)
-
-
-def _holding(quality: str, tables: Tables) -> list[Ref]:
-    if quality == "time":
-        return [ref for place in tables.places for ref in tables.event_times(place)]
-    if quality == "money":
-        return [ref for place in tables.places if (ref := tables.amount(place))]
-    kind, telling = "dimension" if quality == "location" else "measure", lexicon.QUALITIES[quality]
-    refs = [ref for ref in _fields(tables) if ref.kind == kind]
-    named = [ref for ref in refs if any(_ends_in(telling, name) for name in tables.names_of(ref))]
-    places = {ref.place for ref in named}
-    timed = (ref for ref in refs if quality == "length" and ref.place not in places)
-    return [*named, *filter(_is_in_units_of_time, timed)]
-
-
-def _is_in_units_of_time(ref: Ref) -> bool:
-    """`days` and `play_minutes` are lengths of time, where `minute` is a time of day."""
-    last = name_words(ref.name)[-1:]
-    unit = unit_in(last)
-    return unit is not None and unit.quantity == "duration" and last != singulars(last)
-
-
-def _worked_out_ages(tables: Tables) -> list[Ref]:
-    return [ref for place in tables.places if (ref := tables.age(place)) and not ref.column]
-
-
-def _ends_in(telling: frozenset[str], name: Words) -> bool:
-    said = [word for word in name if word not in ("sold", "ordered")]
-    return any(head == word or abbreviates(head, word) for head in said[-1:] for word in telling)
+                    yield _entity(agent, Place(join.to_table, join), tables, IMPLIED)
 
 
 def _is_daily(time: Ref, tables: Tables) -> bool:
@@ -197,23 +147,6 @@ def _is_daily(time: Ref, tables: Tables) -> bool:
     line = timeline_of(table, time.column or "") if is_the_only_time else None
     is_dense = line and len(line.days) > _DAILY * (line.days[-1] - line.days[0]).days
     return bool(is_dense) and time.name in ("date", "day")
-
-
-def _is_a_first_day(time: Ref) -> bool:
-    return not lexicon.FIRST_DAYS.isdisjoint(words_of(time.name))
-
-
-def _has_an_age(place: Place, tables: Tables) -> bool:
-    said = {word for ref in tables.fields(place) for word in words_of(ref.name)}
-    return tables.is_person(place) or bool(said & {"age", "birth"})
-
-
-def _fields(tables: Tables) -> list[Ref]:
-    return [ref for place in tables.places for ref in tables.fields(place)]
-
-
-def _about(span: Item, ref: Ref, tables: Tables) -> Item:
-    return span.but(value=ref, cost=_IMPLIED, term=tables.term_of(ref))
 
 
 def _entity(span: Item, place: Place, tables: Tables, cost: float) -> Item:

@@ -1,30 +1,27 @@
-"""Links the words of the lexicon, and numbers."""
+"""Links the words of the lexicon."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
-from evo_jupyter.planner.linking.implied import link_adjective, opens_a_question, sale_tables, sorts
+from evo_jupyter.planner.linking.implied import opens_a_question, sale_tables, sorts
 from evo_jupyter.planner.linking.names import is_slip
+from evo_jupyter.planner.linking.numbers import number_at
+from evo_jupyter.planner.linking.qualities import link_adjective
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
-from kernel_tools.units import MAGNITUDES, unit_named
-from kernel_tools.words import Words, singular, stem, word_set
+from kernel_tools.units import unit_named
+from kernel_tools.words import Words, stem, word_set
 
 # A word is taken for mere glue, or for one of these, only when it names nothing in the data.
 _COSTS = {"filler": 0.6, "verb": 2.3, "made": 0.9, "grain": 1.5, "everything": 1.5, "name_of": 2.6}
 _COSTS |= {"range": 2.6, "than_all": 0.5, "than_some": 0.55}
 _ALSO_NOUNS = word_set("value values table dataset share issue release places gap")
-_MAX_DIGITS = 30
-_ENDS_A_COMPARISON = word_set("than over under above below within least most")
 _OF_AN_ORDER = word_set("order ascending descending terms")
-_PERCENTILE = re.compile(r"p?([1-9]\d?)(?:st|nd|rd|th)?")
 _LONG_KEYWORDS = sorted(
     phrase[0]
     for phrase, entries in lexicon.KEYWORDS.items()
@@ -130,7 +127,7 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     if phrase == ("in", "total"):
         return before not in ("difference", "gap")
     if phrase == ("only",):
-        return at + 1 < len(sentence.tokens) and _number(sentence, at + 1) is not None
+        return at + 1 < len(sentence.tokens) and number_at(sentence, at + 1) is not None
     if phrase == ("of", "different"):
         return before not in ("count", "number", "numbers", "kinds", "types")
     if phrase == ("up",):
@@ -148,54 +145,6 @@ def _is_part_of_a_noun(sentence: Sentence, at: int, length: int) -> bool:
     is_gerund = sentence.word(at).endswith("ing")
     return (
         sentence.opens_sentence(at)
-        or (before in lexicon.BEFORE_NOUNS)
+        or (before in lexicon.DETERMINERS)
         or (before in lexicon.PREPOSITIONS and not is_gerund)
     )
-
-
-def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:
-    word = sentence.word(at)
-    if word in lexicon.COMPARATIVES and "than" in map(sentence.word, range(at + 2, at + 5)):
-        yield Item("comparative", at, at + 1, meaning=lexicon.COMPARATIVES[word])
-    if word in lexicon.ORDINALS:
-        yield Item("nth", at, at + 1, 1.2, number=lexicon.ORDINALS[word])
-    is_unit = unit_named(word) and (word != "s" or sentence.tokens[at].text == "S")
-    if (is_unit or word in ("old", "times")) and at and _number(sentence, at - 1) is not None:
-        yield Item("unit", at, at + 1, 1.3, meaning=word)
-    elif (is_unit or singular(word) in MAGNITUDES) and sentence.word(at - 1) == "in":
-        yield Item("in_unit", at - 1, at + 1, 2.4, meaning=word)
-    if word in ("old", "of") and sentence.word(at - 1) == "years":
-        yield Item("unit", at - 1, at + 1 + (sentence.word(at + 1) == "age"), meaning="old")
-    if sentence.word(at - 1) in _ENDS_A_COMPARISON:
-        yield from _amounts_in_words(sentence, at)
-    if percentile := _PERCENTILE.fullmatch(word):
-        is_spelt_out = sentence.word(at + 1) == "percentile"
-        if is_spelt_out or word.startswith("p"):
-            yield Item("aggregate", at, at + 1 + is_spelt_out, 1.5, meaning=f"p{percentile[1]}")
-    if (number := _number(sentence, at)) is not None:
-        scale = MAGNITUDES.get(sentence.word(at + 1), 1)
-        number *= scale
-        exact = int(number) if number == int(number) else float(number)
-        unit = "time" if word in ("once", "twice") else ""
-        yield Item("number", at, at + 1 + (scale > 1), number=exact, unit=unit)
-
-
-def _amounts_in_words(sentence: Sentence, at: int) -> Iterator[Item]:
-    """Below "zero", and over "an hour" or "half a kilo"."""
-    if sentence.word(at) == "zero":
-        yield Item("number", at, at + 1, 0.9, number=0)
-    is_half = sentence.word(at) == "half"
-    article, unit = sentence.word(at + is_half), sentence.word(at + is_half + 1)
-    if article in ("a", "an") and len(unit) > 1 and unit_named(unit):
-        yield Item("number", at, at + is_half + 2, number=0.5 if is_half else 1, unit=unit)
-
-
-def _number(sentence: Sentence, at: int) -> Decimal | None:
-    token = sentence.tokens[at]
-    if token.word in lexicon.NUMBER_WORDS:
-        return Decimal(lexicon.NUMBER_WORDS[token.word])
-    is_quoted = token.kind == "quoted" and re.fullmatch(r"-?\d+(\.\d+)?", token.text)
-    if not (token.kind == "number" or is_quoted) or len(token.text) > _MAX_DIGITS:
-        return None
-    digits = re.sub(r"[^\d.-]", "", token.text.replace("−", "-"))
-    return Decimal(digits) * {"k": 10**3, "m": 10**6}.get(token.word[-1], 1)

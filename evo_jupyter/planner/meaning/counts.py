@@ -82,11 +82,10 @@ def unnamed_count(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
 def how_often(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     """The codes used more than 3 times are those with more than 3 rows."""
     if word := clauses.words.get("often"):
-        is_own = word.has(Mark.REPEATS) and clauses.shown
-        counted = clauses.shown[0].where if is_own else _rows_behind(clauses, tables)
+        counted = word.place or _rows_behind(clauses, tables)
         test = bounded(Measure("count", counted), word, tables)
         clauses = clauses.without(word, *(m for m in clauses.mentions if m.where == counted))
-        clauses = clauses.plus("conditions", word.but(tag="condition", condition=test))
+        clauses = clauses.plus("conditions", word.but(tag="condition", condition=test, place=None))
     yield clauses
 
 

@@ -22,6 +22,8 @@ def settle_request(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         clauses = clauses if clauses.shown else _what_is_ranked(clauses, clauses.rank)
     else:
         clauses = _as_a_list(clauses, tables)
+    if clauses.rank and not (clauses.shown or clauses.measures):
+        raise NoPlanError("the question does not say what is to be ranked. Begin with “Which …”.")
     if not (clauses.shown or clauses.measures):
         raise NoPlanError("the question does not say what is to be shown.")
     yield clauses

@@ -13,6 +13,7 @@ from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.periods import WEEKDAYS, Period
 from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, Test, places_in, tests_in
 from evo_jupyter.planner.tables import Tables
+from kernel_tools.signals.events import event_time
 from kernel_tools.signals.timeline import timeline_of
 
 _MAX_YEARS_OFFERED = 4
@@ -107,7 +108,9 @@ def _time_columns(near: list[Place], tables: Tables) -> list[Ref]:
         level = list(
             dict.fromkeys(parent for place in level for parent in tables.pointed_at(place))
         )
-        if times := [ref for place in level for ref in tables.event_times(place)]:
+        # A review is not dated by when its writer signed up.
+        dated = (p for p in level if event_time(tables.box, tables.box.by_name[p.table]))
+        if times := [ref for place in dated for ref in tables.event_times(place)]:
             return times
     raise NoPlanError(f"{near[0].table} has no date to go by." if near else "no table is named.")
 

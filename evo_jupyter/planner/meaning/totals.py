@@ -49,6 +49,8 @@ def _are_aggregated(quantities: list[Item], clauses: Clauses, tables: Tables) ->
         return False
     if any(group.tag == "grain" or group.led_by("by", "per") for group in clauses.groups):
         return True
+    if "distinct" in clauses.words and not (clauses.groups or clauses.measures):
+        return False
     are_counts = all(quantity.has(Mark.SUMMED) for quantity in quantities)
     return are_totals and bool(clauses.groups or clauses.measures or are_counts or not others)
 
