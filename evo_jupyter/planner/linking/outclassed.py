@@ -4,7 +4,7 @@ from evo_jupyter.builder.naming import CODE_WORDS
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.names import ALIAS, EXACT
 from evo_jupyter.planner.plan import Ref
-from evo_jupyter.planner.tables import Tables, is_additive, words_of
+from evo_jupyter.planner.tables import Tables, words_of
 from kernel_tools.words import name_words
 
 
@@ -29,8 +29,7 @@ def without_outclassed(items: list[Item], text: str, tables: Tables) -> list[Ite
 
 def _numbers_its_rows(ref: Ref, tables: Tables) -> bool:
     """As the whole number `bus` does in a table of buses, and `score` does not."""
-    is_unexplained = ref.type == "integer" and ref.kind == "measure" and is_additive(ref) is None
-    return is_unexplained and ref.name == tables.noun(ref.place) and not tables.is_money(ref.place)
+    return ref.numeric and ref.kind == "dimension" and ref.name == tables.noun(ref.place)
 
 
 def _is_something_else(item: Item, own: set[str], tables: Tables) -> bool:
