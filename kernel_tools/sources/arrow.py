@@ -27,6 +27,7 @@ from kernel_tools.sources.unedited import HeldColumn, UneditedColumns
 class ArrowTable(Table):
     _read: dict[str, Typed] = field(default_factory=dict, init=False, repr=False)
     _held: dict[str, HeldColumn] = field(default_factory=dict, init=False, repr=False)
+    _view: pa.Table | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self._sources[self.source.kind, self.source.name] = self.source
@@ -62,6 +63,13 @@ class ArrowTable(Table):
         names = [name for name in self.columns if name in needed] or self.columns[:1]
         return pa.table({name: self.column(name).values for name in names})
 
+    def holding_at_least(self, needed: Collection[str]) -> pa.Table:
+        """The same object for as long as it has what is needed."""
+        earlier = set(self._view.column_names) if self._view is not None else set()
+        if not earlier or not earlier.issuperset(needed):
+            self._view = self.holding(earlier.union(needed))
+        return self._view
+
     def typed_sql(self, column: str) -> None:
         if doubt := self.column(column).doubt:
             raise SourceError(f"In {self.name}: {doubt}")
@@ -82,25 +90,30 @@ class ArrowTable(Table):
 
 
 class ArrowEngine(DuckEngine):
-    """Sees only the columns that a query needs, and only while it runs."""
+    """Sees only the tables that a query needs. They stay, in case the next needs them too."""
+
+    _views: tuple[object, dict[str, pa.Table]] = (None, {})
+    """A connection, and what is registered with it."""
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
-        held = {t.name: cast(ArrowTable, t).holding(needed) for t, needed in reads.items()}
+        held = {t.name: cast(ArrowTable, t).holding_at_least(needed) for t, needed in reads.items()}
         return self.fetch_from(held, sql, max_rows)
 
     def fetch_from(self, tables: Mapping[str, pa.Table], sql: str, max_rows: int) -> pa.Table:
         connection = self._connection()
-        for name, table in tables.items():
-            connection.register(name, table)
-        try:
-            return super().fetch(sql, {}, max_rows)
-        finally:
-            if self._open is connection:
-                for name in tables:
-                    connection.unregister(name)
+        if self._views[0] is not connection:
+            self._views = connection, {}
+        views = self._views[1]
+        for name in [name for name, table in views.items() if tables.get(name) is not table]:
+            del views[name]
+            connection.unregister(name)
+        for name in tables.keys() - views.keys():
+            connection.register(name, tables[name])
+            views[name] = tables[name]
+        return super().fetch(sql, {}, max_rows)
 
     def release(self) -> None:
-        """Nothing is held between queries, and a new connection would cost milliseconds."""
+        """It holds no file, and a new connection would cost milliseconds."""
 
 
 class MemoryEngine(ArrowEngine):

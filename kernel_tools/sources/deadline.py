@@ -6,10 +6,11 @@ import socket
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from queue import SimpleQueue
 from select import select
 from threading import Event, Thread, current_thread, main_thread
 from time import monotonic
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from kernel_tools.errors import QueryTimeoutError
 
@@ -17,6 +18,30 @@ Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 2.0
+
+
+class _Worker(Thread):
+    """It is used again, since an engine is half a millisecond slower on a thread new to it."""
+
+    _idle: ClassVar[list["_Worker"]] = []
+
+    def __init__(self) -> None:
+        super().__init__(name="evo-jupyter query", daemon=True)
+        self.jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+
+    @classmethod
+    def idle_or_new(cls) -> "_Worker":
+        with suppress(IndexError):
+            # No thread survives a fork.
+            if (worker := cls._idle.pop()).is_alive():
+                return worker
+        (worker := cls()).start()
+        return worker
+
+    def run(self) -> None:
+        while True:
+            self.jobs.get()()
+            self._idle.append(self)
 
 
 def run_with_deadline(
@@ -35,7 +60,7 @@ def run_with_deadline(
             outcome.set_exception(error)
 
     try:
-        Thread(target=attempt, daemon=True).start()
+        _Worker.idle_or_new().jobs.put(attempt)
         if not _finishes(outcome, timeout, lambda: None):
             raise _timed_out(timeout)
         return outcome.result()

@@ -133,3 +133,12 @@ def test_a_time_limit_must_be_above_zero(seconds, tmp_path, monkeypatch):
     monkeypatch.setenv("EVO_TIMEOUT", seconds)
     with pytest.raises(EvoError, match="EVO_TIMEOUT must be a number of seconds above zero"):
         Evo(tmp_path)
+
+
+def test_the_engine_no_longer_sees_the_table_of_the_query_before():
+    catalog = Catalog({"a": pd.DataFrame({"x": [1]}), "b": pd.DataFrame({"y": [2]})}, 60)
+    catalog.refresh()
+    run(prepare("SELECT x FROM a", catalog.tables))
+    b = catalog.tables[1]
+    with pytest.raises(QueryError, match="name a does not exist"):
+        b.engine.fetch("SELECT * FROM a, b", {b: ["y"]}, 1)

@@ -41,8 +41,11 @@ def trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def without_blanks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Null in place of a cell that is empty, or nothing but space."""
+    is_padded = _may_be_padded(cells)
+    if not is_padded and not any((at[1:] == at[:-1]).any() for at, _ in layouts(cells)):
+        return cells
     is_blank = pc.equal(pc.binary_length(cells), 0)
-    if _may_be_padded(cells):
+    if is_padded:
         is_blank = pc.or_(is_blank, pc.utf8_is_space(cells))
     return null_where(is_blank, cells)
 
@@ -76,7 +79,7 @@ def layouts(cells: pa.ChunkedArray) -> Iterator[tuple[npt.NDArray[np.int64], Byt
     width = np.int64 if pa.types.is_large_string(cells.type) else np.int32
     for chunk in cells.chunks:
         _, bounds, data = chunk.buffers()
-        if len(chunk) and data is not None:
+        if len(chunk):
             first = chunk.offset * np.dtype(width).itemsize
             offsets = np.frombuffer(bounds, width, len(chunk) + 1, first)
-            yield offsets, np.frombuffer(data, np.uint8)[offsets[0] : offsets[-1]]  # type: ignore[misc]
+            yield offsets, np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]  # type: ignore[misc]
