@@ -119,7 +119,7 @@ def label_columns(table: Table) -> tuple[str, ...]:
     for wanted in (own, (*own, "title"), ("title",), ("username",), ("user", "name"), ("label",)):
         if wanted in names:
             return (names[wanted],)
-    # `power_name` in `superpower`, `cname` in `college`.
+    # `house_name` in `warehouse`, `cname` in `client`.
     for name, column in names.items():
         head = "".join(name).removesuffix("name")
         is_own = head in "".join(own) or _initials(own) == head or abbreviates(head, own[-1])

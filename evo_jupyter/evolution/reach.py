@@ -3,9 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from evo_jupyter.evolution.idioms import IDIOM
 from evo_jupyter.evolution.templates import fixed_words
 from kernel_tools.ontology.overlays import Patch
@@ -19,6 +16,7 @@ from kernel_tools.ontology.records import (
 )
 from kernel_tools.ontology.search import normal
 from kernel_tools.ontology.tool_layer import QueryTool, ToolSpec
+from kernel_tools.spelling import fewest_edits_from
 from kernel_tools.words import name_words, stem, words
 
 _MIN_RESPELT = 5
@@ -37,8 +35,7 @@ class Reach:
             return True
         slips = (word for word in said if len(word) >= _MIN_RESPELT)
         return any(wording <= said for wording in self.wordings) or any(
-            process.extractOne(word, self.words, scorer=OSA.distance, score_cutoff=2)
-            for word in slips
+            fewest_edits_from(word, self.words, most=2) for word in slips
         )
 
 

@@ -4,8 +4,6 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from rapidfuzz import fuzz, process, utils
-
 from evo_jupyter.answer import Answer
 from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner.items import Item
@@ -62,6 +60,8 @@ def not_understood(
 
 
 def _nearest_values(phrase: str, tables: Tables) -> list[str]:
+    from rapidfuzz import fuzz, process, utils
+
     found = {}
     for ref in tables.all_fields:
         term = tables.term_of(ref)

@@ -7,11 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from kernel_tools.abbreviations import expand
 from kernel_tools.ontology.records import Term
+from kernel_tools.spelling import fewest_edits_from
 from kernel_tools.words import Words, name_words, singulars, stem, words
 
 JOINING_WORDS = frozenset({"of", "the", "a", "an"})
@@ -81,10 +79,7 @@ class TermIndex:
         """The known words that `word` is most likely a slip of the keys for."""
         if len(word) < 5 or not word.isalpha():
             return []
-        near = process.extract(
-            word, self._spellings.keys(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)
-        )
-        return [known for known, distance, _ in near if distance == near[0][1]]
+        return fewest_edits_from(word, self._spellings.keys(), most=1 + (len(word) > 8))
 
     def rank(self, text: str) -> Counter[str]:
         """Scores of the terms that share words with `text`. Rare words count for more."""

@@ -6,7 +6,6 @@ from itertools import chain, count
 from os import PathLike
 
 from pydantic import BaseModel
-from rapidfuzz import process
 
 from kernel_tools.errors import SourceError
 from kernel_tools.sources.arrow import MemoryEngine
@@ -23,6 +22,7 @@ from kernel_tools.sources.connections import (
 from kernel_tools.sources.documents.tables import PassageTable, passage_tables
 from kernel_tools.sources.frames import FrameSource, frames_in, is_frame
 from kernel_tools.sources.reading import Conventions
+from kernel_tools.spelling import most_like
 
 SUPPORTED = (
     "a DataFrame, a CSV, Excel, JSON or Parquet file, a document, a folder or pattern of them, "
@@ -164,7 +164,7 @@ class Catalog:
             found = of_source or [table for table in self.tables if _is_called(table, name)]
             if not found:
                 known = {*self._connected, *(table.name for table in self.tables)}
-                nearest = ", ".join(match for match, *_ in process.extract(name, sorted(known)))
+                nearest = ", ".join(most_like(name, sorted(known), 5))
                 raise SourceError(
                     f"No source or table is called {name}. Known: {nearest or 'none'}."
                 )

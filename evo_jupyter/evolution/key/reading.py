@@ -10,9 +10,9 @@ from typing import NoReturn
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from rapidfuzz import process
 
 from evo_jupyter.evolution.key.entries import FORMAT, AnswerKeyError, Entry, Key, same_words
+from kernel_tools.spelling import most_like
 
 _MAX_DEPTH = 5
 _CUT_BY_COMMENT = re.compile(r" +#\d")
@@ -111,7 +111,7 @@ class KeyText:
         field = next((step for step in reversed(path) if isinstance(step, str)), "the file")
         if error["type"] == "extra_forbidden":
             known = list((Entry if len(path) > 1 else Key).model_fields)
-            nearest, *_ = process.extract(field.lower(), known)[0]
+            (nearest,) = most_like(field, known, 1)
             problem = f"there is no field `{field}`. The nearest is `{nearest}`"
         elif error["type"] == "value_error":
             problem = str(error["ctx"]["error"])

@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.linking.implied import opens_a_question, sale_tables, sorts
@@ -14,6 +11,7 @@ from evo_jupyter.planner.linking.numbers import number_at
 from evo_jupyter.planner.linking.qualities import link_adjective
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.spelling import fewest_edits_from
 from kernel_tools.units import unit_named
 from kernel_tools.words import Words, stem, word_set
 
@@ -71,7 +69,7 @@ def link_spare_keywords(sentence: Sentence, at: int) -> Iterator[Item]:
 def link_misspelt(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     """ "Mininum" and "descennding"."""
     token = sentence.tokens[at]
-    near = process.extractOne(token.word, _LONG_KEYWORDS, scorer=OSA.distance, score_cutoff=1)
+    near = fewest_edits_from(token.word, _LONG_KEYWORDS, most=1)
     if near and is_slip(token.word, near[0]) and token.text.islower():
         tokens = [*sentence.tokens[:at], replace(token, word=near[0]), *sentence.tokens[at + 1 :]]
         for start in range(max(0, at - 2), at + 1):

@@ -1,8 +1,7 @@
 """The words for a value that a column does not hold, with the nearest ones that it does."""
 
-from rapidfuzz import fuzz, process
-
 from kernel_tools.sources.values import values_of
+from kernel_tools.spelling import most_like
 from kernel_tools.sql.checks.comparisons import Comparison
 from kernel_tools.sql.checks.fault import Fault
 from kernel_tools.sql.checks.inspection import Inspection
@@ -32,7 +31,7 @@ def absence(inspection: Inspection, comparison: Comparison) -> Fault:
         fact += f" It is a value of {table.name}.{others[0]}."
     index.look_beyond_sample(table, [wanted])
     stored = sorted(index.of_column(column))
-    nearest = _nearest(wanted.strip("%"), stored)
+    nearest = most_like(wanted.strip("%"), stored, _MAX_OFFERED, _SIMILAR_ENOUGH)
     ontology = inspection.box.ontology
     if is_private(ontology, table, column):
         asked = [value for value in nearest if fold(value) in fold(inspection.question)]
@@ -47,18 +46,6 @@ def absence(inspection: Inspection, comparison: Comparison) -> Fault:
     is_short = len(stored) <= _MAX_LISTED and term and ontology.meaning(term.id)[1].values
     message = fact + (_offer("Nearest", nearest) or _offer("It holds", stored if is_short else []))
     return Fault(_CHECK, message, f"{message} {_REPAIR}", wanted)
-
-
-def _nearest(wanted: str, stored: list[str]) -> list[str]:
-    found = process.extract(
-        wanted,
-        stored,
-        scorer=fuzz.WRatio,
-        processor=fold,
-        limit=_MAX_OFFERED,
-        score_cutoff=_SIMILAR_ENOUGH,
-    )
-    return [value for value, _, _ in found]
 
 
 def _offer(heading: str, values: list[str]) -> str:
