@@ -50,9 +50,14 @@ class ArrowTable(Table):
     def column(self, name: str) -> Typed:
         if name not in self._read:
             typed = self._read_column(name)
-            self._held[name] = cast(MemoryEngine, self.engine).unedited.hold(typed.values)
+            unedited = cast(MemoryEngine, self.engine).unedited
+            self._held[name] = unedited.hold(typed.values, self._guard_of(name))
             self._read[name] = typed
         return self._read[name]
+
+    def _guard_of(self, name: str) -> object:
+        """What keeps the column's memory from being written to, if anything does."""
+        return None
 
     def held(self, name: str) -> HeldColumn:
         self.column(name)

@@ -29,6 +29,9 @@ class FrameTable(ArrowTable):
         is_text = value_type(values.type) == "text"
         return type_text(name, values, self.conventions) if is_text else Typed(values)
 
+    def _guard_of(self, name: str) -> object:
+        return self.snapshot.guard_of(self.columns.index(name))
+
 
 class FrameSource(Source):
     kind = "DataFrame"

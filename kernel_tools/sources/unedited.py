@@ -1,7 +1,7 @@
 """Facts about columns in memory, which outlast an edit to the rest of their frame.
 
-A table holds on to its columns, so pandas and Polars copy one before they change it. While any
-table has a column, the same place in memory therefore means the same values.
+A table holds on to its columns, so pandas copies one before it changes it. The same place in
+memory is not enough, though: a new frame may be made over a NumPy array that was written to.
 """
 
 from collections.abc import Callable, Hashable, Iterable
@@ -19,10 +19,10 @@ _serials = count()
 
 
 class HeldColumn:
-    """It keeps its values in place, and its number is never given to others."""
+    """It keeps its values and their guard in place, and its number is never given to others."""
 
-    def __init__(self, values: pa.ChunkedArray) -> None:
-        self.values, self.serial = values, next(_serials)
+    def __init__(self, values: pa.ChunkedArray, guard: object) -> None:
+        self.values, self.guard, self.serial = values, guard, next(_serials)
 
 
 class UneditedColumns:
@@ -30,12 +30,13 @@ class UneditedColumns:
         self._held: WeakValueDictionary[Hashable, HeldColumn] = WeakValueDictionary()
         self._facts: dict[Hashable, Any] = {}
 
-    def hold(self, values: pa.ChunkedArray) -> HeldColumn:
+    def hold(self, values: pa.ChunkedArray, guard: object) -> HeldColumn:
+        new = HeldColumn(values, guard)
         # A nested or dictionary column has more to it than its own buffers.
-        if value_type(values.type) == "other":
-            return HeldColumn(values)
-        place = (values.type, *map(_place_of, values.chunks))
-        return self._held.setdefault(place, HeldColumn(values))
+        if guard is None or value_type(values.type) == "other":
+            return new
+        place = (id(guard), values.type, *map(_place_of, values.chunks))
+        return self._held.setdefault(place, new)
 
     def recall(
         self, what: Hashable, columns: Iterable[HeldColumn], find_out: Callable[[], Fact]

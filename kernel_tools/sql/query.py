@@ -142,7 +142,8 @@ def _as_stored(tree: exp.Query, lineage: Lineage, engine: Engine) -> exp.Expr:
 def _reads(tree: exp.Query, lineage: Lineage) -> Reads:
     reads: dict[Table, set[str]] = {table: set() for _, table in lineage.tables}
     takes_all = lineage.unresolved or any(
-        not isinstance(node.parent, exp.Count) for node in tree.find_all(exp.Star, exp.Columns)
+        not (node.is_star and isinstance(node.parent, exp.Count))
+        for node in tree.find_all(exp.Star, exp.Columns, exp.PositionalColumn)
     )
     joins = list(tree.find_all(exp.Join))
     if takes_all or any(join.method for join in joins):

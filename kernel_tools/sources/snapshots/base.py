@@ -20,6 +20,10 @@ class Snapshot(ABC):
     def shows(self, frame: Any) -> bool:
         """Whether the frame that it was taken of is still the same."""
 
+    def guard_of(self, position: int) -> object:
+        """The same object in a later snapshot only if nothing can have written to the column."""
+        return None
+
     def proves_edit(self) -> bool:
         """False when it gives way to a new one only because it cannot tell."""
         return True

@@ -23,6 +23,12 @@ class PandasSnapshot(Snapshot):
     def column(self, position: int) -> pa.ChunkedArray:
         return frame_column(self._frame, position)
 
+    def guard_of(self, position: int) -> object:
+        """Copy-on-write's list of those who share an array, which a frame made anew is not on."""
+        frame = self._frame
+        at = position - (len(self.names) - frame.shape[1])
+        return frame.index if at < 0 else frame._mgr.blocks[frame._mgr.blknos[at]].refs
+
     def shows(self, frame: Pandas) -> bool:
         parts = _parts(frame)
         return len(parts) == len(self._parts) and all(map(operator.is_, parts, self._parts))
