@@ -3,7 +3,6 @@
 SELECT AVG(score) FROM t   ->   SELECT AVG(CAST(NULLIF(score, '') AS INTEGER)) FROM t
 """
 
-import re
 from collections.abc import Callable, Mapping
 
 from sqlglot import exp
@@ -13,13 +12,7 @@ from kernel_tools.sources.base import Table
 from kernel_tools.sql.dialects.templates import filled
 from kernel_tools.sql.lineage import Lineage, Origin
 from kernel_tools.sql.names import identifier
-
-_ISO_START = re.compile(r"\d{4}-\d\d")
-_ON_TEXT = (
-    *(exp.Substring, exp.Left, exp.Right, exp.SplitPart, exp.StrPosition, exp.Replace, exp.Trim),
-    *(exp.StrToDate, exp.StrToTime, exp.TsOrDsToTimestamp, exp.Like, exp.ILike, exp.RegexpExtract),
-)
-_ORDERING = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Min, exp.Max, exp.Ordered)
+from kernel_tools.sql.text_dates import stays_text
 
 
 def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.Expr]) -> None:
@@ -35,7 +28,7 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
     def true_value(value: exp.Expr, origin: Origin, use: exp.Expr, needed: bool) -> exp.Expr:
         table, name = origin.table, origin.column
         if table.is_rewritten(name):
-            needed = (needed or _can_be_typed(table, name)) and not _stays_text(name, tree)
+            needed = (needed or _can_be_typed(table, name)) and not stays_text(name, tree)
         for template in (table.read_sql(name, use), needed and table.typed_sql(name)):
             value = filled(template, table.engine.dialect, x=value) if template else value
         return value
@@ -65,26 +58,6 @@ def give_true_types(tree: exp.Query, lineage: Lineage, twins: Mapping[int, exp.E
             twin.replace(exp.alias_(value, twin.this.copy()) if keeps_name else value)
     for star in tree.find_all(exp.Star) if passed_on else ():
         _spell_out(star, lineage, twins, through_star)
-
-
-def _stays_text(name: str, tree: exp.Query) -> bool:
-    """A query that takes such a date apart itself was written for the text as it is stored."""
-    columns = (each for each in tree.find_all(exp.Column) if each.name.lower() == name.lower())
-    uses = [column.parent for column in columns if column.parent]
-    is_text = any(map(_takes_text, uses))
-    if is_text and any(isinstance(use, _ORDERING) for use in uses):
-        raise QueryError(
-            f"{name} holds dates as text that does not sort by date. To compare or sort them, "
-            "treat it as a date throughout, and write dates as 2025-01-31."
-        )
-    return is_text
-
-
-def _takes_text(use: exp.Expr) -> bool:
-    literals = use.find_all(exp.Literal) if isinstance(use, exp.Predicate) else ()
-    is_iso = all(_ISO_START.match(each.name) for each in literals if each.is_string)
-    is_parsed = isinstance(use, exp.TsOrDsToDate) and bool(use.args.get("format"))
-    return isinstance(use, _ON_TEXT) or is_parsed or not is_iso
 
 
 def _can_be_typed(table: Table, name: str) -> bool:

@@ -68,3 +68,40 @@ def test_stored_text_is_never_put_in_order(make_evo, make_sqlite, ending):
     evo.teach("Latest?", "SELECT fee FROM fees WHERE paid_on > '2025-03-15'")
 
     assert evo.ask("Latest?").df["fee"].tolist() == [4]
+
+
+@pytest.mark.parametrize(
+    ("sql", "total"),
+    [
+        ("SELECT SUM(fee) FROM fees WHERE STRFTIME('%Y', paid_on) = '2025'", 6),
+        ("SELECT SUM(fee) FROM fees WHERE paid_on > DATE('2025-03-25', '-10 days')", 4),
+        (
+            "SELECT SUM(fee) FROM fees WHERE paid_on = "
+            "(SELECT MAX(paid_on) FROM fees WHERE 'fee ' || fee != 'fee 4')",
+            2,
+        ),
+        ("SELECT SUM(fee) FROM (SELECT fee, paid_on AS d FROM fees) WHERE d LIKE '%/2024'", 1),
+    ],
+)
+def test_only_what_takes_the_date_itself_makes_it_text(make_evo, make_sqlite, sql, total):
+    evo = make_evo(make_sqlite(script(DAYS.strftime("%d/%m/%Y"))))
+
+    evo.teach("Spring?", sql)
+
+    assert evo.ask("Spring?").df.iloc[0, 0] == total
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT paid_on FROM fees WHERE paid_on LIKE '%/202_' ORDER BY 1",
+        "SELECT MAX(d) FROM (SELECT paid_on AS d FROM fees WHERE paid_on LIKE '%/202_')",
+        "SELECT fee FROM fees WHERE COALESCE(paid_on, '01/01/2000') > '15/03/2025'",
+        "SELECT JULIANDAY(paid_on) FROM fees WHERE paid_on LIKE '%/202_'",
+    ],
+)
+def test_stored_text_is_taken_for_a_date_in_no_roundabout_way(make_evo, make_sqlite, sql):
+    evo = make_evo(make_sqlite(script(DAYS.strftime("%d/%m/%Y"))))
+
+    with pytest.raises(EvoError, match="does not sort by date"):
+        evo.teach("Spring?", sql)
