@@ -70,7 +70,7 @@ class FileSource(Source):
         self._tables: list[Table] = []
 
     def tables(self) -> list[Table]:
-        stamps = {os.fspath(file): file_stamp(file) for file in self._listed()}
+        stamps = {os.fspath(file): _stamp_if_any(file) for file in self._listed()}
         if stamps != self._stamps:
             self._tables, self._stamps = self._read_all(map(Path, stamps)), stamps
         return self._tables
@@ -199,14 +199,24 @@ def _tell_apart(found: dict[Path, list[FileTable]], root: Path) -> None:
             table.stored_name = f"{owner}_{table.own_name}" if is_shared else table.own_name
 
 
+def _stamp_if_any(file: Path) -> tuple[int, ...]:
+    """Reading the file names the fault, and spares the rest of its folder."""
+    try:
+        return file_stamp(file)
+    except SourceError:
+        return ()
+
+
 def _files_in(folder: str | Path) -> Iterator[Path]:
     """As entries of their folders, which serve for a stamp and cost far less than paths."""
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in (entry for entry in entries if not is_clutter(entry.name)):
-            if entry.is_dir(follow_symlinks=False):
-                yield from _files_in(entry.path)
-            elif entry.is_file():
-                yield cast(Path, entry)
+            # A link that leads nowhere must not end the listing.
+            with suppress(OSError):
+                if entry.is_dir(follow_symlinks=False):
+                    yield from _files_in(entry.path)
+                elif entry.is_file():
+                    yield cast(Path, entry)
 
 
 def _dataset_of(file: Path) -> Path:

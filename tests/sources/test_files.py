@@ -168,3 +168,25 @@ def test_a_data_dictionary_saved_as_unicode_text(make_evo, tmp_path):
     )
 
     assert make_evo(tmp_path / "loans.csv").ask("total outstanding balance").df.iat[0, 0] == 11
+
+
+def test_a_link_that_leads_nowhere_hides_no_file_of_its_folder(make_evo, tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    for number in range(12):
+        (folder / f"loop{number}").symlink_to(f"loop{number}")
+        (folder / f"sales{number}.csv").write_bytes(CSV)
+
+    assert len(make_evo().connect(folder).tables) == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("asked.csv", "note;n\nwhy\u037e;1\nwho\u037e;2\n"),
+        ("asked.json", '[{"note": "a\\n\u0303b", "n": 1}, {"note": "c", "n": 2}]'),
+    ],
+)
+def test_letters_are_composed_only_once_the_cells_are_apart(make_evo, tmp_path, name, text):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+
+    assert make_evo(tmp_path / name).ask("total n").df.iloc[0, 0] == 3

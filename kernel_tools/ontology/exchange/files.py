@@ -1,5 +1,6 @@
 """Reads a stranger's YAML or JSON within bounds, and gives its parts their shapes."""
 
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -50,7 +51,7 @@ def text_of(path: Path) -> str:
             raise ExchangeError(f"{path} is too large: the limit is {MAX_FILE_BYTES // 10**6} MB.")
         if not path.is_file():
             raise ExchangeError(f"{path} is not a file.")
-        return as_text(path.read_bytes(), []).removeprefix("\ufeff")
+        return unicodedata.normalize("NFC", as_text(path.read_bytes(), [])).removeprefix("\ufeff")
     except OSError as error:
         raise ExchangeError(f"Cannot read {path}: {error.strerror}.") from error
     except (SourceError, UnicodeError) as error:

@@ -1,6 +1,7 @@
 """One Markdown, text, PDF or Word file, read into its fields and passages."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from kernel_tools.errors import SourceError
@@ -61,7 +62,7 @@ def _contents(file: Path, notes: list[str]) -> tuple[dict[str, str], str, list[P
     data = file.read_bytes()
     if read:
         return {}, *passages_of(read(data, notes))
-    lines = re.split(r"\r\n?|\n", as_text(data, notes))
+    lines = re.split(r"\r\n?|\n", unicodedata.normalize("NFC", as_text(data, notes)))
     fields, taken, is_sound = front_matter(lines)
     if not is_sound:
         notes.append("Its front matter is not valid YAML, so only `name: value` lines were read.")

@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import lzma
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -79,7 +78,7 @@ def as_text(data: bytes, notes: list[str]) -> str:
         raise SourceError("it holds binary data, not text")
     if not encoding.lower().startswith(("ascii", "utf")):
         notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
-    return unicodedata.normalize("NFC", data.decode(encoding))
+    return data.decode(encoding)
 
 
 def opening_of(path: Path) -> str:
