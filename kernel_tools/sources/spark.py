@@ -52,11 +52,16 @@ class SparkEngine(Engine):
         # A classic session's own tags are known only to the thread that added them.
         context = vars(self.session).get("_sc")
         add_tag = context.addJobTag if context else self.session.addTag
+        drop_tag = context.removeJobTag if context else self.session.removeTag
         cancel = context.cancelJobsWithTag if context else self.session.interruptTag
 
         def tagged() -> Result:
             add_tag(tag)
-            return work()
+            try:
+                return work()
+            finally:
+                # The thread will run other queries.
+                drop_tag(tag)
 
         try:
             return run_with_deadline(tagged, lambda: cancel(tag), self.timeout)

@@ -91,6 +91,7 @@ def test_random_totals(compared, monkeypatch):
     joined = "FROM here JOIN two ON here.k = two.k"
     compared(f"SELECT here.s, ROUND(SUM(two.f), 4) AS f {joined} GROUP BY 1 ORDER BY f")
     compared("SELECT k, (SELECT COUNT(*) FROM two WHERE two.s = here.s) AS n FROM here")
+    compared(f"SELECT COUNT(*) FILTER (WHERE two.s IN (SELECT s FROM here)) AS n {joined}")
     for output in ("MEDIAN(two.f)", "two.f", "SUM(two.f * RANDOM())", "COUNT(*) OVER ()"):
         with pytest.raises(QueryError, match="limit of 0 rows"):
             compared(f"SELECT {output} {joined}")

@@ -94,3 +94,10 @@ def test_an_interval_is_a_measure_in_seconds(make_evo, session):
 def test_columns_of_one_name_are_pointed_out(make_evo, session):
     with pytest.raises(EvoError, match="two columns of one name"):
         make_evo(session.sql("SELECT 1 AS id, 2 AS id"))
+
+
+def test_a_query_leaves_no_tag_on_its_thread(make_evo, session):
+    evo = make_evo(ticks=session.range(3))
+    assert value(evo, "How many ticks are there?") == 3
+
+    assert len(evo._catalog["ticks"].engine.run(session.sparkContext.getJobTags)) == 1

@@ -48,12 +48,13 @@ class Federation(Engine):
         lineage = trace_lineage(tree, partial(table_named, tables=list(reads)))
         staging = Staging(tree, lineage, reads, self._local)
         self.transfers += staging.fetch_all()
-        for subtotals in staging.subtotals:
-            subtotals.add_up()
         staged = {}
         for number, (node, table) in enumerate(lineage.tables, 1):
             rename_table(node, name := f"{table.name} #{number}")
             staged[name] = staging.rows[id(node)]
+        # Only now, since it copies parts of the query, with any tables in them.
+        for subtotals in staging.subtotals:
+            subtotals.add_up()
         return self._local.fetch_from(staged, tree.sql(self.dialect, copy=False), max_rows)
 
     def release(self) -> None:
