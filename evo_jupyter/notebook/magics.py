@@ -11,7 +11,7 @@ from evo_jupyter.notebook.actions import OUTPUT, Shown, said
 from evo_jupyter.notebook.arguments import Arguments, UsageError, parse
 from evo_jupyter.notebook.completion import install_completion
 from evo_jupyter.notebook.session import Session
-from evo_jupyter.notebook.syntax import install_syntax
+from evo_jupyter.notebook.syntax import install_syntax, rescue_questions
 from evo_jupyter.notebook.verbs import ASK, CELL_USAGE, Verb, find_verb, overview
 from evo_jupyter.printable import printable
 from kernel_tools.errors import EvoError
@@ -25,6 +25,7 @@ def install(shell: InteractiveShell) -> None:
     shell.register_magics(EvoMagics(session))
     shell.events.register("pre_run_cell", session.note_cell)
     install_syntax(shell.input_transformer_manager)
+    rescue_questions(shell)
     install_completion(session)
 
 

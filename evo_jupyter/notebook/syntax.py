@@ -30,3 +30,30 @@ def install_syntax(manager: TransformerManager) -> None:
         HelpEndOutsideEvo if transformer is HelpEnd else transformer
         for transformer in manager.token_transformers
     ]
+
+
+def rescue_questions(shell: Any) -> None:
+    """The cell that loads the extension was read before it, so its questions now call `pinfo`."""
+    cell = shell.history_manager.input_hist_raw[-1] if shell.history_manager else ""
+    asked = [line.strip() for line in cell.splitlines() if EVO_LINE.match(line)]
+    mistaken = [line for line in asked if line.endswith("?")]
+    if not mistaken:
+        return
+    magics = shell.magics_manager.magics["line"]
+    show_help = shell.find_line_magic("pinfo")
+
+    def ask_or_help(word: str) -> object:
+        line = next((line for line in mistaken if line.endswith(f"{word}?")), None)
+        if line is None:
+            return show_help(word)
+        # Of two that end alike, the other comes next.
+        mistaken.append(mistaken.pop(mistaken.index(line)))
+        run = shell.ev if line.startswith("%") else shell.ex
+        return run(shell.transform_cell(line))
+
+    def restore(_: object) -> None:
+        magics["pinfo"] = show_help
+        shell.events.unregister("post_run_cell", restore)
+
+    magics["pinfo"] = ask_or_help
+    shell.events.register("post_run_cell", restore)

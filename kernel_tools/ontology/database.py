@@ -2,14 +2,18 @@
 
 import sys
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import closing
+from functools import partial
 from importlib import import_module
 from importlib.metadata import distributions
+from threading import Thread
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+
+from kernel_tools.sources.deadline import settle
 
 # Ladybug continues Kùzu. Both in one process crash it, so one that the user has is preferred.
 _HAS_LADYBUG = any(distributions(name="ladybug"))
@@ -27,9 +31,10 @@ class GraphDatabase:
         self._connection = kuzu.Connection(self._database, num_threads=1)
         self._prepared: dict[str, Any] = {}
         # A node table takes milliseconds to make, and meanwhile the caller can read its data.
-        worker = ThreadPoolExecutor(1)
-        self._defined = worker.submit(self._define, ";".join(definitions))
-        worker.shutdown(wait=False)
+        self._defined: Future[None] = Future()
+        define = partial(self._define, ";".join(definitions))
+        # No daemon, since Kùzu must not be running while the process ends.
+        Thread(target=settle, args=(self._defined, define), daemon=False).start()
 
     def connect(self) -> Any:
         self._defined.result()
@@ -66,6 +71,7 @@ class GraphDatabase:
         self._database.close()
 
     def _define(self, script: str) -> None:
+        # Its results are dropped at once: one that outlived the database would crash the process.
         self._connection.execute(script)
 
     def _load(self, query: str, rows: pa.Table) -> None:

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from select import select
 from threading import Event, Thread, current_thread, main_thread
@@ -44,6 +45,14 @@ class _Worker(Thread):
             self._idle.append(self)
 
 
+def settle(outcome: Future[Result], work: Callable[[], Result]) -> None:
+    """As an executor would, but those refuse all work once the main thread has ended."""
+    try:
+        outcome.set_result(work())
+    except BaseException as error:
+        outcome.set_exception(error)
+
+
 def run_with_deadline(
     work: Callable[[], Result], interrupt: Callable[[], None], timeout: float
 ) -> Result:
@@ -52,15 +61,8 @@ def run_with_deadline(
     After a timeout or KeyboardInterrupt the connection may still be busy and must be dropped.
     """
     outcome: Future[Result] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
     try:
-        _Worker.idle_or_new().jobs.put(attempt)
+        _Worker.idle_or_new().jobs.put(partial(settle, outcome, work))
         if not _finishes(outcome, timeout, lambda: None):
             raise _timed_out(timeout)
         return outcome.result()
