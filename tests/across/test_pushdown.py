@@ -92,7 +92,9 @@ def test_random_totals(compared, monkeypatch):
     compared(f"SELECT here.s, ROUND(SUM(two.f), 4) AS f {joined} GROUP BY 1 ORDER BY f")
     compared("SELECT k, (SELECT COUNT(*) FROM two WHERE two.s = here.s) AS n FROM here")
     compared(f"SELECT COUNT(*) FILTER (WHERE two.s IN (SELECT s FROM here)) AS n {joined}")
-    for output in ("MEDIAN(two.f)", "two.f", "SUM(two.f * RANDOM())", "COUNT(*) OVER ()"):
+    compared(f"SELECT SUM(two.k > 1) AS n, SUM(two.k > 1 AND two.f > 0) AS m {joined}")
+    refused = ("MEDIAN(two.f)", "AVG(two.t)", "two.f", "SUM(two.f * RANDOM())", "COUNT(*) OVER ()")
+    for output in refused:
         with pytest.raises(QueryError, match="limit of 0 rows"):
             compared(f"SELECT {output} {joined}")
 

@@ -182,6 +182,12 @@ def test_names_are_found_in_any_case(evo):
     assert plain(result_of(evo, sql).frame) == [["Ada Novak", 45]]
 
 
+def test_an_offset_needs_no_limit(evo):
+    rest = result_of(evo, "SELECT salary FROM sellers WHERE salary > 0 ORDER BY 1 OFFSET 2")
+
+    assert plain(rest.frame) == [[6100], [9000]]
+
+
 def test_freshness(evo):
     orders = evo.ask("What is the total quantity by region?").freshness
     audits = evo.ask("What is the average score?").freshness

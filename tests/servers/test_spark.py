@@ -4,12 +4,14 @@ import _thread
 import threading
 import time
 
+import pandas as pd
 import pytest
 
 from evo_jupyter import EvoError
 from kernel_tools.errors import QueryTimeoutError
 from kernel_tools.sources.profile import SAMPLE_ROWS
 from kernel_tools.sources.spark import SparkEngine
+from kernel_tools.sql.across import transfer
 from tests.servers.asking import rows, value
 
 ENDLESS = "SELECT SUM(HASH(a.id, b.id)) FROM ticks AS a, ticks AS b"
@@ -101,3 +103,14 @@ def test_a_query_leaves_no_tag_on_its_thread(make_evo, session):
     assert value(evo, "How many ticks are there?") == 3
 
     assert len(evo._catalog["ticks"].engine.run(session.sparkContext.getJobTags)) == 1
+
+
+def test_subtotals_come_from_spark(make_evo, session, monkeypatch):
+    monkeypatch.setattr(transfer, "MAX_TRANSFER_ROWS", 3)
+    sales = session.range(12).selectExpr("id % 2 AS shop_id", "id AS amount", "id > 8 AS is_gift")
+    evo = make_evo(sales=sales, shops=pd.DataFrame({"shop_id": [0, 1], "town": ["Oslo", "Lima"]}))
+    outputs = "town, AVG(amount), SUM(is_gift)"
+
+    evo.teach("Towns?", f"SELECT {outputs} FROM sales JOIN shops USING (shop_id) GROUP BY town")
+
+    assert rows(evo, "Towns?") == {("Oslo", 5, 1), ("Lima", 6, 2)}

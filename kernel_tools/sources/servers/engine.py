@@ -43,10 +43,12 @@ class ServerEngine(Engine):
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
         tree = screened(sql, self.dialect)
-        if not tree.args.get("limit"):
-            sql = self._limited(sql, max_rows)
-        elif (row_limit(tree) or 0) > max_rows:
+        is_limited = tree.args.get("limit")
+        # In MySQL, LIMIT cannot follow OFFSET.
+        if (row_limit(tree) or 0) > max_rows or (tree.args.get("offset") and not is_limited):
             return self.fetch(tree.limit(max_rows).sql(self.dialect), reads, max_rows)
+        if not is_limited:
+            sql = self._limited(sql, max_rows)
         return arrow_table(*self.rows(sql, max_rows))
 
     def rows(self, sql: str, max_rows: int = _MAX_CATALOG_ROWS) -> Rows:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from kernel_tools.ontology.records import ValueType
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.across.demands import select_of
 from kernel_tools.sql.clauses import aggregates, merges_rows, window_of, with_filter
@@ -52,6 +53,7 @@ _DAY_OR_LONGER = ("DAY", "WEEK", "MONTH", "QUARTER", "YEAR")
 @dataclass(frozen=True)
 class Subtotals:
     select: exp.Select
+    lineage: Lineage
     keys: list[str]
     measures: list[str]
     by_day: list[str]
@@ -80,6 +82,8 @@ class Subtotals:
             parts = {part: exp.column(self.part_name(measure, part)) for part in PARTS}
             return filled(_OF_MEASURE[call.key], ONTOLOGY_DIALECT, **parts)
         value = exp.convert(1) if call.this is None or call.this.is_star else call.this
+        if call.key == "sum" and _type_of(value, self.lineage) == "boolean":
+            value = exp.cast(value, "int")
         # A row that an outer join makes up stands for itself.
         rows = exp.func("COALESCE", exp.column(ROWS), exp.convert(1))
         return filled(_WEIGHTED[call.key], ONTOLOGY_DIALECT, x=value, n=rows)
@@ -92,6 +96,9 @@ def subtotals_for(
     select = select_of(node)
     if select is None or lineage.unresolved or not _only_adds_up(select):
         return None
+    averaged = (call.this for call in aggregates(select) if isinstance(call, exp.Avg))
+    if any(_type_of(value, lineage) in ("date", "timestamp") for value in averaged):
+        return None
     calls = {id(call) for call in aggregates(select)}
     own = {id(column) for column, origin in lineage.columns if origin.through is node}
     names = [name for name in select.find_all(exp.Identifier) if not _names_an_output(name, select)]
@@ -103,7 +110,16 @@ def subtotals_for(
     held = table.profile.columns
     measures = [c for c in columns if held[c].numeric and is_only_used(c, lambda p: id(p) in calls)]
     by_day = [c for c in columns if held[c].type == "timestamp" and is_only_used(c, _takes_the_day)]
-    return Subtotals(select, [name for name in columns if name not in measures], measures, by_day)
+    keys = [name for name in columns if name not in measures]
+    return Subtotals(select, lineage, keys, measures, by_day)
+
+
+def _type_of(value: exp.Expr, lineage: Lineage) -> ValueType | None:
+    """Of a stored column or a condition, since not all that can be aggregated can be multiplied."""
+    value = value.unnest()
+    if isinstance(value, exp.Column) and (origin := lineage.origin_of(value)):
+        return origin.table.profile.columns[origin.column].type
+    return "boolean" if isinstance(value, exp.Predicate | exp.Connector | exp.Not) else None
 
 
 def _takes_the_day(use: exp.Expr) -> bool:
