@@ -35,7 +35,10 @@ class NotebookFile:
             self._notebook = json.loads(self._before.decode("utf-8-sig"))
             if self._notebook.get("nbformat") != 4:
                 raise ValueError("it is not in notebook format 4")
+            self._has_ids = self._notebook.get("nbformat_minor", 0) >= _FIRST_MINOR_WITH_IDS
             self._cells: list[Cell] = self._notebook["cells"]
+            if not isinstance(self._cells, list):
+                raise ValueError("its cells are not a list")
             self.code = [cell for cell in self._cells if cell["cell_type"] == "code"]
             self._attachments = [cell for cell in self.code if is_attachment(source_of(cell))]
         except OSError as error:
@@ -90,11 +93,10 @@ class NotebookFile:
 
     def _cell(self, source: str, **metadata: object) -> Cell:
         """With its fields in the order in which Jupyter saves them."""
-        has_ids = self._notebook.get("nbformat_minor", 0) >= _FIRST_MINOR_WITH_IDS
         return {
             "cell_type": "code",
             "execution_count": None,
-            **({"id": uuid4().hex[:8]} if has_ids else {}),
+            **({"id": uuid4().hex[:8]} if self._has_ids else {}),
             "metadata": metadata,
             "outputs": [],
             "source": _lines(source),

@@ -97,7 +97,7 @@ def _lines(source: str) -> Iterator[tuple[str, str]]:
 
 
 def _saved_answers(cell: Cell) -> Iterator[tuple[str, str]]:
-    for output in cell.get("outputs", ()):
+    for output in cell.get("outputs") or ():
         match output.get("data", {}).get(ANSWER_MIME_TYPE):
             case {"question": str(question), "folds": [*folds]}:
                 yield question, next(filter(None, map(_sql_in, folds)), "")
