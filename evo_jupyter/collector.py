@@ -11,6 +11,8 @@ def collector_paused() -> Iterator[None]:
     if not gc.isenabled() or gc.get_freeze_count():
         yield
         return
+    # What is garbage by now must not be moved along with them.
+    gc.collect(1)
     gc.disable()
     try:
         yield

@@ -1,4 +1,5 @@
 import os
+import signal
 import sqlite3
 from contextlib import closing
 
@@ -43,3 +44,9 @@ def make_sqlite(tmp_path):
         return tmp_path / name
 
     return make
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stop_button():
+    """A shell starts a background job deaf to it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

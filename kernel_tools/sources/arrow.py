@@ -120,6 +120,11 @@ class ArrowEngine(DuckEngine):
     def release(self) -> None:
         """It holds no file, and a new connection would cost milliseconds."""
 
+    def close(self) -> None:
+        """Left to the collector, DuckDB's threads would linger, and crash a forked process."""
+        self._views = None, {}
+        super().release()
+
 
 class MemoryEngine(ArrowEngine):
     """The engine of a catalog's frames and files, which knows the latest of each."""

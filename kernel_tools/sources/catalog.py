@@ -189,6 +189,7 @@ class Catalog:
     def close(self) -> None:
         for source in self._connected.values():
             source.close()
+        self._memory.close()
 
     def _look_again(self) -> None:
         try:

@@ -41,8 +41,8 @@ def killed_at_each_statement(work):
         shutil.copytree(".evo", workspace := Path(f"copy-{point:03}"))
         if not os.fork():
             break
-        if not os.WIFSIGNALED(status := os.wait()[1]):
-            sys.exit(os.WEXITSTATUS(status))
+        if (code := os.waitstatus_to_exitcode(os.wait()[1])) != -signal.SIGKILL:
+            sys.exit(code)
     kinds = []
 
     def trace(sql):
