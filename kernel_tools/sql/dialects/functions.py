@@ -24,6 +24,7 @@ _SQLITE_PARTS = {
             strict=True,
         )
     },
+    "second": "CAST(STRFTIME('%S', x) AS INTEGER)",
     "quarter": "((CAST(STRFTIME('%m', x) AS INTEGER) + 2) / 3)",
     "dayofweekiso": "((CAST(STRFTIME('%w', x) AS INTEGER) + 6) % 7 + 1)",
     # A week belongs to the year of its Thursday.
