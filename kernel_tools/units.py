@@ -21,7 +21,14 @@ _SIZES: dict[str, dict[str, float]] = {
         "ft foot feet": 0.3048,
         "mi mile": 1609.344,
     },
-    "weight": {"mg": 0.001, "g gram": 1, "kg kilo kilogram": 1000, "oz": 28.3495, "lb": 453.592},
+    "weight": {
+        "mg": 0.001,
+        "g gram": 1,
+        "kg kilo kilogram": 1000,
+        "oz ounce": 28.349523125,
+        "lb": 453.59237,
+        "tonne": 1e6,
+    },
     "duration": {
         "ms millisecond": 0.001,
         "s sec second": 1,
@@ -33,7 +40,7 @@ _SIZES: dict[str, dict[str, float]] = {
     "months": {"month": 1, "yr year": 12},
     "area": {"sqm m2": 1, "sqft": 0.092903, "km2 sqkm": 1e6, "acre": 4046.86, "ha hectare": 1e4},
     "speed": {"kph kmh": 1, "mph": 1.609344},
-    "power": {"kw kilowatt": 1, "mw megawatt": 1000, "gw gigawatt": 1e6},
+    "power": {"watt": 0.001, "kw kilowatt": 1, "mw megawatt": 1000, "gw gigawatt": 1e6},
     "energy": {"kwh": 1, "mwh": 1000, "gwh": 1e6},
     "volume": {"ml": 0.001, "liter litre": 1},
     "celsius": {"c celsius": 1},
@@ -52,6 +59,7 @@ UNITS = {
     for spelling in listing.split()
 }
 CURRENCIES = frozenset(UNITS[code] for code in ("usd", "eur", "gbp", "cny"))
+CURRENCY_SIGNS = {"$": "dollar", "€": "euro", "£": "gbp"}
 MAGNITUDES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 _SHORT_MAGNITUDES = {"k": 10**3, "m": 10**6, "mn": 10**6, "bn": 10**9}

@@ -12,6 +12,7 @@ _DEFINED_AFTER = (
     r"(?: ℕ+)? (?:𝕍|(?:who|that|which|with|whose|having|without|where|not|in|from|\w+ed|\w+ing)\b)"
 )
 _OF_THOSE = r"^(?:(?:which|who|how many|what \w+)(?: ones?)? (?:of|among)|(?:out )?of|among) $"
+_AGAINST_THEIR_OWN = r"(?i)who .* (?:than|above|below) $"
 _PRONOUN_OF_THE_MAIN_CLAUSE = (
     rf"(?i)^(?:how many|which|what|(?:total )?number of|list|show)(?: the| all)?[ 𝕍ℕ]+"
     rf"(?:{phrases.DID}|of|for|from|by|(?:belong|go|went) to|(?:are|were) (?:by|from|for)) $"
@@ -31,7 +32,8 @@ def those_in(outline: Outline) -> re.Match[str] | None:
         # A word that is not in the data may be what the pronoun stands for.
         is_vague = is_pronoun and any(phrase in before for phrase in outline.unplaced)
         is_defined = not is_pronoun and re.match(_DEFINED_AFTER, after)
-        if not (has_antecedent or is_vague or is_defined):
+        is_reflexive = is_pronoun and re.match(_AGAINST_THEIR_OWN, before)
+        if not (has_antecedent or is_vague or is_defined or is_reflexive):
             return match
     return None
 

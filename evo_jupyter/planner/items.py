@@ -140,3 +140,7 @@ class Item:
     @property
     def is_quantity(self) -> bool:
         return self.tag == "measure" or (self.tag == "field" and self.ref.kind == "measure")
+
+
+def is_time_of_day(item: Item) -> bool:
+    return bool(item.period and item.period.clock)

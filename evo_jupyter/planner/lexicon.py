@@ -164,7 +164,7 @@ _OPERATORS = {
     Entry("rows"): "rows, row, records, record, entries, observations",
     Entry("name_of"): "name of, names of",
     Entry("name_of", "full"): "full name of, full names of",
-    Entry("name_of", "amount"): "amount of, amounts of",
+    Entry("name_of", "amount"): "amount of, amounts of, value of",
     Entry("than"): "than",
     Entry("than_some"): "any, any of",
     Entry("than_all"): "any, any of, all, all of, every",
@@ -232,6 +232,11 @@ QUALITIES = {
 DEMERITS = word_set("delay loss error defect wait latency churn complaint")
 """The best has the least of these."""
 
+WAITS = word_set("wait waiting delay latency lag")
+"""A time so named is not how long its row lasted."""
+PERSONAL = word_set("sex gender age birth height weight salary")
+"""What these say of one person, they do not say of another who deals with them."""
+
 _ASKING = {
     "age": "how old, aged",
     "height": "how tall, tall",
@@ -244,6 +249,8 @@ _ASKING = {
     "units": "units, copies",
     "money": "money, spend, spends, spent, spending, pay, paid",
 }
+
+ASKING_VERBS = word_set("weigh weighs weighed weighing lasted lasts lasting")
 
 GRAINS = {
     "year": "year, years, yearly, annual, annually",
@@ -291,6 +298,8 @@ COMPARATIVES = {
 DETERMINERS = word_set("the a an each every per their its our total average")
 PREPOSITIONS = word_set("by of with for in")
 """What follows these is a noun, though it may look like a verb: "by study topic"."""
+LEAVES_OUT = word_set("without except excluding other apart using")
+"""What follows these is taken away from all the rows, so those with no value stay."""
 BEFORE_A_COUNT = word_set("many of most fewest")
 CAME_TO_BE = word_set("offered provided produced created written held located")
 """True of every row, so "how many are offered?" counts them all. Not so "paid" or "published"."""
@@ -313,6 +322,9 @@ _ACTS = """admit admission, close closure, convert conversion, create creation, 
     subscribe subscription, terminate term"""
 ACTS = {stem(word): family[0] for family in map(str.split, _ACTS.split(",")) for word in family}
 """Verbs and their nouns, where stemming does not give them one root."""
+OUTCOMES = word_set("status outcome result")
+MISHAPS = word_set("return refund cancellation complaint chargeback")
+"""The rate of these is a share of rows, where that of a tax or a fee is a price."""
 SALE_VERBS = word_set(
     "sell sells sold buy buys bought purchase purchased purchases order ordered invoiced billed"
 )
@@ -328,7 +340,7 @@ ADDITIVE = word_set(
 NOT_ADDITIVE = word_set(
     "price rate ratio percent percentage average mean median age score rating rank ranking"
     " temperature height latitude longitude margin share index level per maximum minimum gpa"
-    " elapsed"
+    " elapsed humidity pressure speed voltage"
 )
 LEVELS = word_set("population balance inventory stock headcount")
 """These say how much there is at one time, so their values at several times do not add up."""

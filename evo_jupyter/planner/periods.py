@@ -41,18 +41,23 @@ _PATTERNS = (
     rf"(?P<part>[qh])(?P<nth>[1-4]){_OF_YEAR}",
     rf"{_YEAR} (?P<part>[qh])(?P<nth>[1-4])",
     rf"(?P<nth>{'|'.join(_ORDINALS)}|[1-4])(?:st|nd|rd|th)? (?P<part>quarter|half){_OF_YEAR}",
+    rf"(?:last|final) (?P<closing>month|quarter) of {_YEAR}",
     rf"(?P<relative>this|current|last|previous|next) (?!day){_UNIT}",
     rf"(?:over the )?(?:last|past|previous) {_COUNT} {_UNIT}s?",
     rf"(?:over the )?(?P<rolling>past) {_UNIT}",
+    rf"over the (?P<rolling>last) {_UNIT}",
     rf"{_UNIT} (?P<so_far>to date)",
     r"(?P<named>today|yesterday|ytd|mtd|qtd)",
 )
 _OPENERS = frozenset(
     {*MONTHS, *_ORDINALS, "q1", "q2", "q3", "q4", "h1", "h2", "today", "yesterday"}
-    | word_set("this current last previous next over past day week month quarter year ytd mtd qtd")
+    | word_set(
+        "this current last final previous next over past day week month quarter year ytd mtd qtd"
+    )
 )
 """Every pattern begins with one of these, or with a digit."""
 _LONGEST = 6
+_SIDES = {">": "after", ">=": "at or after", "<": "before", "<=": "at or before"}
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,20 @@ class Period:
 
     weekdays: tuple[int, ...] = ()
     """When given, it is these days of every week, with Sunday as 0."""
+    clock: tuple[tuple[str, int], ...] = ()
+    """When given, it is these times of every day. Each is a comparison and a minute of the day."""
+
+    @property
+    def recurs(self) -> bool:
+        return bool(self.weekdays or self.clock)
 
     @property
     def is_whole_years(self) -> bool:
         return all((day.month, day.day) == (1, 1) for day in (self.start, self.end))
+
+    @property
+    def spans_midnight(self) -> bool:
+        return bool(self.clock) and self.clock[0][1] > self.clock[-1][1]
 
     def sides(self, operator: str) -> tuple[date | None, date | None]:
         """The start and end of the time inside it or, with an operator, to one side of it."""
@@ -83,6 +98,9 @@ class Period:
         return Period(_add_months(self.start, shift), end)
 
     def __str__(self) -> str:
+        if self.clock:
+            sides = (f"{_SIDES[side]} {at // 60:02}:{at % 60:02}" for side, at in self.clock)
+            return (" or " if self.spans_midnight else " and ").join(sides)
         if self.weekdays:
             return " or ".join(WEEKDAYS[day] for day in self.weekdays)
         last = self.end - timedelta(1)
@@ -144,6 +162,9 @@ def _dated(parts: dict[str, str], today: date) -> Period:
         months = 3 if parts["part"].startswith("q") else 6
         nth = _ORDINALS.get(parts["nth"]) or int(parts["nth"])
         start = date(year, (nth - 1) * months + 1, 1)
+    elif "closing" in parts:
+        months = _MONTHS_IN[parts["closing"]]
+        start = date(year, 13 - months, 1)
     elif "month" in parts:
         months = 1
         start = date(year, MONTHS.get(parts["month"]) or int(parts["month"]), 1)

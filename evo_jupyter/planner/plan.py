@@ -107,6 +107,10 @@ class Test:
     """For rows that a walk reached: each edge's source, relation, target and detail."""
     inner: Plan | None = None
     """The check is completed by this plan's first column: "IN" the top three."""
+    within: Ref | None = None
+    """`inner` has a row for each value of this, and each row is held against its own."""
+    keeps_missing: bool = False
+    """When negated, it holds for the rows with no value too."""
 
     @property
     def is_bound(self) -> bool:
@@ -146,6 +150,8 @@ class Ranking:
     within: tuple[Ref, ...] = ()
     only_last: bool = False
     """The second highest, and not the two highest."""
+    is_percent: bool = False
+    """`count` is a percentage of those that have a value."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from datetime import date, timedelta
 from functools import partial
 
 from evo_jupyter.planner.periods import Period
-from evo_jupyter.planner.plan import NoPlanError, Plan, Ref, Test, Value
+from evo_jupyter.planner.plan import Measure, NoPlanError, Plan, Ref, Test, Value
 from kernel_tools.sql.names import literal
 
 COMPARISONS = {">": "above", "<": "below", ">=": "at least", "<=": "at most", "=": ""}
+REFERRED_TO = "is referred to"
 _SINCE = {">": "after", "<": "before", ">=": "on or after", "<=": "on or before"}
 _LIKE = {
     "contains": ("%{}%", "contains"),
@@ -44,6 +45,19 @@ def against(subject: Value, operator: str, inner: Plan) -> Test:
     return Test(subject, (operator,), words, inner=inner)
 
 
+def against_its_group(subject: Ref, operator: str, inner: Plan, group: str) -> Test:
+    """`inner` gives each group's key and its figure."""
+    assert isinstance(inner.columns[-1], Measure)
+    figure = inner.columns[-1].function.replace("avg", "average")
+    words = f"is {COMPARISONS[operator]} the {figure} of all the rows of its {group}"
+    return Test(subject, (operator,), words, inner=inner, within=inner.groups[0])
+
+
+def referred_to(key: Ref, reference: Ref) -> Test:
+    inner = Plan(reference.place, (reference,))
+    return Test(key, ("IN",), REFERRED_TO, inner=inner, keeps_missing=True)
+
+
 def holds(ref: Ref) -> Test:
     return Test(ref, ("",), "")
 
@@ -69,6 +83,8 @@ def during(
     ref: Ref, period: Period, operator: str = "", written: Callable[[date], str] | None = None
 ) -> Test:
     """Inside the period or, with an operator, on one side of it. `written` gives a day's SQL."""
+    if period.clock:
+        return _at_those_times(ref, period, operator)
     if period.weekdays:
         if operator or ref.numeric:
             raise NoPlanError(f"{ref.name} cannot be compared with a day of the week.")
@@ -90,6 +106,19 @@ def during(
         # Years can also be compared as plain numbers.
         low, high = covered.start.year, (covered.end - timedelta(1)).year
     return Test(ref, tuple(checks), words, period=covered, low=low, high=high)
+
+
+def _at_those_times(ref: Ref, period: Period, operator: str) -> Test:
+    if operator:
+        raise NoPlanError("I cannot tell which times of day are meant.")
+    second = f"HOUR({ref.sql}) * 3600 + MINUTE({ref.sql}) * 60 + SECOND({ref.sql})"
+    checks = [f"{side} {minute * 60}" for side, minute in period.clock]
+    if period.spans_midnight:
+        (side, start), (_, end) = period.clock
+        margin = int("=" in side)
+        checks = [f"NOT BETWEEN {end * 60 + margin} AND {start * 60 - margin}"]
+    time = replace(ref, sql=second, name=f"time of day of {ref.name}", column=None)
+    return Test(time, tuple(checks), f"is {period}")
 
 
 def _bound(ref: Ref, day: date) -> str:

@@ -14,11 +14,14 @@ from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.signals.events import past_times
 from kernel_tools.signals.vocabulary import AFTERMATH, PLAIN_TIMES, words_in
+from kernel_tools.sources.base import Table, once_per_table
 from kernel_tools.sources.documents.tables import DocumentTable
 from kernel_tools.sources.profile import ColumnProfile
 from kernel_tools.sql.names import quoted
+from kernel_tools.sql.run import probe
 from kernel_tools.sql.uniqueness import uniqueness
 from kernel_tools.tools.toolbox import Toolbox
+from kernel_tools.units import Unit, unit_in, unit_named
 from kernel_tools.words import Words, name_words, plural, spoken, stem
 
 Option = TypeVar("Option")
@@ -45,11 +48,35 @@ def is_additive(ref: Ref) -> bool | None:
     return True if said & lexicon.ADDITIVE else None
 
 
+def unit_of(ref: Ref) -> Unit | None:
+    """The one that its name tells."""
+    column = ref.column or ""
+    stated = unit_named(ref.unit or "%" * ("%" in column))
+    return stated or unit_in(name_words(column)) or unit_in(name_words(ref.name))
+
+
+def is_a_rate(ref: Ref) -> bool:
+    """Kilowatts add up over plants, but not over time."""
+    unit = unit_of(ref)
+    return unit is not None and unit.quantity in ("power", "speed")
+
+
+def is_a_wait(ref: Ref) -> bool:
+    return not lexicon.WAITS.isdisjoint(words_of(ref.name))
+
+
 def is_a_grade(ref: Ref, tables: "Tables") -> bool:
     """Its few whole numbers sort rows into classes."""
     profile = tables.profile(ref)
     is_few = profile and profile.distinct <= min(_MAX_GRADES, profile.filled / _ROWS_PER_GRADE)
     return bool(is_few) and ref.type == "integer"
+
+
+@once_per_table
+def _has_times(table: Table, column: str) -> bool:
+    name = quoted(column)
+    timed = f"SELECT 1 AS one FROM {quoted(table.name)} WHERE HOUR({name}) + MINUTE({name}) > 0"
+    return bool(probe(f"SELECT COUNT(*) FROM ({timed} LIMIT 1) AS timed", [table])[0])
 
 
 class Tables:
@@ -165,6 +192,15 @@ class Tables:
     def pointed_at(self, place: Place) -> list[Place]:
         return [Place(j.to_table) for j in self.joins(place.table) if j.to_table != place.table]
 
+    def link_between(self, near: Place, far: Place) -> tuple[Ref, Ref] | None:
+        """The column of `near` that points at `far`, and its target, if there is just one."""
+        ends = (near.table, far.table)
+        joins = [join for join in self.joins(near.table) if (join.table, join.to_table) == ends]
+        if len(joins) != 1 or joins[0].columns[1:] or near.table == far.table:
+            return None
+        own, key = self.column(near, joins[0].columns[0]), self.column(far, joins[0].to_columns[0])
+        return (own, key) if own and key else None
+
     def ancestors(self, place: Place) -> list[Place]:
         """The tables that it points at, directly or through one other."""
         parents = self.pointed_at(place)
@@ -242,6 +278,15 @@ class Tables:
     def dates(self, place: Place) -> list[Ref]:
         """The columns that hold days, and not just years."""
         return [ref for ref in self.fields(place) if ref.kind == "time" and not ref.numeric]
+
+    def has_times_of_day(self, time: Ref) -> bool:
+        """pandas keeps plain dates as midnights."""
+        table = self.box.by_name[time.place.table]
+        return time.type == "timestamp" and (not time.column or _has_times(table, time.column))
+
+    def require_times_of_day(self, time: Ref) -> None:
+        if not self.has_times_of_day(time):
+            raise NoPlanError(f"{time.name} holds no time of day.")
 
     def has_happened(self, time: Ref) -> bool:
         """It records what took place, where a due date does not."""

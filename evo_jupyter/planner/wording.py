@@ -18,6 +18,7 @@ from evo_jupyter.planner.plan import (
     places_in,
     tests_in,
 )
+from evo_jupyter.planner.predicates import REFERRED_TO
 from evo_jupyter.planner.tables import Tables
 from kernel_tools.sql.names import literal
 
@@ -138,8 +139,8 @@ class Wording:
         if ranking.only_last:
             return f"{inflection.ordinalize(ranking.count)} {best}"
         ends = ("first", "last") if is_time else ("bottom", "top")
-        cut = f" ({ends[ranking.descending]} {ranking.count})"
-        return best + cut * (ranking.count > 1)
+        cut = f" ({ends[ranking.descending]} {ranking.count}{'%' * ranking.is_percent})"
+        return best + cut * (ranking.count > 1 or ranking.is_percent)
 
     def _list(self, values: Iterable[Value]) -> str:
         names = (
@@ -204,13 +205,17 @@ class Wording:
             text = f" {condition.operator.lower()} ".join(map(self._condition, condition.parts))
             is_plain = condition.operator == "AND" and not condition.negated
             return text if is_plain else f"{'not ' * condition.negated}({text})"
+        if condition.inner and condition.words == REFERRED_TO:
+            return self._related(Related((condition.inner.root,), negated=condition.negated))
         subject = self._value(condition.subject)
         if not condition.words:
             return f"“{subject}” {'does not hold' if condition.negated else 'holds'}"
         verb, _, rest = condition.words.partition(" ")
         if condition.negated and rest.endswith(" or missing"):
             return f"{subject} is neither {rest.removesuffix(' or missing')} nor missing"
-        if condition.inner:
+        if condition.negated and condition.keeps_missing and condition.equals:
+            rest += " (or is missing)"
+        if condition.inner and not condition.within:
             rest += f" ({Wording(condition.inner, self._tables).reading()})"
         return (
             f"{subject} {_NEGATED.get(verb, 'never ' + verb) if condition.negated else verb} {rest}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from kernel_tools.change.errors import NoDataError, NotComparableError
+from kernel_tools.change.months import month_range
 from kernel_tools.change.periods import moved_to, name_of
 from kernel_tools.signals.coverage import coverage_of
 from kernel_tools.signals.days import DAY, Period, period_around
@@ -28,8 +29,12 @@ class Window:
         self.box, self._is_a_models = box, dialect is None
         self.query = prepare(sql, box.tables, dialect)
         self.dialect = dialect or self.query.engine.dialect
-        (self.table, self.column), self.period = _only_period(self.query)
-        timeline = timeline_of(self.table, self.column)
+        self._months = months = month_range(self.query)
+        if months:
+            self.table, self.column, self.period = months.table, months.year, months.period
+        else:
+            (self.table, self.column), self.period = _only_period(self.query)
+        timeline = months.timeline if months else timeline_of(self.table, self.column)
         if timeline is None:
             raise NoDataError(f"{self.table.name}.{self.column} holds no dates.")
         self.timeline = timeline
@@ -70,6 +75,10 @@ class Window:
         if period.start <= box.today < period.end - DAY:
             gone, whole = (box.today - period.start).days + 1, (period.end - period.start).days
             return [f"{name_of(period)} is incomplete: today is day {gone} of {whole}."]
+        first, last = self.timeline.days[0], period_around(self.timeline.days[-1], "month")
+        if self._months and (period.start < first or period.end > last.end):
+            covered = f"{self.table.name} runs from {first:%B %Y} to {last.start:%B %Y}"
+            return [f"{name_of(period)} is incomplete: {covered}."]
         return [f"{name_of(period)} is incomplete. {note}" for note in coverage.notes[:1]]
 
     def same_stretch(self, before: Period) -> Period | None:
@@ -96,7 +105,10 @@ class Window:
             twins[id(where)].set("this", exp.and_(*kept, from_start, before_end, copy=False))
         return copy
 
-    def _time_tests(self) -> Iterator[tuple[exp.Where, exp.Expr, exp.Column]]:
+    def _time_tests(self) -> Iterator[tuple[exp.Where, exp.Expr, exp.Expr]]:
+        if self._months:
+            yield from ((self._months.where, test, test.this) for test in self._months.tests)
+            return
         own = (self.table, self.column)
         for where in self.query.tree.find_all(exp.Where):
             for test in conjuncts(where.this):

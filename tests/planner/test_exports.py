@@ -45,6 +45,14 @@ def rows(evo, question):
         ("cars", {"doors": [3, 5] * 5}, "how many 3 door cars", [[5]]),
         ("cars", {"price": [5, 9], "cost": [4, 6]}, "average gap between price and cost", [[2]]),
         ("cars", {"kw": [1, 2, 3], "price": [6, 4, 2]}, "correlation of kw and price", [[-1]]),
+        ("cars", {"weight_lbs": [3, 5, 6]}, "how many cars weigh over 4 lbs", [[2]]),
+        ("deals", {"discount": [0.2, 0.5]}, "how many deals have a 20% discount", [[1]]),
+        (
+            "staff",
+            {"name": list("abcd"), "team": list("xxyy"), "salary": [1, 2, 8, 8]},
+            "who earns more than their team's average",
+            [["b"]],
+        ),
         ("bugs", {"outcome": ["Duplicate", "Fixed"]}, "how many duplicate bugs", [[1]]),
     ],
 )
@@ -58,6 +66,7 @@ def test_one_frame(evo, name, columns, question, expected):
     ("columns", "question", "reason"),
     [
         ({"amount": ["12x", "3"]}, "total amount", "holds text"),
+        ({"depth": [1, 2]}, "total value of rows", ""),
         ({"delay": [70, 5], "hour": [9, 14]}, "rows with a delay over an hour", "measured in"),
     ],
 )
@@ -116,6 +125,13 @@ def test_days_of_leave_are_added_up_for_each_person(evo):
 
     assert rows(evo, "What is the average number of days per employee?") == [[3]]
     assert rows(evo, "Which employees have more than 5 days of leave?") == [["c", 6]]
+
+
+def test_buyers_are_counted_and_not_what_they_bought(evo):
+    evo.connect(pd.DataFrame({"customer_id": [1, 2, 3], "name": list("abc")}), "customers")
+    evo.connect(pd.DataFrame({"customer_id": [1, 1, 2], "quantity": [3, 3, 4]}), "orders")
+
+    assert rows(evo, "How many customers bought more than 5 units?") == [[1]]
 
 
 def test_a_share_of_users_counts_each_once(evo):

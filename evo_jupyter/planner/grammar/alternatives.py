@@ -35,14 +35,16 @@ def the_noun_again(tables: Tables, *items: Item) -> Rewritten:
 @ALTERNATIVES.on("condition &period")
 def either(tables: Tables, first: Item, second: Item) -> Rewritten:
     """late or over 5 kg"""
-    a, b = map(tested, (first, second)) if second.led_by("or") else (None, None)
+    a, b = (tested(first, tables), tested(second, tables)) if second.led_by("or") else (None, None)
     if not (a and b):
         return None
     return as_condition(first, second, Junction("OR", (a, b))).marked(Mark.EITHER)
 
 
-def tested(item: Item) -> Condition | None:
+def tested(item: Item, tables: Tables) -> Condition | None:
     """Its condition, or that of a period which says what it dates."""
     if item.period and item.value and not item.period.any_year:
+        if item.period.clock:
+            tables.require_times_of_day(item.ref)
         return predicates.during(item.ref, item.period, item.meaning)
     return item.condition

@@ -1,7 +1,8 @@
 """Rules that gather "at least 5" or "between March and May" before another claims a part."""
 
+from evo_jupyter.planner.grammar.quantities import in_one_unit
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
-from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.items import Item, Mark, is_time_of_day
 from evo_jupyter.planner.periods import Period
 from evo_jupyter.planner.plan import NoPlanError
 from evo_jupyter.planner.tables import Tables
@@ -21,8 +22,9 @@ def between_numbers(tables: Tables, word: Item, low: Item, high: Item) -> Rewrit
     """between 5 and 10"""
     if high.led_by("and", "to"):
         unit = high.unit or low.unit
+        least = in_one_unit(low, unit)
         return word.through(
-            high, "bound", meaning="between", number=low.number, upper=high.number, unit=unit
+            high, "bound", meaning="between", number=least, upper=high.number, unit=unit
         )
     return None
 
@@ -57,6 +59,8 @@ def between_periods(tables: Tables, word: Item, first: Item, last: Item) -> Rewr
     """between March and May 2025"""
     assert first.period and last.period
     start, end = first.period, last.period
+    if start.clock or end.clock:
+        return None
     if start.any_year and not end.any_year:
         start = start.in_year(end.start.year)
         start = start if start.start < end.end else start.in_year(end.start.year - 1)
@@ -74,7 +78,7 @@ def from_one_period_to_another(tables: Tables, first: Item, last: Item) -> Rewri
 @BOUNDS.on("period since period")
 def from_one_period_until_another(tables: Tables, first: Item, word: Item, last: Item) -> Rewritten:
     """from March through May"""
-    is_range = word.meaning == "<=" and first.led_by("from")
+    is_range = word.meaning == "<=" and not word.lead
     return between_periods(tables, first, first, last.after("to")) if is_range else None
 
 
@@ -94,6 +98,16 @@ def beyond_a_period(tables: Tables, word: Item, period: Item) -> Rewritten:
     return period.from_start_of(word, meaning=word.meaning) if word.tag == "since" else None
 
 
+@BOUNDS.on("period")
+def by_a_deadline(tables: Tables, period: Item) -> Rewritten:
+    """by March 31"""
+    if period.lead != {"by"} or period.meaning or not period.period:
+        return None
+    if (period.period.end - period.period.start).days > 1:
+        raise NoPlanError("“by” may mean during that period or up to it. Say “in” or “through”.")
+    return period.but(meaning="<=").after()
+
+
 @BOUNDS.on("period or_beyond")
 def a_period_or_beyond(tables: Tables, period: Item, word: Item) -> Rewritten:
     """in 2020 or later"""
@@ -110,6 +124,15 @@ def dated_by_field(tables: Tables, field: Item, *rest: Item) -> Rewritten:
         return None
     dated = period.from_start_of(field, value=field.ref).unmarked(Mark.NEEDS_FIELD)
     return [*rest[:-1], dated]
+
+
+@BOUNDS.on("period period")
+def day_and_time_of_one_event(tables: Tables, first: Item, second: Item) -> Rewritten:
+    """shipped in March before noon"""
+    is_same = first.value and not second.value and second.lead <= {"in"}
+    if is_same and is_time_of_day(first) != is_time_of_day(second):
+        return [first, second.but(value=first.value)]
+    return None
 
 
 @BOUNDS.on("entity number extreme")
@@ -134,15 +157,16 @@ def one_place_of_the_best(tables: Tables, nth: Item, word: Item) -> Rewritten:
 
 @BOUNDS.on("top|extreme number")
 def top_how_many(tables: Tables, word: Item, number: Item) -> Rewritten:
-    """top 3"""
-    return (
-        None
-        if number.lead or number.unit or word.number
-        else word.through(number, number=number.number)
-    )
+    """top 3; top 10%"""
+    is_percent = word.tag == "top" and number.unit == "percent"
+    if number.lead or word.number or (number.unit and not is_percent):
+        return None
+    return word.through(number, number=number.number, unit=number.unit)
 
 
 @BOUNDS.on("top extreme|most|common")
 def top_of_the_best(tables: Tables, top: Item, word: Item) -> Rewritten:
     """top 3 most expensive"""
-    return None if word.lead else word.from_start_of(top, number=word.number or top.number)
+    if word.lead or top.unit:
+        return None
+    return word.from_start_of(top, number=word.number or top.number)

@@ -18,7 +18,7 @@ from evo_jupyter.planner.plan import (
     Value,
     negate,
 )
-from evo_jupyter.planner.tables import Tables, is_a_grade, words_of
+from evo_jupyter.planner.tables import Tables, is_a_grade, is_a_wait, words_of
 from kernel_tools.units import unit_named
 
 ENTITY_CONDITIONS = Rules()
@@ -55,6 +55,7 @@ def _size_of(place: Place, unit: str, tables: Tables) -> Ref | None:
     refs = [ref for ref in tables.fields(place) if asked and can_be_in(asked, ref, tables)]
     if tables.is_person(place) and unit in ("", "year"):
         return tables.age(place)
+    refs = [ref for ref in refs if not is_a_wait(ref)]
     refs = [ref for ref in refs if QUALITIES["length"] & {*words_of(ref.name)}] or refs
     return tables.amount(place) if not refs else None if refs[1:] else refs[0]
 

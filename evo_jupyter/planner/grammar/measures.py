@@ -6,7 +6,7 @@ from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.grammar.rules import Rewritten, Rules
 from evo_jupyter.planner.items import ATTACHES, COORDINATES, Item, Mark
 from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref
-from evo_jupyter.planner.tables import Tables, is_additive, words_of
+from evo_jupyter.planner.tables import Tables, is_a_rate, is_additive, words_of
 from kernel_tools.abbreviations import readable
 from kernel_tools.words import singulars
 
@@ -165,7 +165,7 @@ def over_periods(tables: Tables, word: Item, grain: Item, noun: Item) -> Rewritt
             return None
         noun = noun.as_measure(tally(noun.where, tables))
     if noun.tag == "field":
-        if is_additive(noun.ref) is False:
+        if is_additive(noun.ref) is False or is_a_rate(noun.ref):
             return None
         noun = noun.but(tag="measure", value=aggregate("sum", noun.ref))
     return [word, noun, grain.after("per")]

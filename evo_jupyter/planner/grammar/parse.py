@@ -9,6 +9,7 @@ from evo_jupyter.planner.grammar.contents import CONTENTS
 from evo_jupyter.planner.grammar.formulas import FORMULAS, SIDES
 from evo_jupyter.planner.grammar.measures import MEASURES
 from evo_jupyter.planner.grammar.nouns import NOUNS
+from evo_jupyter.planner.grammar.peers import PEERS
 from evo_jupyter.planner.grammar.quantities import in_stated_units
 from evo_jupyter.planner.grammar.ranking import RANKING, with_sorting_last
 from evo_jupyter.planner.grammar.sorter import Sorter
@@ -18,6 +19,7 @@ from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 
 _RULES = (
+    PEERS,
     NOUNS,
     SIDES,
     VALUES,

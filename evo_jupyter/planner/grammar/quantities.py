@@ -3,15 +3,15 @@
 import re
 
 from evo_jupyter.planner.items import Item
+from evo_jupyter.planner.lexicon import QUALITIES
 from evo_jupyter.planner.plan import Measure, NoPlanError, Ref, Value
-from evo_jupyter.planner.tables import Tables, words_of
+from evo_jupyter.planner.tables import Tables, unit_of, words_of
 from kernel_tools.units import (
     CURRENCIES,
     MAGNITUDES,
     UNITS,
     Unit,
     magnitude_in,
-    unit_in,
     unit_named,
     without_unit,
 )
@@ -33,6 +33,16 @@ def as_stored(number: float, unit: str, subject: Value, tables: Tables) -> float
     if scaled == number:
         return number
     return int(scaled) if (scaled := float(f"{scaled:.12g}")).is_integer() else scaled
+
+
+def in_one_unit(number: Item, unit: str) -> float | None:
+    """For the first half of "between 30 minutes and 2 hours"."""
+    if number.number is None or number.unit in ("", unit):
+        return number.number
+    own, other = unit_named(number.unit), unit_named(unit)
+    if not (own and other and own.quantity == other.quantity):
+        raise NoPlanError(f"{plural(number.unit)} cannot be converted to {plural(unit)}.")
+    return number.number * own.size / other.size
 
 
 def in_stated_units(items: list[Item], tables: Tables) -> list[Item]:
@@ -66,9 +76,7 @@ def _converted(ref: Ref, unit: str, tables: Tables) -> Ref:
 
 def units_of(ref: Ref, tables: Tables) -> set[Unit]:
     """The one in its name, or else those that its description speaks of."""
-    if unit := unit_named(ref.unit or "%" * ("%" in (ref.column or ""))):
-        return {unit}
-    if unit := unit_in(name_words(ref.column or "")) or unit_in(name_words(ref.name)):
+    if unit := unit_of(ref):
         return {unit}
     described = (unit_named(word) for word in words(tables.description(ref)) if len(word) > 1)
     return set(filter(None, described))
@@ -76,6 +84,8 @@ def units_of(ref: Ref, tables: Tables) -> set[Unit]:
 
 def _scale(number: float, unit: str, ref: Ref, tables: Tables) -> float:
     name, asked, stored = set(words_of(ref.name)), unit_named(unit), units_of(ref, tables)
+    if unit == "pound" and (name & QUALITIES["weight"] or can_be_in(UNITS["lb"], ref, tables)):
+        asked = UNITS["lb"]
     # Even `churn_pct` may hold fractions, which "above 10%" would never reach.
     is_percentage = number > 1 if asked in stored else name & _PERCENTAGES
     if asked == UNITS["percent"] and is_percentage and (profile := tables.profile(ref)):
@@ -85,7 +95,7 @@ def _scale(number: float, unit: str, ref: Ref, tables: Tables) -> float:
     alike = [each for each in stored if asked and each.quantity == asked.quantity]
     if asked and len(alike) == 1:
         return asked.size / alike[0].size
-    if asked in CURRENCIES and not stored & CURRENCIES and "cent" not in name:
+    if asked in CURRENCIES and not unit_of(ref) and not stored & CURRENCIES and "cent" not in name:
         return 1
     if unit in name and not asked:
         return 1

@@ -43,7 +43,7 @@ def by_a_measure(tables: Tables, word: Item, measure: Item) -> Rewritten:
 @RANKING.on("top field")
 def by_the_top_of_a_field(tables: Tables, word: Item, field: Item) -> Rewritten:
     """with the top 3 prices"""
-    is_key = word.led_by("with") and field.is_quantity and not field.lead
+    is_key = word.led_by("with") and field.is_quantity and not (field.lead or word.unit)
     return word.through(field, "rank", value=field.ref) if is_key else None
 
 

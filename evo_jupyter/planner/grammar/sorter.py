@@ -1,5 +1,6 @@
 """Sorts merged items by the part that they play. An item with no part rejects the reading."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from evo_jupyter.planner import lexicon, predicates
@@ -7,7 +8,7 @@ from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.grammar.contents import lacks
 from evo_jupyter.planner.grammar.ranking import as_rank
 from evo_jupyter.planner.items import ATTACHES, BREAKS, COORDINATES, PREPOSITIONS, Item, Mark
-from evo_jupyter.planner.plan import NoPlanError, is_aggregate, negate
+from evo_jupyter.planner.plan import NoPlanError, Ref, is_aggregate, negate
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.sources.values import values_of
@@ -156,7 +157,7 @@ class Sorter:
             self._add(
                 clauses.mentions, rows.marked(Mark.BY_COLUMN, not self._tables.is_unique(noun.ref))
             )
-        elif noun.tag == "field" and noun.led_by("with") and self._is_optional(noun):
+        elif noun.tag == "field" and self._is_had(noun) and self._is_optional(noun):
             present = negate(lacks(noun.ref, self._tables))
             self._add(clauses.conditions, noun.but(tag="condition", condition=present, value=None))
         else:
@@ -175,6 +176,11 @@ class Sorter:
             and not noun.lead & BREAKS
             and (noun.led_by("of", "in") or (noun.led_by("with") and is_described))
         )
+
+    def _is_had(self, field: Item) -> bool:
+        """ "With a coupon", or "used a coupon"."""
+        before = self._sentence.word(field.start - 2), self._sentence.word(field.start - 1)
+        return field.led_by("with") or (before[0] in ("use", "used") and before[1] in ("a", "an"))
 
     def _is_optional(self, field: Item) -> bool:
         """Only some customers have a fax. Every order has a status, so more was meant."""
@@ -283,8 +289,19 @@ class Sorter:
             raise NoPlanError("I cannot tell how far the negation reaches.")
         never = negates_verb and (first.lead & ATTACHES or no.led_by("with") or word != "not")
         negated = first.but(lead=no.lead | first.lead).marked(Mark.NEGATED)
-        self._condition(negated.marked(Mark.NEVER, never or no.led_by("does")))
+        negated = negated.marked(Mark.NEVER, never or no.led_by("does"))
+        if negated.has(Mark.NEVER) or lexicon.LEAVES_OUT & {word, self._sentence.word(no.end)}:
+            negated = self._keeping_the_missing(negated)
+        self._condition(negated)
         del self._waiting[0]
+
+    def _keeping_the_missing(self, item: Item) -> Item:
+        """An order with no coupon did not use that coupon."""
+        test = item.test
+        if test and test.equals and isinstance(test.subject, Ref):
+            keeps = self._tables.may_be_missing(test.subject)
+            return item.but(condition=replace(test, keeps_missing=keeps))
+        return item
 
     def _rest_of_clause(self) -> list[Item]:
         scope: list[Item] = []

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from evo_jupyter.planner.inquiries.change.phrases import TELLTALES
-from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.items import Item, Mark, is_time_of_day
 from evo_jupyter.planner.lexicon import KEYWORDS
 from evo_jupyter.planner.linking.candidates import link
 from evo_jupyter.planner.linking.lattice import readings, unplaced
@@ -121,6 +121,8 @@ def _is_by_chance(item: Item, sentence: Sentence) -> bool:
 
 
 def _kind(item: Item, before: str, after: str) -> str | None:
+    if is_time_of_day(item):
+        return VALUE
     if item.tag == "period":
         return None if _IS_A_BOUND.search(before) and item.end == item.start + 1 else PERIOD
     if item.tag == "condition" and item.has(Mark.PLURAL) and re.match(_IS_BROKEN_DOWN, after):
@@ -136,6 +138,8 @@ def _kind(item: Item, before: str, after: str) -> str | None:
 def _columns(items: Iterable[Item]) -> Iterator[tuple[str, str]]:
     for item in items:
         tested = [test.subject for test in tests_in(item.condition)] if item.condition else []
+        if is_time_of_day(item):
+            yield "", "time of day"
         for ref in (*tested, item.value):
             if isinstance(ref, Ref):
                 yield ref.place.table, ref.column or ref.name

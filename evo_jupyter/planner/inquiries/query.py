@@ -155,7 +155,7 @@ def _answer(sentence: Sentence, chosen: Candidate, result: Result, tables: Table
     plan, ranking = chosen.plan, chosen.plan.ranking
     subject = Wording(plan, tables, _learnt_names(sentence, chosen.items, tables)).subject()
     notes = list(chosen.statement.notes)
-    if ranking and not ranking.within and len(result.frame) > ranking.count:
+    if ranking and not (ranking.within or ranking.is_percent) and len(result.frame) > ranking.count:
         notes.append(f"{len(result.frame):,} rows are shown, because of a tie at the cut.")
     return Answer(
         question=sentence.question,

@@ -5,10 +5,11 @@ from weakref import WeakKeyDictionary
 
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.linking.clock import link_times_of_day
 from evo_jupyter.planner.linking.codes import link_codes, link_sexes
 from evo_jupyter.planner.linking.described import link_described
 from evo_jupyter.planner.linking.durations import link_durations
-from evo_jupyter.planner.linking.happenings import link_happenings
+from evo_jupyter.planner.linking.happenings import link_happenings, link_rate
 from evo_jupyter.planner.linking.implied import link_implied, link_numbered_rows
 from evo_jupyter.planner.linking.keywords import (
     link_keywords,
@@ -19,6 +20,7 @@ from evo_jupyter.planner.linking.lattice import table_of, unplaced
 from evo_jupyter.planner.linking.names import EXACT
 from evo_jupyter.planner.linking.numbers import link_numbers
 from evo_jupyter.planner.linking.paths import link_paths
+from evo_jupyter.planner.linking.short_names import link_short_names
 from evo_jupyter.planner.linking.terms import TermLinker
 from evo_jupyter.planner.linking.values import ValueLinker
 from evo_jupyter.planner.periods import periods_at
@@ -52,13 +54,14 @@ def _link(sentence: Sentence, tables: Tables) -> list[Item]:
     for at in positions:
         items += terms.items_at(at)
         items += link_keywords(sentence, at, tables)
-        items += link_numbers(sentence, at)
+        items += link_numbers(sentence, at, tables)
         items += link_implied(sentence, at, tables)
         periods = periods_at(sentence, at, tables.box.today)
         items += (Item("period", at, end, 0.9, period=period) for end, period in periods)
     items = _units_before_all_else(_columns_before_operators(items))
     known = {at for item in items if item.cost < _SURE for at in range(item.start, item.end)}
     items += ValueLinker(sentence, tables).items(set(positions) - known)
+    items += link_times_of_day(sentence, items)
     items += link_sexes(sentence, tables)
     items += link_durations(sentence, items, tables)
     items += _guesses(sentence, items, tables)
@@ -96,6 +99,8 @@ def _guesses(sentence: Sentence, items: list[Item], tables: Tables) -> list[Item
         *(item for item in spelt_out if unknown.intersection(range(item.start, item.end))),
         *link_described(sentence, unknown, tables),
         *link_codes(sentence, unknown, tables),
+        *link_short_names(sentence, unknown, tables),
+        *(rate for item in items if item.end in unknown for rate in link_rate(sentence, item)),
         *(item for at in sorted(acts) for item in link_happenings(sentence, at, tables)),
         *(item for at in sorted(unknown) for item in link_spare_keywords(sentence, at)),
         *(item for at in sorted(unknown) for item in link_numbered_rows(sentence, at, tables)),
@@ -113,11 +118,18 @@ def _columns_before_operators(items: list[Item]) -> list[Item]:
 
 
 def _units_before_all_else(items: list[Item]) -> list[Item]:
-    """ "Over 2000 hours" is about neither the year 2000 nor a column `hour`."""
+    """ "Over 2000 hours" is about neither the year 2000 nor a column `hour`.
+
+    In "20% discount", the sign belongs to the number.
+    """
     ends = {item.end for item in items if item.tag == "unit" or item.unit}
     compared = {item.end for item in items if item.tag == "compare"}
 
+    signs = {item.start for item in items if item.tag == "unit" and item.meaning == "%"}
+
     def is_mistaken(item: Item) -> bool:
+        if item.start in signs and item.end > item.start + 1:
+            return True
         if item.tag == "period":
             return item.start in compared and item.start + 2 in ends
         return item.end in ends and item.tag == "field" and item.ref.name in _PARTS_OF_A_TIME

@@ -15,8 +15,8 @@ from kernel_tools.words import singular, word_set
 
 _COST = 1.5
 _LONGEST_NAME = 4
-_UNIT = r"(?P<unit>second|minute|hour|day|week)"
-_CUES = rf"{_UNIT}|time|long|duration|ago"
+_UNIT = r"(?P<unit>second|minute|hour|day|week|month|year)"
+_CUES = r"second|minute|hour|day|week|months|years|(an?|one|1) (month|year)|time|long|duration|ago"
 _SPAN = rf"(?:(?:number of |how many )?{_UNIT}s|time|duration|how long)"
 _TAKEN = r"(?: elapsed| taken| (?:does|did) it take)?"
 _TYPICAL = word_set("average mean avg median longest shortest percentile")
@@ -50,7 +50,7 @@ def link_durations(sentence: Sentence, items: Sequence[Item], tables: Tables) ->
         firsts = (ref for ref in tables.event_times(place) if not tables.may_be_missing(ref))
         unsaid = [_Moment(0, 0, ref) for ref in firsts if not ref.numeric]
         for a, b in ((a, b) for a in (*moments, *unsaid) for b in moments if a.ref != b.ref):
-            found += _between(sentence, a, b, bounds)
+            found += _between(sentence, a, b, bounds, tables)
     return found
 
 
@@ -86,21 +86,23 @@ def _moments(sentence: Sentence, time: Ref) -> Iterator[_Moment]:
                 yield _Moment(start, end, time)
 
 
-def _between(sentence: Sentence, a: _Moment, b: _Moment, bounds: list[Item]) -> Iterator[Item]:
+def _between(
+    sentence: Sentence, a: _Moment, b: _Moment, bounds: list[Item], tables: Tables
+) -> Iterator[Item]:
     marked = {"B": (b.start, b.end)} | ({"A": (a.start, a.end)} if a.end else {})
     for start, end, match in _matches(sentence, _QUANTITIES, marked):
-        elapsed = _elapsed(a.ref, b.ref, match["unit"] or "day")
+        elapsed = _elapsed(a.ref, b.ref, match["unit"] or "day", tables)
         yield Item("field", start, end, _COST, value=elapsed)
     if not a.end and sentence.word(b.end) == "time" and sentence.word(b.start - 1) in _TYPICAL:
         # "The average delivery time" is no time of day.
-        yield Item("field", b.start, b.end + 1, _COST, value=_elapsed(a.ref, b.ref, "day"))
+        yield Item("field", b.start, b.end + 1, _COST, value=_elapsed(a.ref, b.ref, "day", tables))
     for bound in (bound for bound in bounds if re.fullmatch(_UNIT, bound.unit)):
         for start, end, _ in _matches(
             sentence, _CONDITIONS, marked | {"N": (bound.start, bound.end)}
         ):
             if {"not", "never"} & {sentence.word(start - 1), sentence.word(start - 2)}:
                 continue  # It may or may not take in the rows that are still waiting.
-            elapsed = _elapsed(a.ref, b.ref, bound.unit)
+            elapsed = _elapsed(a.ref, b.ref, bound.unit, tables)
             yield bound.but(start=start, end=end, cost=_COST, value=elapsed, about=frozenset())
 
 
@@ -119,12 +121,18 @@ def _matches(
                 yield start, last, match
 
 
-def _elapsed(a: Ref, b: Ref, unit: str) -> Ref:
+def _elapsed(a: Ref, b: Ref, unit: str, tables: Tables) -> Ref:
     """Beside a plain date, a time of day counts for nothing."""
-    by_day = "date" in (a.type, b.type)
+    by_day = "date" in (a.type, b.type) or tables.has_times_of_day(a) != tables.has_times_of_day(b)
     first, second = (
         f"CAST(CAST({ref.sql} AS DATE) AS TIMESTAMP)" if by_day else ref.sql for ref in (a, b)
     )
     sql = f"EPOCH({second} - {first}) / {UNITS[unit].size:.1f}"
+    if UNITS[unit].quantity == "months":
+        # By the calendar, so that 5 March to 5 April is one month exactly.
+        first, second = (
+            f"(YEAR({ref.sql}) * 372 + MONTH({ref.sql}) * 31 + DAY({ref.sql}))" for ref in (a, b)
+        )
+        sql = f"({second} - {first}) / {31 * UNITS[unit].size:.1f}"
     name = f"{unit}s elapsed from {a.name} to {b.name}"
     return Ref(a.place, sql, name, "measure", "number", heading=f"{unit}s", unit=unit)

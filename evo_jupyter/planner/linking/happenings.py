@@ -29,7 +29,8 @@ def link_happenings(sentence: Sentence, at: int, tables: Tables) -> Iterator[Ite
                 new = _item(span, predicates.took_place(time), tables)
                 yield new.marked(Mark.EVENT | Mark.UNDATED)
         elif is_rate:
-            for test in _tests_of(word, place, tables, of_some_rows=True):
+            own = _tests_of(word, place, tables, of_some_rows=True)
+            for test in own or _recorded_elsewhere(word, place, tables):
                 share = Measure("share", place, where=test)
                 yield _item(span, test, tables).but(end=at + 2, condition=None).as_measure(share)
         elif word.startswith("un") and word.endswith(("ed", "paid", "sent")):
@@ -41,6 +42,23 @@ def link_happenings(sentence: Sentence, at: int, tables: Tables) -> Iterator[Ite
             for test in _tests_of(word, place, tables):
                 rows = _item(span, test, tables).marked(Mark.PLURAL)
                 yield rows.marked(Mark.EVENT, _time_in(test))
+
+
+def link_rate(sentence: Sentence, state: Item) -> Iterator[Item]:
+    """The "no-show rate" is the share of rows with that status."""
+    test = state.test if singular(sentence.word(state.end)) == "rate" else None
+    ref = test.subject if test and test.equals and not state.has(Mark.WEAK) else None
+    if isinstance(ref, Ref) and lexicon.OUTCOMES.intersection(words_of(ref.name)):
+        rate = state.but(end=state.end + 1, cost=_COST, condition=None, marks=Mark.NONE)
+        yield rate.as_measure(Measure("share", ref.place, where=test))
+
+
+def _recorded_elsewhere(word: str, place: Place, tables: Tables) -> Iterator[Test]:
+    """An order was returned if a row of `returns` points at it."""
+    for other in tables.pointing_at(place) if word in lexicon.MISHAPS else ():
+        is_named = words_of(tables.entity(other.table).name)[-1] == word
+        if is_named and (link := tables.link_between(other, place)):
+            yield predicates.referred_to(link[1], link[0])
 
 
 def _tests_of(word: str, place: Place, tables: Tables, of_some_rows: bool = False) -> list[Test]:

@@ -31,6 +31,7 @@ def link_implied(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
         quality = lexicon.ASKS_FOR.get(phrase)
         for ref in holding(quality, tables) if quality else ():
             field = as_field(span.but(end=at + len(phrase)), ref, tables)
+            field = field.marked(Mark.ACTION, word in lexicon.ASKING_VERBS)
             yield field.marked(_MARKS.get(quality or "", Mark.NONE))
     if word in ("age", "ages", "aged") or (word, sentence.word(at + 1)) == ("how", "old"):
         said = span.but(end=at + 1 + (word == "how"))

@@ -9,6 +9,7 @@ from evo_jupyter.planner.linking.implied import opens_a_question, sale_tables, s
 from evo_jupyter.planner.linking.names import is_slip
 from evo_jupyter.planner.linking.numbers import number_at
 from evo_jupyter.planner.linking.qualities import link_adjective
+from evo_jupyter.planner.periods import MONTHS
 from evo_jupyter.planner.tables import Tables
 from evo_jupyter.planner.tokens import Sentence
 from kernel_tools.spelling import fewest_edits_from
@@ -91,6 +92,11 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
         return False
     if word == "without" and sentence.word(at - 2) == "with":
         return before not in ("and", "or", "vs", "versus")
+    if (word, tag) == ("value", "filler") and after == "of":
+        # The total value of the cars is not how many there are.
+        return before not in ("total", "combined")
+    if (word, tag) == ("through", "in"):
+        return not (after in MONTHS or after[:1].isdigit())
     if word == "columns":
         return before not in ("many", "of")
     if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):

@@ -6,8 +6,9 @@ from decimal import Decimal
 
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item
+from evo_jupyter.planner.tables import Tables, unit_of
 from evo_jupyter.planner.tokens import Sentence
-from kernel_tools.units import MAGNITUDES, unit_named
+from kernel_tools.units import CURRENCIES, CURRENCY_SIGNS, MAGNITUDES, unit_named
 from kernel_tools.words import singular, word_set
 
 _MAX_DIGITS = 30
@@ -15,7 +16,7 @@ _ENDS_A_COMPARISON = word_set("than over under above below within least most")
 _PERCENTILE = re.compile(r"p?([1-9]\d?)(?:st|nd|rd|th)?")
 
 
-def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:
+def link_numbers(sentence: Sentence, at: int, tables: Tables) -> Iterator[Item]:
     word = sentence.word(at)
     if word in lexicon.COMPARATIVES and "than" in map(sentence.word, range(at + 2, at + 5)):
         yield Item("comparative", at, at + 1, meaning=lexicon.COMPARATIVES[word])
@@ -38,8 +39,15 @@ def link_numbers(sentence: Sentence, at: int) -> Iterator[Item]:
         scale = MAGNITUDES.get(sentence.word(at + 1), 1)
         number *= scale
         exact = int(number) if number == int(number) else float(number)
-        unit = "time" if word in ("once", "twice") else ""
+        unit = "time" if word in ("once", "twice") else _foreign_currency(word, tables)
         yield Item("number", at, at + 1 + (scale > 1), number=exact, unit=unit)
+
+
+def _foreign_currency(number: str, tables: Tables) -> str:
+    """The sign in "£100" says nothing, unless some column is in another currency."""
+    said = next((name for sign, name in CURRENCY_SIGNS.items() if sign in number), "")
+    others = CURRENCIES - {unit_named(said)}
+    return said if said and any(unit_of(ref) in others for ref in tables.all_fields) else ""
 
 
 def _amounts_in_words(sentence: Sentence, at: int) -> Iterator[Item]:

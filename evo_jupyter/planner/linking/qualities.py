@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.plan import Measure, Place, Ref
-from evo_jupyter.planner.tables import Tables, words_of
+from evo_jupyter.planner.tables import Tables, is_a_wait, words_of
 from kernel_tools.abbreviations import abbreviates
 from kernel_tools.units import unit_in
 from kernel_tools.words import Words, name_words, singulars
@@ -45,7 +45,7 @@ def holding(quality: str, tables: Tables) -> list[Ref]:
     named = [ref for ref in refs if any(_ends_in(telling, name) for name in tables.names_of(ref))]
     places = {ref.place for ref in named}
     timed = (ref for ref in refs if quality == "length" and ref.place not in places)
-    return [*named, *filter(_is_in_units_of_time, timed)]
+    return [*named, *(ref for ref in timed if _is_in_units_of_time(ref) and not is_a_wait(ref))]
 
 
 def _is_in_units_of_time(ref: Ref) -> bool:

@@ -95,6 +95,8 @@ class ValueLinker:
             return item.marked(Mark.WEAK | Mark.NEEDS_FIELD)
         if not text.islower() and not sentence.opens_sentence(item.start):
             return item.but(cost=item.cost - _CLUE * (text in spellings))
+        if "-" in text and text in map(str.lower, spellings):
+            return item  # "No-show" is one word, though each half is a keyword.
         entries = [lexicon.KEYWORDS.get((token.word,), []) for token in tokens]
         tags = {entry.tag for each in entries for entry in each} if all(entries) else set()
         before = [word for at in range(item.start) if (word := sentence.word(at)) != "the"][-1:]

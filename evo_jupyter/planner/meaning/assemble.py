@@ -58,6 +58,13 @@ class Assembler:
             yield self._per(subject_of(totals[0], clauses, self.tables), self.measures)
         elif clauses.measures:
             yield self._aggregated()
+            first, *others = self.measures
+            is_labels = first.function == "distinct" and first.ref and first.ref.type == "text"
+            are_buyers = any(mention.has(Mark.SALE) for mention in clauses.mentions)
+            if (is_labels or (are_buyers and first.function == "count")) and not (
+                others or clauses.nouns
+            ):
+                yield from self._tested_as_totals(first.place, by_value=bool(is_labels))
         else:
             yield from self._listed()
 
@@ -100,7 +107,8 @@ class Assembler:
             # So may "over 30 days of leave", though it names the rows.
             is_amount = item.has(Mark.SUMMED) and [m.start for m in named] == [item.end + 1]
             repeats = by_value or not is_single(root, ref.place, self.tables)
-            if repeats and (is_amount or (is_additive(ref) and not named)):
+            is_unnamed = all(mention.has(Mark.SALE) for mention in named)
+            if repeats and (is_amount or (is_additive(ref) and is_unnamed)):
                 total = replace(test, subject=Measure("sum", ref.place, ref))
                 clauses = self.clauses.without(*named).swapped({item: item.but(condition=total)})
                 yield from Assembler(clauses, self.tables).plans()
@@ -139,7 +147,8 @@ class Assembler:
 
     def _ranked(self, rank: Item) -> Iterator[Plan]:
         clauses, count = self.clauses, 1 if rank.number is None else rank.number
-        if count < 1 or count != int(count):
+        is_percent = rank.unit == "percent"
+        if count < 1 or count != int(count) or (is_percent and count > 100):
             raise NoPlanError(f"{count} is not a number of rows to pick.")
         subject, descending = subject_of(rank, clauses, self.tables), rank.meaning != "min"
         within = tuple(ref for group in clauses.groups for ref in self._grouping(group))
@@ -154,14 +163,14 @@ class Assembler:
                     ref for noun in (*clauses.groups, *clauses.shown) for ref in self._shown(noun)
                 ]
                 plan = self._plan(subject.where, [*columns, value])
-            if count > 1 or isinstance(value, Measure):
+            if count > 1 or is_percent or isinstance(value, Measure):
                 self._check_one_row_each(subject)
             shown = next(c for c in plan.columns if value in (c, getattr(c, "measure", None)))
             if clauses.order and rank.number is None and not within:
                 # One winner needs no sorting, so the whole ranking is wanted.
                 yield replace(plan, order=(Ordering(shown, descending),))
                 continue
-            ranking = Ranking(shown, descending, int(count), within, rank.has(Mark.NTH))
+            ranking = Ranking(shown, descending, int(count), within, rank.has(Mark.NTH), is_percent)
             yield replace(plan, ranking=ranking, order=ordering(clauses.order, plan.columns))
 
     def _check_one_row_each(self, subject: Item) -> None:

@@ -35,10 +35,21 @@ class Calendar:
         day = part("day") or part("day", "month")
         return cls(year, month, _within(day, 31, tables), tables) if month else None
 
+    @classmethod
+    def behind(cls, time: Ref, tables: Tables) -> Self | None:
+        """The one whose years and months make up this time."""
+        years = () if time.column else tables.event_times(time.place)
+        calendars = filter(None, (cls.beside(year, tables) for year in years))
+        return next((each for each in calendars if time.sql.count(each.months.sql)), None)
+
+    @property
+    def months(self) -> Ref:
+        return self._number(with_day=False)
+
     @cached_property
     def span(self) -> tuple[date, date]:
         """From its first month to its last."""
-        number, table = self._number(with_day=False).sql, self.year.place.table
+        number, table = self.months.sql, self.year.place.table
         sql = f"SELECT MIN({number}), MAX({number}) FROM {quoted(table)}"
         ends = probe(sql, [self.tables.box.by_name[table]])
         if not all(ends):
@@ -49,7 +60,7 @@ class Calendar:
     def during(self, period: Period, operator: str) -> Test:
         start, end = period.sides(operator)
         with_day = any(day and day.day != 1 for day in (start, end))
-        if period.weekdays or (with_day and not self.day):
+        if period.recurs or (with_day and not self.day):
             raise NoPlanError(f"{self.year.place.table} is dated by month, and no more finely.")
         first, last = self.span
         if (start and start > last) or (end and end <= first):

@@ -5,9 +5,10 @@ from itertools import combinations, pairwise, product
 
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import COORDINATES, Item, Mark
-from evo_jupyter.planner.joins import JoinTree
-from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref, places_in, tests_in
-from evo_jupyter.planner.tables import Tables
+from evo_jupyter.planner.joins import JoinTree, is_single
+from evo_jupyter.planner.lexicon import PERSONAL
+from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref, Test, places_in, tests_in
+from evo_jupyter.planner.tables import Tables, words_of
 
 
 def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
@@ -15,6 +16,9 @@ def coherent(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     _names_are_of_things(clauses, tables)
     _a_column_is_not_its_table(clauses, tables)
     _conditions_stay_with_their_noun(clauses, tables)
+    _traits_are_their_own(clauses, tables)
+    _amounts_are_their_own(clauses, tables)
+    _a_rate_has_rows_to_miss(clauses)
     _rows_are_told_apart(clauses)
     _nothing_is_both_there_and_absent(clauses)
     _roles_are_clear(clauses)
@@ -105,6 +109,43 @@ def _conditions_stay_with_their_noun(clauses: Clauses, tables: Tables) -> None:
             and not tree.is_single(noun.where)
         ):
             raise NoPlanError(f"I cannot tell whose {tables.noun(place)} is meant.")
+
+
+def _traits_are_their_own(clauses: Clauses, tables: Tables) -> None:
+    """Female doctors are not those who have a female patient."""
+    nouns = [i for i in (*clauses.measures, *clauses.nouns, *clauses.mentions) if not i.condition]
+    named = {noun.where for noun in nouns if noun.place or noun.value}
+    for item in clauses.conditions:
+        ref = item.test.subject if item.test else None
+        if not isinstance(ref, Ref) or ref.place in named or ref.place.via:
+            continue
+        if PERSONAL.isdisjoint(words_of(ref.name)[:1]) or not tables.is_person(ref.place):
+            continue
+        for place in filter(tables.is_person, named):
+            if not is_single(place, ref.place, tables):
+                reason = f"{tables.noun(place, many=True)} have no {ref.name} of their own."
+                raise NoPlanError(reason)
+
+
+def _amounts_are_their_own(clauses: Clauses, tables: Tables) -> None:
+    """The amount of the returns is their `refund_amount`, and not the `amount` of their orders."""
+    for item, owner in product(clauses.measures, clauses.mentions):
+        ref, is_its_owner = item.measure.ref, owner.led_by("of") and owner.start - item.end <= 2
+        is_its_owner = is_its_owner and not owner.has(Mark.VERBAL)
+        if ref and ref.kind == "measure" and is_its_owner and owner.where != ref.place:
+            own = (r.name for r in tables.fields(owner.where) if r.kind == "measure")
+            if name := next((name for name in own if name.endswith(f" {ref.name}")), None):
+                raise NoPlanError(f"I cannot tell whether {ref.name} or {name} is meant.")
+
+
+def _a_rate_has_rows_to_miss(clauses: Clauses) -> None:
+    """Only returns have a reason, so the return rate of each reason would be 100%."""
+    tested = places_in(*(item.condition for item in clauses.conditions if item.condition))
+    used = {*tested, *(noun.where for noun in clauses.nouns)}
+    for item in (*clauses.measures, *filter(None, [clauses.rank])):
+        part = item.value.where if isinstance(item.value, Measure) else None
+        if isinstance(part, Test) and part.inner and not part.within and part.inner.root in used:
+            raise NoPlanError("I cannot tell what is a share of what.")
 
 
 def _nothing_is_both_there_and_absent(clauses: Clauses) -> None:

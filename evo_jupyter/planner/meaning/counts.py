@@ -119,7 +119,11 @@ def units_sold(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         i for i in (*clauses.measures, *clauses.words.values()) if isinstance(i.value, Measure)
     ]
     is_plain = len(counts) == 1 and "distinct" not in clauses.words
-    units = list(_as_units(counts[0], tables)) if verbs and is_plain else []
+    # In "how many shops sold tea", the shops do the selling.
+    others = (i for i in (*clauses.conditions, *clauses.mentions) if i.tag != "period")
+    has_object = verbs and any(i.start == verbs[0].end and not i.lead for i in others)
+    is_sold = verbs and is_plain and not (has_object or tables.is_person(counts[0].where))
+    units = list(_as_units(counts[0], tables)) if is_sold else []
     if not (units and verbs[0].has(Mark.SOLD)):
         yield clauses
     yield from (clauses.swapped({counts[0]: item}) for item in units)

@@ -37,6 +37,7 @@ _WHAT_IS_MEASURED: Sequence[Pass] = (
 _OVER_WHICH_ROWS: Sequence[Pass] = (
     times.date_by_events,
     times.date_grains,
+    times.months_with_their_years,
     settle_request,
     counts.units_sold,
     counts.rows_or_tallies,

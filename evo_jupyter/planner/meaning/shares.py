@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.alternatives import tested
 from evo_jupyter.planner.grammar.clauses import Clauses
 from evo_jupyter.planner.items import ATTACHES, Item, Mark
@@ -27,6 +28,7 @@ def share_of_a_whole(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         yield clauses
         return
     whole, total = _whole(clauses, word, tables)
+    clauses = _related_rows_as_a_condition(clauses, whole, tables)
     named = (*clauses.mentions, *clauses.shown)
     again = [noun for noun in named if noun.place == total.place and noun is not whole]
     parts = _parts(clauses, word, again)
@@ -37,7 +39,8 @@ def share_of_a_whole(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if clauses.absences or any(part.has(Mark.UNDATED) for part in parts):
         raise NoPlanError(_UNCLEAR)
     if parts:
-        tests = [negate(c) if p.has(Mark.NEGATED) else c for p in parts if (c := tested(p))]
+        found = ((part, tested(_dated(part, total, tables), tables)) for part in parts)
+        tests = [negate(test) if part.has(Mark.NEGATED) else test for part, test in found if test]
         is_counted = total.function in ("count", "sum", "distinct")
         if len(tests) < len(parts) or any(map(is_aggregate, tests)) or not is_counted:
             raise NoPlanError(_UNCLEAR)
@@ -81,6 +84,24 @@ def _whole(clauses: Clauses, word: Item, tables: Tables) -> tuple[Item | None, M
     raise NoPlanError(_UNCLEAR)
 
 
+def _related_rows_as_a_condition(clauses: Clauses, whole: Item | None, tables: Tables) -> Clauses:
+    """In "the share of orders that have a return", or "no return", that is what makes the part."""
+    absent = [item for scope in clauses.absences for item in scope]
+    others = [item for item in (*clauses.mentions, *absent) if item is not whole]
+    if not whole or [item.tag for item in (whole, *others)] != ["entity", "entity"]:
+        return clauses
+    (other,) = others
+    link = tables.link_between(other.where, whole.where)
+    # A later condition or period may be about either table.
+    is_last = all(item.start < other.start for item in clauses.conditions)
+    is_said_of_it = absent or other.lead & (ATTACHES | {"is"}) or other.has(Mark.VERBAL)
+    if not (link and is_last and is_said_of_it) or other.has(Mark.QUALIFIER):
+        return clauses
+    test = predicates.referred_to(link[1], link[0])
+    part = Item("condition", other.start, other.end, condition=negate(test) if absent else test)
+    return clauses.without(other).but(absences=[]).plus("conditions", part.after("with"))
+
+
 def _parts(clauses: Clauses, word: Item, again: list[Item]) -> list[Item]:
     """The conditions that make the part. The others narrow the whole, and the part with it."""
     # "Among Peru's orders" sets the scene, before the word or after it.
@@ -103,10 +124,18 @@ def _parts(clauses: Clauses, word: Item, again: list[Item]) -> list[Item]:
     return own
 
 
+def _dated(part: Item, total: Measure, tables: Tables) -> Item:
+    """ "Were placed on weekends" is about the rows' own time."""
+    is_stated = part.tag == "period" and not part.value and part.led_by("is", "made")
+    times = tables.event_times(total.place) if is_stated else []
+    is_plain = len(times) == 1 and tables.is_plain_time(times[0])
+    return part.but(value=times[0]) if is_plain else part
+
+
 def _ranked_by(share: Item, clauses: Clauses) -> Clauses:
     """ "The highest percentage of late orders" ranks by that share."""
     top = clauses.words.get("top")
-    if top and top.end == share.start and top.meaning:
+    if top and top.end == share.start and top.meaning and not top.unit:
         rank = top.but(tag="rank", value=share.value)
         return clauses.without(top).plus("words", rank)
     return clauses.plus("measures", share)

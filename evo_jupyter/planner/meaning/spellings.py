@@ -20,20 +20,20 @@ def one_spelling(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     is_grouped = clauses.measures or clauses.rank or clauses.tested_totals
     swaps: dict[Item, Item | None] = {}
     for item in clauses.nouns if is_grouped or "distinct" in clauses.words else ():
-        if item.tag == "field" and (merged := _merged(item.ref, tables)):
+        if item.tag == "field" and (merged := in_one_spelling(item.ref, tables)):
             swaps[item] = item.but(value=merged)
     for item in clauses.measures:
         measure = item.measure
         if (
             measure.function == "distinct"
             and measure.ref
-            and (merged := _merged(measure.ref, tables))
+            and (merged := in_one_spelling(measure.ref, tables))
         ):
             swaps[item] = item.but(value=replace(measure, ref=merged))
     yield clauses.swapped(swaps) if swaps else clauses
 
 
-def _merged(ref: Ref, tables: Tables) -> Ref | None:
+def in_one_spelling(ref: Ref, tables: Tables) -> Ref | None:
     if ref.kind != "dimension" or ref.type != "text" or not ref.column:
         return None
     table = tables.box.by_name[ref.place.table]

@@ -8,7 +8,7 @@ from itertools import product
 
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.grammar.clauses import Clauses
-from evo_jupyter.planner.items import Item, Mark
+from evo_jupyter.planner.items import Item, Mark, is_time_of_day
 from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.periods import WEEKDAYS, Period
 from evo_jupyter.planner.plan import Junction, NoPlanError, Place, Ref, Test, places_in, tests_in
@@ -62,10 +62,36 @@ def date_grains(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     mentioned = [item.where for item in clauses.mentions]
     for time in said[:1] or _time_columns([*_focus(clauses), *mentioned], tables):
         calendar = Calendar.beside(time, tables)
+        if any(item.meaning == "hour" for item in grains):
+            tables.require_times_of_day(time)
         usual = unit or ("year" if not calendar and _is_yearly(time, tables) else "month")
         cut = calendar.truncated if calendar else partial(truncated, time)
         refs = {item: cut(item.meaning.replace("any", usual)) for item in grains}
         yield clauses.swapped({item: item.but(tag="field", value=refs[item]) for item in grains})
+
+
+def months_with_their_years(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
+    """Beside a column of several years, "by month" keeps the years apart, as it does for a date."""
+    tested = [t.subject for i in clauses.conditions if i.condition for t in tests_in(i.condition)]
+    said = [*tested, *(item.value for item in (*clauses.nouns, *clauses.measures))]
+    swaps: dict[Item, Item | None] = {}
+    for item in (*clauses.nouns, *clauses.measures) if clauses.measures or clauses.rank else ():
+        counted = item.measure if item.tag == "measure" else None
+        month = counted.ref if counted and counted.function == "distinct" else item.value
+        if not (isinstance(month, Ref) and month.name == "month" and month.column):
+            continue
+        for year in tables.event_times(month.place):
+            calendar = None if year in said else Calendar.beside(year, tables)
+            if calendar and calendar.span[0].year < calendar.span[1].year:
+                ref = calendar.truncated("month")
+                swaps[item] = item.but(value=replace(counted, ref=ref) if counted else ref)
+    is_one_year = any(item.period and _is_in_one_year(item) for item in clauses.conditions)
+    yield clauses if is_one_year or not swaps else clauses.swapped(swaps)
+
+
+def _is_in_one_year(item: Item) -> bool:
+    assert item.period is not None
+    return not item.meaning and item.period.start.year == (item.period.end - timedelta(1)).year
 
 
 def _is_yearly(time: Ref, tables: Tables) -> bool:
@@ -118,8 +144,6 @@ def _time_columns(near: list[Place], tables: Tables) -> list[Ref]:
 def truncated(time: Ref, grain: str) -> Ref:
     if time.numeric and grain != "year":
         raise NoPlanError(f"{time.name} holds whole years, so it has no {grain}s.")
-    if grain == "hour" and time.type == "date":
-        raise NoPlanError(f"{time.name} holds no time of day.")
     sql, name = (
         _GRAIN_SQL[grain].format(time.sql),
         grain if time.name == grain else f"{grain} of {time.name}",
@@ -136,6 +160,8 @@ def _dated(item: Item, nouns: list[Item], focus: list[Place], tables: Tables) ->
     for ref in [item.ref] if item.value else _time_columns([*before[-1:], *focus], tables):
         if not item.value and item.led_by("verb") and not tables.is_plain_time(ref):
             raise NoPlanError(f"nothing says that {ref.name} is the date which the question means.")
+        if item.period.clock:
+            tables.require_times_of_day(ref)
         calendar = None if item.period.is_whole_years else Calendar.beside(ref, tables)
         periods = _in_which_years(item.period, ref, calendar, tables)
         for period in periods:
@@ -179,9 +205,13 @@ def _joined_periods(conditions: list[Item]) -> list[Item]:
     joined: list[Item] = []
     for item in conditions:
         last = joined[-1] if joined and joined[-1].period and item.period else None
+        if last and is_time_of_day(last) != is_time_of_day(item):
+            last = None
         if last and last.end == item.start and not item.meaning:
             raise NoPlanError("two periods stand side by side.")
         is_list = last and item.led_by("and", "comma") and not (item.meaning or last.meaning)
+        if last and is_list and item.period and len(item.period.clock) == 1:
+            raise NoPlanError("I cannot tell which times of day are meant. Say “between”, or “or”.")
         if last and last.condition and item.test and (is_list or item.led_by("or")):
             members = (*tests_in(last.condition), item.test)
             either = last.but(condition=Junction("OR", members), members=members)

@@ -33,7 +33,7 @@ def gather_ranking(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     count = (
         top.number if top.number is not None else rank.number or (DEFAULT_TOP if is_several else 1)
     )
-    yield clauses.without(top).plus("words", rank.but(number=count))
+    yield clauses.without(top).plus("words", rank.but(number=count, unit=top.unit))
 
 
 def _ranking_key(clauses: Clauses, by: list[Item], tables: Tables) -> Item:

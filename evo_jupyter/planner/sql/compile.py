@@ -36,8 +36,11 @@ class Statement:
             raise NoPlanError("I cannot tell of which total those are to be parts.", final=True)
         self.edges = list(self._rows.edges)
         self.notes = self._rows.notes
-        for test in tests_in(*plan.conditions):
-            if test.inner:
+        parts = (part for whole in self._rows.measures for part in (whole, *whole.operands))
+        for test in tests_in(*plan.conditions, *(part.where for part in parts if part.where)):
+            if test.inner and test.within:
+                self._rows.sql.subqueries[test.inner] = self._for_its_group(test.inner, test.within)
+            elif test.inner:
                 self._rows.sql.subqueries[test.inner] = self._first_column(test.inner)
         self.sql = self._summed_up(self._select())
 
@@ -59,6 +62,12 @@ class Statement:
         if plan.outer or not (plan.ranking or plan.columns[1:]):
             return inner.sql
         return f"SELECT {quoted(inner.names[0])} FROM ({inner.sql}) AS picked"
+
+    def _for_its_group(self, plan: Plan, group: Ref) -> str:
+        inner = Statement(plan, self._tables)
+        key, figure = map(quoted, inner.names)
+        own = f"peers.{key} = {self._value(group)}"
+        return f"SELECT MAX(peers.{figure}) FROM ({inner.sql}) AS peers WHERE {own}"
 
     def _select(self) -> str:
         plan, body = self._plan, self._body()
@@ -114,6 +123,11 @@ class Statement:
         partition = clause("PARTITION BY", map(self._value, ranking.within))
         function, cut = ("DENSE_RANK", "=") if ranking.only_last else ("RANK", "<=")
         window = f"{function}() OVER ({partition} ORDER BY {value}{' DESC' * ranking.descending})"
+        windows, is_in = f"{window} AS {place}", f"{place} {cut} {ranking.count}"
+        if ranking.is_percent:
+            size = naming.distinct([*self.names, place, "ranked_count"])[-1]
+            windows += f", COUNT({value}) OVER ({partition}) AS {size}"
+            is_in = f"100 * ({place} - 1) < {ranking.count} * {size}"
         shown = dict(zip(self._plan.columns, map(quoted, self.names), strict=True))
         if any(key.value not in shown for key in self._plan.order):
             raise NoPlanError("the question ranks by one thing and sorts by another.")
@@ -124,13 +138,13 @@ class Statement:
             quoted(self.names[0]),
         ]
         # Those who tie for one place would show as the same value several times.
-        if len(shown) == 1 and (ranking.count == 1 or ranking.only_last):
+        if len(shown) == 1 and (ranking.count == 1 or ranking.only_last) and not ranking.is_percent:
             outputs_once, keys = f"DISTINCT {quoted(self.names[0])}", [quoted(self.names[0])]
         else:
             outputs_once = ", ".join(shown.values())
         return (
-            f"WITH ranked AS (SELECT {outputs}, {window} AS {place} {body}) "
-            f"SELECT {outputs_once} FROM ranked WHERE {place} {cut} {ranking.count} "
+            f"WITH ranked AS (SELECT {outputs}, {windows} {body}) "
+            f"SELECT {outputs_once} FROM ranked WHERE {is_in} "
             f"AND {shown[ranking.value]} IS NOT NULL ORDER BY {', '.join(keys)}"
         )
 

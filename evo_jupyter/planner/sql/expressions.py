@@ -43,6 +43,8 @@ class Expressions:
             subject = self.value(condition.subject)
             sql = " AND ".join(f"{subject} {check}".strip() for check in condition.checks)
             sql += f" ({self.subqueries[condition.inner]})" if condition.inner else ""
+            if condition.negated and condition.keeps_missing:
+                return f"({sql}) IS NOT TRUE"
         return f"NOT ({sql})" if condition.negated else sql
 
     def value(self, value: Value) -> str:

@@ -11,6 +11,7 @@ from evo_jupyter.planner.inquiries.change import comparison, series, spans
 from evo_jupyter.planner.inquiries.change.movement import Leading, Movement, read_movement
 from evo_jupyter.planner.inquiries.change.subject import (
     by_date,
+    has_part_years,
     measures_of,
     over,
     picks_within_its_period,
@@ -58,7 +59,7 @@ class _Inquiry:
     def __init__(self, movement: Movement, planned: Planned) -> None:
         self._movement, self._planned = movement, planned
         self._tables, self._box = planned.tables, planned.tables.box
-        if movement.is_within_years:
+        if movement.is_within_years or has_part_years(planned.candidates[0].plan, self._tables):
             self._planned = planned.changed(lambda plan: by_date(plan, self._tables))
 
     def answer(self) -> Answer:
@@ -66,7 +67,7 @@ class _Inquiry:
         grain = self._grain()
         planned = self._latest_year() if self._movement.is_why else self._planned
         planned = self._for_a_series(grain) if grain else planned
-        planned = planned.changed(lambda plan: over(plan, self._later(plan, grain)))
+        planned = planned.changed(lambda plan: over(plan, self._later(plan, grain), self._tables))
         answer, plan = planned.run(), planned.candidates[0].plan
         if answer.status != "answered":
             return answer
@@ -75,7 +76,9 @@ class _Inquiry:
         if len(measures) != 1 or plan.outer or len(groups) + 1 != len(plan.columns):
             raise NoPlanError("a change is taken of one total, count, average or metric at a time.")
         ranking, leading = plan.ranking, self._movement.leading
-        if ranking and (ranking.within or leading or grain or self._movement.is_why):
+        if ranking and (
+            ranking.within or ranking.is_percent or leading or grain or self._movement.is_why
+        ):
             raise NoPlanError("I cannot tell what is to be ranked in this change.")
         plan = replace(plan, columns=(*groups, *measures), order=(), ranking=None)
         if self._movement.is_why:
@@ -200,7 +203,8 @@ class _Inquiry:
 
     def _series(self, answer: Answer, plan: Plan, grain: Unit) -> Answer:
         step, leading = self._movement.step or grain, self._movement.leading
-        lag, window = series.lag_of(grain, step), self._window(series.stepped(plan, grain))
+        lag = series.lag_of(grain, step)
+        window = self._window(series.stepped(plan, grain, self._tables))
         window.gaps_in(window.period)
         days, shown = window.timeline.days, window.period
         reach = Period(period_around(days[0], grain).start, period_around(days[-1], grain).end)

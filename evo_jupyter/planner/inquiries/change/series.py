@@ -12,8 +12,10 @@ from evo_jupyter.planner.inquiries.change.comparison import (
 )
 from evo_jupyter.planner.inquiries.change.movement import Leading
 from evo_jupyter.planner.inquiries.change.subject import time_of
+from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.meaning.times import truncated
 from evo_jupyter.planner.plan import NoPlanError, Plan, Ref
+from evo_jupyter.planner.tables import Tables
 from kernel_tools.change.periods import MONTHS_IN
 from kernel_tools.signals.days import Unit
 
@@ -36,12 +38,18 @@ def lag_of(grain: Unit, step: Unit) -> int:
     raise NoPlanError(f"a {grain} has no one match a {step} earlier.")
 
 
-def stepped(plan: Plan, grain: Unit) -> Plan:
+def stepped(plan: Plan, grain: Unit, tables: Tables) -> Plan:
     """With the step's number and label in front of its columns."""
     time = time_of(plan)
     sql = time.sql if time.numeric else _NUMBERS[grain].format(time.sql)
-    number = Ref(time.place, f"({sql})", "step", "time", "integer")
-    steps = (number, truncated(time, grain))
+    calendar = Calendar.behind(time, tables)
+    label = calendar.truncated(grain) if calendar else truncated(time, grain)
+    if calendar and grain not in MONTHS_IN:
+        raise NoPlanError(f"{time.place.table} keeps its dates in parts. Compare whole months.")
+    if calendar:
+        months = MONTHS_IN[grain]
+        sql = f"{calendar.year.sql} * {12 // months} + FLOOR(({calendar.month} - 1) / {months})"
+    steps = (Ref(time.place, f"({sql})", "step", "time", "integer"), label)
     return replace(plan, columns=(*steps, *plan.columns), groups=(*steps, *plan.groups))
 
 

@@ -2,20 +2,28 @@
 
 from datetime import date
 
+from sqlglot import parse_one
+
 from evo_jupyter.planner.inquiries.change.movement import Movement
 from evo_jupyter.planner.inquiries.change.subject import time_of, time_test
+from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.periods import Period as NamedPeriod
 from evo_jupyter.planner.plan import NoPlanError, Plan
 from evo_jupyter.planner.tables import Tables
+from kernel_tools.change.months import timeline_by_month
 from kernel_tools.change.periods import MONTHS_IN, earlier_by, preceding, unit_of
 from kernel_tools.signals.days import DAY, Period, Unit, period_around
 from kernel_tools.signals.timeline import Timeline, timeline_of
+from kernel_tools.sql.query import ONTOLOGY_DIALECT
 
 
 def timeline_for(plan: Plan, tables: Tables) -> Timeline:
     time = time_of(plan)
     table = tables.box.by_name[time.place.table]
-    if timeline := timeline_of(table, time.column) if time.column else None:
+    timeline = timeline_of(table, time.column) if time.column else None
+    if calendar := Calendar.behind(time, tables):
+        timeline = timeline_by_month(table, parse_one(calendar.months.sql, ONTOLOGY_DIALECT))
+    if timeline:
         return timeline
     raise NoPlanError(f"{time.name} holds no dates to compare by.")
 

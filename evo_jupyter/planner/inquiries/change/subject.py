@@ -6,6 +6,7 @@ from evo_jupyter.answer import Answer
 from evo_jupyter.planner import predicates
 from evo_jupyter.planner.inquiries.outline import NOUN, QUANTITY, Outline
 from evo_jupyter.planner.inquiries.query import Planned, plan_query
+from evo_jupyter.planner.meaning.calendars import Calendar
 from evo_jupyter.planner.periods import Period as NamedPeriod
 from evo_jupyter.planner.plan import Condition, Measure, NoPlanError, Plan, Ref, Test, tests_in
 from evo_jupyter.planner.tables import Tables, is_additive, words_of
@@ -52,8 +53,12 @@ def time_of(plan: Plan) -> Ref:
     return subject
 
 
-def over(plan: Plan, period: Period) -> Plan:
-    test = predicates.during(time_of(plan), NamedPeriod(period.start, period.end))
+def over(plan: Plan, period: Period, tables: Tables) -> Plan:
+    time, named = time_of(plan), NamedPeriod(period.start, period.end)
+    calendar = Calendar.behind(time, tables)
+    test = calendar.during(named, "") if calendar else predicates.during(time, named)
+    if calendar and test.subject != calendar.months:
+        raise NoPlanError(f"{time.place.table} keeps its dates in parts. Compare whole months.")
     return _retimed(plan, time_test(plan), test)
 
 
@@ -72,8 +77,14 @@ def _retimed(plan: Plan, old: Test, new: Test) -> Plan:
     return replace(plan, conditions=tuple(map(moved, plan.conditions)))
 
 
+def has_part_years(plan: Plan, tables: Tables) -> bool:
+    """Only its column of months can tell that the first or last year is incomplete."""
+    calendar = Calendar.beside(time_of(plan), tables)
+    return calendar is not None and [day.month for day in calendar.span] != [1, 12]
+
+
 def by_date(plan: Plan, tables: Tables) -> Plan:
-    """Where the planner chose a column of years, by the dates that stand beside it."""
+    """Where the planner chose a column of years, by the dates or months that stand beside it."""
     old, time = time_test(plan), time_of(plan)
     table = tables.box.by_name[time.place.table]
     dating = dating_of(tables.box, table) if time.numeric else None
@@ -82,6 +93,8 @@ def by_date(plan: Plan, tables: Tables) -> Plan:
         for ref in tables.fields(time.place)
         if dating and dating.table is table and ref.column == dating.column and not ref.numeric
     ]
+    if not dates and (calendar := Calendar.beside(time, tables)):
+        return _retimed(plan, old, replace(old, subject=calendar.months))
     if not (dates and old.period):
         return plan
     return _retimed(plan, old, predicates.during(dates[0], old.period))
