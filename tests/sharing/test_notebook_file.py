@@ -141,3 +141,12 @@ def test_the_kernels_own_notebook_is_not_written(author, monkeypatch):
 def test_a_cell_that_stands_too_late_is_pointed_out(author):
     path = save("%load_ext evo_jupyter", f"%evo {QUESTION}", author.attachment().cell)
     assert "Move it up" in author.attach(path).summary
+
+
+@pytest.mark.parametrize("rest", ['"cells": {}', '"cells": [], "nbformat_minor": null'])
+def test_json_of_another_shape_is_no_notebook(make_evo, tmp_path, rest):
+    (path := tmp_path / "odd.ipynb").write_text(text := f'{{"nbformat": 4, {rest}}}')
+
+    with pytest.raises(EvoError, match="is not a notebook"):
+        make_evo().attach(path)
+    assert path.read_text() == text

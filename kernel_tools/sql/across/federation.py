@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection
+from contextlib import closing
 from functools import partial
 
 import pyarrow as pa
@@ -37,16 +38,22 @@ class Federation(Engine):
     def __init__(self, engines: Collection[Engine]) -> None:
         super().__init__(max(engine.timeout for engine in engines))
         in_memory = (engine for engine in engines if isinstance(engine, ArrowEngine))
-        self._local = next(in_memory, None) or ArrowEngine(self.timeout)
+        self._in_memory = next(in_memory, None)
         self.transfers: list[str] = []
         """What it has fetched, in words that hold no value."""
 
     def fetch(self, sql: str, reads: Reads, max_rows: int) -> pa.Table:
+        if self._in_memory:
+            return self._fetch_into(self._in_memory, sql, reads, max_rows)
+        with closing(ArrowEngine(self.timeout)) as own:
+            return self._fetch_into(own, sql, reads, max_rows)
+
+    def _fetch_into(self, local: ArrowEngine, sql: str, reads: Reads, max_rows: int) -> pa.Table:
         tree = parse_query(sql, self.dialect)
         for text in (each for each in tree.find_all(exp.Literal) if each.is_string):
             text.set("this", unicodedata.normalize("NFC", text.name))
         lineage = trace_lineage(tree, partial(table_named, tables=list(reads)))
-        staging = Staging(tree, lineage, reads, self._local)
+        staging = Staging(tree, lineage, reads, local)
         self.transfers += staging.fetch_all()
         staged = {}
         for number, (node, table) in enumerate(lineage.tables, 1):
@@ -55,7 +62,7 @@ class Federation(Engine):
         # Only now, since it copies parts of the query, with any tables in them.
         for subtotals in staging.subtotals:
             subtotals.add_up()
-        return self._local.fetch_from(staged, tree.sql(self.dialect, copy=False), max_rows)
+        return local.fetch_from(staged, tree.sql(self.dialect, copy=False), max_rows)
 
     def release(self) -> None:
         """The catalog releases the engines that it is made of."""
