@@ -130,7 +130,8 @@ _OPERATORS = {
     Entry("since", "<="): "until, till, up to, through, on or before, in or before",
     Entry("between"): "between, in between, ranging from",
     Entry("not"): """not, no, neither, non, never, without, except, excluding, other than, outside,
-        !=, <>, except for, apart from, zero""",
+        !=, <>, except for, apart from, zero, all but, everything but, yet to be,
+        still to be, waiting to be""",
     Entry("missing"): "missing, null, empty, blank, nulls, blanks",
     Entry("either_way"): "with and without, with vs without, with versus without",
     Entry("truth", "yes"): "true, yes",
@@ -298,7 +299,7 @@ COMPARATIVES = {
 DETERMINERS = word_set("the a an each every per their its our total average")
 PREPOSITIONS = word_set("by of with for in")
 """What follows these is a noun, though it may look like a verb: "by study topic"."""
-LEAVES_OUT = word_set("without except excluding other apart using")
+LEAVES_OUT = word_set("without except excluding other apart using but")
 """What follows these is taken away from all the rows, so those with no value stay."""
 BEFORE_A_COUNT = word_set("many of most fewest")
 CAME_TO_BE = word_set("offered provided produced created written held located")
@@ -342,6 +343,7 @@ NOT_ADDITIVE = word_set(
     " temperature height latitude longitude margin share index level per maximum minimum gpa"
     " elapsed humidity pressure speed voltage"
 )
+PERCENTAGES = word_set("percent percentage rate share discount")
 LEVELS = word_set("population balance inventory stock headcount")
 """These say how much there is at one time, so their values at several times do not add up."""
 UNSAID = word_set(

@@ -79,6 +79,9 @@ def evo(request, tmp_path_factory):
         ("What is the no-show rate?", [25]),
         ("What is the refund rate?", [25]),
         ("What percent of visits have no refunds?", [75]),
+        ("How many patients are yet to be discharged?", [2]),
+        ("Total fee of all but no-show visits", [103]),
+        ("How many unique patients in March 2025?", [4]),
         ("How many doctors have female patients?", [2]),
     ],
 )
@@ -99,6 +102,13 @@ def test_answers(evo, question, expected):
         ("How many patients are in Florida?", "Florida"),
         ("How many patients are in York?", "York"),
         ("How many female doctors are there?", "no sex of their own"),
+        ("How many visits have a fee of about 10?", "about"),
+        ("Which doctors are out?", "out"),
+        ("Total fee + wait minutes", ""),
+        ("Total fee after wait minutes", ""),
+        ("How many patients can be discharged?", ""),
+        ("$ visits by room", ""),
+        ("What is the average weight of visits?", "once for each visit"),
         ("What is the average visit duration?", ""),
         ("How many visits have a fee over £5?", "measured in"),
     ],
@@ -108,6 +118,11 @@ def test_declines(evo, question, reason):
 
     assert answer.status == "unknown", answer.reading
     assert reason in answer.reason
+
+
+@pytest.mark.parametrize("question", ["Fee share by room", "Total fee and share by room"])
+def test_a_share_that_follows_its_quantity_is_of_that_quantity(evo, question):
+    assert evo.ask(question).df["percent"].tolist() == pytest.approx([9000 / 106, 1600 / 106])
 
 
 def test_a_follow_up_replaces_the_time_of_day_and_keeps_the_period(evo):

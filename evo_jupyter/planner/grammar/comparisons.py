@@ -99,6 +99,7 @@ def beyond_another_field(tables: Tables, left: Item, word: Item, right: Item) ->
         or a.kind != b.kind
         or a.kind not in ("measure", "time")
         or word.value
+        or (word.tag == "since" and a.kind != "time")
     ):
         return None
     name = f"{a.name} is {predicates.COMPARISONS[word.meaning]} {b.name}"

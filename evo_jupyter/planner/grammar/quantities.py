@@ -3,7 +3,7 @@
 import re
 
 from evo_jupyter.planner.items import Item
-from evo_jupyter.planner.lexicon import QUALITIES
+from evo_jupyter.planner.lexicon import PERCENTAGES, QUALITIES
 from evo_jupyter.planner.plan import Measure, NoPlanError, Ref, Value
 from evo_jupyter.planner.tables import Tables, unit_of, words_of
 from kernel_tools.units import (
@@ -15,9 +15,8 @@ from kernel_tools.units import (
     unit_named,
     without_unit,
 )
-from kernel_tools.words import name_words, plural, singular, spoken, word_set, words
+from kernel_tools.words import name_words, plural, singular, spoken, words
 
-_PERCENTAGES = word_set("percent percentage rate share discount")
 _IN_MAGNITUDES = re.compile(rf"\bin ({'|'.join(MAGNITUDES)})s\b")
 
 
@@ -87,7 +86,7 @@ def _scale(number: float, unit: str, ref: Ref, tables: Tables) -> float:
     if unit == "pound" and (name & QUALITIES["weight"] or can_be_in(UNITS["lb"], ref, tables)):
         asked = UNITS["lb"]
     # Even `churn_pct` may hold fractions, which "above 10%" would never reach.
-    is_percentage = number > 1 if asked in stored else name & _PERCENTAGES
+    is_percentage = number > 1 if asked in stored else name & PERCENTAGES
     if asked == UNITS["percent"] and is_percentage and (profile := tables.profile(ref)):
         return 0.01 if (profile.high or 0) <= 1 else 1
     if not unit or asked in stored or (unit in ("old", "year") and "age" in name):

@@ -97,6 +97,13 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
         return before not in ("total", "combined")
     if (word, tag) == ("through", "in"):
         return not (after in MONTHS or after[:1].isdigit())
+    if phrase == ("about",):
+        return at + 1 == len(sentence.tokens) or sentence.tokens[at + 1].kind != "number"
+    if phrase in (("down",), ("out",)):
+        return before not in ("is", "are", "was", "were", "went", "go", "sold", "not")
+    if phrase == ("be",):
+        # What is to be shipped, or can be, has not been.
+        return not (before in ("to", "can", "could", "would") and after.endswith("ed"))
     if word == "columns":
         return before not in ("many", "of")
     if tag in lexicon.GLUE and sentence.is_code(at) and word not in ("and", "or"):

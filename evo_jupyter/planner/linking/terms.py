@@ -33,6 +33,7 @@ _OWN_DEFINITION = 0.5
 _LIGHT_VERBS = {phrase for phrase, found in lexicon.KEYWORDS.items() if Entry("verb") in found}
 _JOINING = ("of", "the", "a", "an", "s")
 _MARKS_IN_NAMES = ("%", "#", "€", "$")
+_SIGNS = frozenset("%$€+*=<>")
 _SMALL_WORDS = {*_JOINING, "in", "for", "and", "by", "is", "are", "with", "what"}
 _BEFORE_NOUNS = ("the", "by", "and", ",", "of", "its", "their", "per", "each", "")
 _INITIALS, _CLASSIFIED = 1.0, 0.9
@@ -63,6 +64,7 @@ class TermLinker:
                 break
             if end == start + 1 or not self._is_loose_end(end - 1) or sentence.word(end - 1) == "a":
                 items = [item for wording in known for item in self._items(start, end, wording)]
+                items = [item for item in items if _accounts_for_the_signs(item, text)]
                 yield from without_outclassed(items, text, self._tables)
                 yield from self._with_classifier(items, singular(sentence.word(end)))
         if self._may_be_a_verb(start):
@@ -247,3 +249,13 @@ def _is_a_duration(ref: Ref) -> bool:
 
 def _is_inflected(word: str) -> bool:
     return word.endswith(("ed", "ing")) or word in ("born", "built", "sent")
+
+
+def _accounts_for_the_signs(item: Item, text: str) -> bool:
+    """Names are matched by their words, but "% amount" and "$ orders" say more than those."""
+    signs = _SIGNS.intersection(text)
+    ref = item.value.ref if isinstance(item.value, Measure) else item.value
+    if not (signs and isinstance(ref, Ref)):
+        return not signs or item.tag != "entity"
+    is_percentage = not lexicon.PERCENTAGES.isdisjoint(words_of(ref.name))
+    return signs <= {*(ref.column or ref.name), "$", "€", *"%" * is_percentage}

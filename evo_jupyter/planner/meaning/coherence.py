@@ -128,14 +128,31 @@ def _traits_are_their_own(clauses: Clauses, tables: Tables) -> None:
 
 
 def _amounts_are_their_own(clauses: Clauses, tables: Tables) -> None:
-    """The amount of the returns is their `refund_amount`, and not the `amount` of their orders."""
+    """The amount of the returns is not that of their orders, nor an order's price its product's."""
+    named = {noun.where for noun in (*clauses.nouns, *clauses.mentions)}
     for item, owner in product(clauses.measures, clauses.mentions):
-        ref, is_its_owner = item.measure.ref, owner.led_by("of") and owner.start - item.end <= 2
-        is_its_owner = is_its_owner and not owner.has(Mark.VERBAL)
-        if ref and ref.kind == "measure" and is_its_owner and owner.where != ref.place:
-            own = (r.name for r in tables.fields(owner.where) if r.kind == "measure")
-            if name := next((name for name in own if name.endswith(f" {ref.name}")), None):
-                raise NoPlanError(f"I cannot tell whether {ref.name} or {name} is meant.")
+        ref, place = item.measure.ref, owner.where
+        if (
+            not ref
+            or ref.kind != "measure"
+            or ref.place == place
+            or not _is_of(item, owner, clauses)
+        ):
+            continue
+        is_shared = is_single(place, ref.place, tables) and not is_single(ref.place, place, tables)
+        if is_shared and ref.place not in named:
+            ways = f"each {tables.noun(ref.place)} once, or once for each {tables.noun(place)}"
+            raise NoPlanError(f"I cannot tell whether to count {ways}.")
+        for own in tables.fields(place):
+            if own.kind == "measure" and own.name.endswith(f" {ref.name}"):
+                raise NoPlanError(f"I cannot tell whether {ref.name} or {own.name} is meant.")
+
+
+def _is_of(measure: Item, owner: Item, clauses: Clauses) -> bool:
+    """As in "the amount of the late orders"."""
+    adjectives = (c for c in clauses.conditions if c.end == owner.start and not owner.lead)
+    first = next(adjectives, owner)
+    return first.led_by("of") and 0 < first.start - measure.end <= 2 and not owner.has(Mark.VERBAL)
 
 
 def _a_rate_has_rows_to_miss(clauses: Clauses) -> None:

@@ -61,6 +61,10 @@ def _whole(clauses: Clauses, word: Item, tables: Tables) -> tuple[Item | None, M
     """The noun that names it, if one does, and its measure."""
     asked = [item for item in (*clauses.shown, *clauses.measures) if item.start > word.start]
     asked = asked or [m for m in clauses.mentions if m.led_by("of") and m.start > word.start][:1]
+    # "Revenue share by region", or "revenue and share by region".
+    before = (i for i in (*clauses.shown, *clauses.measures) if i.is_quantity)
+    is_listed = word.lead == {"and"} and all(c.start < word.start for c in clauses.conditions)
+    asked = asked or [i for i in before if i.end == word.start - is_listed]
     among = [item for item in (*clauses.shown, *clauses.mentions) if item.tag == "entity"]
     whole, others = next(iter(asked or among), None), asked[1:]
     if whole is None:
@@ -68,7 +72,9 @@ def _whole(clauses: Clauses, word: Item, tables: Tables) -> tuple[Item | None, M
         places = places or {group.where for group in clauses.groups if group.value}
         if len(places) == 1:
             return None, Measure("count", places.pop())
-    elif others or not (whole.led_by("of") or not whole.lead or not asked):
+    elif others or not (
+        whole.led_by("of") or not whole.lead or not asked or whole.start < word.start
+    ):
         pass
     elif whole.tag == "entity":
         return whole, Measure("count", whole.where)

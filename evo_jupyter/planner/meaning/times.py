@@ -60,7 +60,8 @@ def date_grains(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
         raise NoPlanError("I cannot tell which date is asked for.")
     said = [i.ref for i in (*grains, *clauses.conditions) if i.tag != "condition" and i.value]
     mentioned = [item.where for item in clauses.mentions]
-    for time in said[:1] or _time_columns([*_focus(clauses), *mentioned], tables):
+    near = [*_where_they_recur(clauses, tables), *_focus(clauses), *mentioned]
+    for time in said[:1] or _time_columns(near, tables):
         calendar = Calendar.beside(time, tables)
         if any(item.meaning == "hour" for item in grains):
             tables.require_times_of_day(time)
@@ -108,7 +109,8 @@ def date_periods(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     nouns = [
         item for item in (*clauses.mentions, *absent) if item.place and not item.has(Mark.NAMED)
     ]
-    readings = (_dated(period, nouns, _focus(clauses), tables) for period in periods)
+    focus = [*_where_they_recur(clauses, tables), *_focus(clauses)] if periods else []
+    readings = (_dated(period, nouns, focus, tables) for period in periods)
     for chosen in product(*readings):
         dated = clauses.swapped(dict(zip(periods, chosen, strict=True))) if periods else clauses
         yield dated.but(conditions=_joined_periods(dated.conditions))
@@ -120,6 +122,13 @@ def _focus(clauses: Clauses) -> list[Place]:
     ranked, *rest = [clauses.rank, *clauses.measures, *clauses.shown]
     places = [item.where for item in rest if item and (item.value or item.place)]
     return [*([ranked.where] if ranked else []), *tested, *places]
+
+
+def _where_they_recur(clauses: Clauses, tables: Tables) -> list[Place]:
+    """Each customer signs up once, so the "unique customers" of a month are those of its orders."""
+    counted = [i.where for i in clauses.measures if i.has(Mark.DISTINCT) and not i.measure.ref]
+    dated = [p for place in counted for p in tables.pointing_at(place) if tables.event_times(p)]
+    return dated if len(dated) == 1 and all(map(tables.is_person, counted)) else []
 
 
 def _time_columns(near: list[Place], tables: Tables) -> list[Ref]:
