@@ -20,6 +20,7 @@ from kernel_tools.words import Words, stem, word_set
 _COSTS = {"filler": 0.6, "verb": 2.3, "made": 0.9, "grain": 1.5, "everything": 1.5, "name_of": 2.6}
 _COSTS |= {"range": 2.6, "than_all": 0.5, "than_some": 0.55}
 _ALSO_NOUNS = word_set("value values table dataset share issue release places gap")
+_HABITS = word_set("order orders ordering buy buys buying purchase use uses using visit visits pay")
 _OF_AN_ORDER = word_set("order ascending descending terms")
 _LONG_KEYWORDS = sorted(
     phrase[0]
@@ -101,6 +102,8 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
         return at + 1 == len(sentence.tokens) or sentence.tokens[at + 1].kind != "number"
     if phrase in (("down",), ("out",)):
         return before not in ("is", "are", "was", "were", "went", "go", "sold", "not")
+    if phrase in (("just",), ("still",), ("together",)) and _qualifies_a_verb(word, before, after):
+        return False
     if phrase == ("be",):
         # What is to be shipped, or can be, has not been.
         return not (before in ("to", "can", "could", "would") and after.endswith("ed"))
@@ -146,6 +149,15 @@ def _fits_here(tag: str, phrase: Words, sentence: Sentence, at: int) -> bool:
     if phrase == ("one",):
         return after in ("with", "that", "who", "which", "has")
     return phrase != ("s",) or sentence.question[sentence.tokens[at].start - 1] in "'’"
+
+
+def _qualifies_a_verb(word: str, before: str, after: str) -> bool:
+    """ "Just shipped" and "still order" mean lately, and "bought together" means in one basket."""
+    if word == "together":
+        return before.endswith("ed") or before in ("bought", "sold", "buy", "sell", "work")
+    if word == "just":
+        return after.endswith("ed") and before not in ("", "the", "for", "show", "me", "and")
+    return after in _HABITS
 
 
 def _is_part_of_a_noun(sentence: Sentence, at: int, length: int) -> bool:

@@ -20,6 +20,7 @@ from evo_jupyter.planner.plan import (
     Ranking,
     Ref,
     Value,
+    adds_up,
     is_aggregate,
     tests_in,
 )
@@ -154,7 +155,8 @@ class Assembler:
         within = tuple(ref for group in clauses.groups for ref in self._grouping(group))
         for value in ranked_values(rank, subject, self.tables):
             if isinstance(value, Measure):
-                fewest = value.function in ("count", "distinct") and not descending
+                is_total = adds_up(value) and value.place != subject.where
+                fewest = (is_total or value.function in ("count", "distinct")) and not descending
                 plan = self._per(subject, [*self.measures, value], counting_none=fewest)
             elif self.measures or clauses.tested_totals:
                 raise NoPlanError("the question both picks rows and adds them up.")
