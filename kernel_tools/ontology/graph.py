@@ -87,8 +87,8 @@ class Graph:
 
     def relations(self, term: str, kind: str | None = None) -> list[str]:
         label = f":`{kind}`" if kind else ""
-        query = f"MATCH (:Term {{id: $term}})-[e{label}]-(:Term) RETURN DISTINCT e.id"
-        return sorted(key for (key,) in self._remembered(query, term=term))
+        query = f"MATCH (:Term {{id: $term}})-[e{label}]-(:Term) RETURN e.id"
+        return sorted({key for (key,) in self._remembered(query, term=term)})
 
     def join_paths(self, start: str, end: str) -> list[list[str]]:
         """Ids of the joins on every short path between entities, or on the shortest long ones."""
