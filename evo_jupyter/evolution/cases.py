@@ -1,6 +1,7 @@
 """The key's entries that are about the data at hand, each with its right result."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -54,6 +55,17 @@ def gradable(key: Key, box: Toolbox) -> Iterator[Case | Entry]:
             yield case_of(entry, key, box)
         except EvoError:
             yield entry
+
+
+@contextmanager
+def trial_of(key: Key, box: Toolbox, is_near: Callable[[str], bool]) -> Iterator[Iterator[Case]]:
+    """The cases to run in the midst of other work, which gets its overlay back afterwards."""
+    worn = box.ontology.overlay
+    near = key.model_copy(update={"questions": [e for e in key.questions if is_near(e.question)]})
+    try:
+        yield (case for case in gradable(near, box) if isinstance(case, Case))
+    finally:
+        box.ontology.wear(worn)
 
 
 def unused(box: Toolbox, today: date) -> Toolbox:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from evo_jupyter.agent.settings import BUILTIN
-from evo_jupyter.evolution.cases import Case, gradable
+from evo_jupyter.evolution.cases import trial_of
 from evo_jupyter.evolution.checking import Ask
 from evo_jupyter.evolution.grading.verdict import Outcome
 from evo_jupyter.evolution.key.entries import Key
@@ -38,21 +38,19 @@ def with_effects(
     problems: list[str] = []
     said = stems(*names)
 
+    def is_near(question: str) -> bool:
+        return not said.isdisjoint(stems(question))
+
     def outcomes() -> dict[str, Outcome]:
-        worn = box.ontology.overlay
         try:
-            key = key_in_use(box)
-            near = [entry for entry in key.questions if not said.isdisjoint(stems(entry.question))]
-            every = gradable(key.model_copy(update={"questions": near}), box)
-            if not (cases := [case for case in every if isinstance(case, Case)]):
-                return {}
-            runner = Runner(box, BUILTIN, ask)
-            return {case.question: runner.run(case).outcome for case in cases}
+            with trial_of(key_in_use(box), box, is_near) as near:
+                if not (cases := list(near)):
+                    return {}
+                runner = Runner(box, BUILTIN, ask)
+                return {case.question: runner.run(case).outcome for case in cases}
         except EvoError as error:
             problems.append(f"Its effect on the taught questions is not known. {error}")
             return {}
-        finally:
-            box.ontology.wear(worn)
 
     before, version = outcomes(), define()
     after = outcomes() if before else {}

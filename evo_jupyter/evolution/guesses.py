@@ -1,6 +1,7 @@
 """A model's concepts are guesses: none may harm a taught answer, and an answer owns up to one."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from evo_jupyter.agent.settings import BUILTIN
@@ -25,20 +26,16 @@ def notes_on_guesses(answer: Answer, box: Toolbox) -> Iterator[str]:
 
 def harm_of(box: Toolbox, key: Key, ask: "Ask", records: Sequence[Record]) -> str | None:
     """How a concept makes a taught answer worse, as the built-in planner gives it."""
-    from evo_jupyter.evolution.cases import Case, gradable
+    from evo_jupyter.evolution.cases import trial_of
     from evo_jupyter.evolution.edits.edit import make_patch
     from evo_jupyter.evolution.gate.ruling import accuracy_change
     from evo_jupyter.evolution.runs import Runner
 
-    patch, worn = make_patch("content", "concept", "", "", records), box.ontology.overlay
+    patch = make_patch("content", "concept", "", "", records)
     runner = Runner(box, BUILTIN, ask)
-    near = [entry for entry in key.questions if runner.affects(patch, entry.question)]
-    try:
-        for case in gradable(key.model_copy(update={"questions": near}), box):
-            if isinstance(case, Case):
-                parent, candidate = runner.run(case), runner.run(case, [patch])
-                if accuracy_change(parent, candidate) < 0:
-                    return f"With it, “{case.question}” is {candidate.outcome.label}."
-    finally:
-        box.ontology.wear(worn)
+    with trial_of(key, box, partial(runner.affects, patch)) as cases:
+        for case in cases:
+            parent, candidate = runner.run(case), runner.run(case, [patch])
+            if accuracy_change(parent, candidate) < 0:
+                return f"With it, “{case.question}” is {candidate.outcome.label}."
     return None

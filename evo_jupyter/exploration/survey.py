@@ -114,8 +114,7 @@ def _dated(box: Toolbox, subject: Subject, goal: Goal) -> Subject:
         return subject
     time = column_sql(table, dating.column)
     if join := dating.join:
-        pairs = zip(join.columns, join.to_columns, strict=True)
-        on = " AND ".join(f"{column_sql(table, a)} = {_DATED}.{quoted(b)}" for a, b in pairs)
+        on = " AND ".join(f"{column_sql(table, a)} = {_DATED}.{quoted(b)}" for a, b in join.pairs)
         joins = (f"LEFT JOIN {quoted(join.to_table)} AS {_DATED} ON {on}",)
         # Twice the mean, since orders differ in how many lines they have.
         clustering = 2 * max(1, table.profile.rows / max(dating.table.profile.rows, 1))

@@ -1,6 +1,5 @@
 """Dates and periods as people write them: "Q1 2025", "last month", "March 5, 2024"."""
 
-import calendar
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from functools import lru_cache
 
 from evo_jupyter.planner.lexicon import KEYWORDS, NUMBER_WORDS
 from evo_jupyter.planner.tokens import Sentence
+from kernel_tools.signals.days import add_months
 from kernel_tools.words import word_set
 
 _MONTH_NAMES = (
@@ -92,10 +92,10 @@ class Period:
 
     def in_year(self, year: int) -> "Period":
         shift = 12 * (year - self.start.year)
-        last = _add_months(self.end - timedelta(1), shift)
+        last = add_months(self.end - timedelta(1), shift)
         whole_months = self.end.day == 1 and self.start.day == 1
-        end = _add_months(self.end, shift) if whole_months else last + timedelta(1)
-        return Period(_add_months(self.start, shift), end)
+        end = add_months(self.end, shift) if whole_months else last + timedelta(1)
+        return Period(add_months(self.start, shift), end)
 
     def __str__(self) -> str:
         if self.clock:
@@ -104,9 +104,9 @@ class Period:
         if self.weekdays:
             return " or ".join(WEEKDAYS[day] for day in self.weekdays)
         last = self.end - timedelta(1)
-        if self.start.day == 1 and self.end == _add_months(self.start, 1):
+        if self.start.day == 1 and self.end == add_months(self.start, 1):
             return f"{self.start:%B %Y}"
-        if (self.start.month, self.start.day) == (1, 1) and self.end == _add_months(self.start, 12):
+        if (self.start.month, self.start.day) == (1, 1) and self.end == add_months(self.start, 12):
             return str(self.start.year)
         return str(last) if last == self.start else f"{self.start} to {last}"
 
@@ -173,7 +173,7 @@ def _dated(parts: dict[str, str], today: date) -> Period:
     if "day" in parts:
         start = start.replace(day=int(parts["day"]))
         return Period(start, start + timedelta(1), any_year)
-    return Period(start, _add_months(start, months), any_year)
+    return Period(start, add_months(start, months), any_year)
 
 
 def _relative(parts: dict[str, str], today: date) -> Period:
@@ -203,10 +203,5 @@ def _start_of(day: date, unit: str) -> date:
 
 def _shift(day: date, unit: str, count: int) -> date:
     if unit in _MONTHS_IN:
-        return _add_months(day, count * _MONTHS_IN[unit])
+        return add_months(day, count * _MONTHS_IN[unit])
     return day + timedelta(count * (7 if unit == "week" else 1))
-
-
-def _add_months(day: date, count: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + count, 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))

@@ -10,7 +10,7 @@ from typing import TypeVar
 from evo_jupyter.builder.naming import PERSON_WORDS
 from evo_jupyter.planner import lexicon
 from evo_jupyter.planner.plan import NoPlanError, Place, Ref
-from kernel_tools.ontology.records import Constraint, Join, Mapping, Term
+from kernel_tools.ontology.records import Join, Mapping, Term
 from kernel_tools.ontology.search import forms, normal
 from kernel_tools.signals.events import past_times
 from kernel_tools.signals.vocabulary import AFTERMATH, PLAIN_TIMES, words_in
@@ -155,8 +155,7 @@ class Tables:
 
     def _key(self, place: Place) -> list[Ref]:
         """Its proven key, or else the columns that other tables point at."""
-        rules = self.ontology.attached(self.entity(place.table).id, Constraint)
-        keys = [rule.columns for rule in rules if rule.kind == "unique"]
+        keys = [rule.columns for rule in self.ontology.keys_of(place.table)]
         keys += [
             join.to_columns for join in self.joins(place.table) if join.to_table == place.table
         ]

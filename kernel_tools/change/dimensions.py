@@ -97,8 +97,7 @@ def _joins(box: Toolbox, table: Table) -> list[Join]:
 
 
 def _next(box: Toolbox, near: Stop, join: Join, alias: str) -> Stop:
-    pairs = zip(join.columns, join.to_columns, strict=True)
-    on = exp.and_(*(_column(near.alias, a).eq(_column(alias, b)) for a, b in pairs))
+    on = exp.and_(*(_column(near.alias, a).eq(_column(alias, b)) for a, b in join.pairs))
     far = exp.Table(this=identifier(join.to_table), alias=exp.TableAlias(this=identifier(alias)))
     table, said = box.by_name[join.to_table], words_in(join.columns[0])
     is_one_of_several = sum(j.to_table == join.to_table for j in _joins(box, near.table)) > 1

@@ -1,12 +1,12 @@
 """The period that another one is naturally compared with, and periods written as text."""
 
 import re
-from calendar import monthrange
 from datetime import date, timedelta
+from functools import partial
 from typing import get_args
 
 from kernel_tools.change.errors import NotComparableError
-from kernel_tools.signals.days import DAY, Period, Unit, day_of, period_around
+from kernel_tools.signals.days import DAY, Period, Unit, add_months, day_of, period_around
 
 MONTHS_IN: dict[Unit, int] = {"month": 1, "quarter": 3, "year": 12}
 _UNIT_OF_LENGTH: dict[int, Unit] = {4: "year", 7: "month", 10: "day"}
@@ -75,9 +75,6 @@ def _months_between(start: date, end: date) -> int:
 
 
 def _months_back(period: Period, count: int) -> Period:
-    def back(day: date) -> date:
-        year, month = divmod(day.year * 12 + day.month - 1 - count, 12)
-        return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
-
+    back = partial(add_months, count=-count)
     end = back(period.end) if period.end.day == 1 else back(period.end - DAY) + DAY
     return Period(back(period.start), end)

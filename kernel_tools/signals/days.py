@@ -1,6 +1,7 @@
 """Days and stretches of days."""
 
 import re
+from calendar import monthrange
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
@@ -48,6 +49,12 @@ def period_around(day: date, unit: Unit) -> Period:
     months = _MONTHS_IN[unit]
     first = (day.year * 12 + day.month - 1) // months * months
     return Period(*(date(month // 12, month % 12 + 1, 1) for month in (first, first + months)))
+
+
+def add_months(day: date, count: int) -> date:
+    """A day that the other month lacks becomes its last."""
+    year, month = divmod(day.year * 12 + day.month - 1 + count, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def day_of(value: object) -> date | None:

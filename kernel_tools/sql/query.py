@@ -13,7 +13,7 @@ from kernel_tools.sources.database import DatabaseTable
 from kernel_tools.sql.clauses import twins_in
 from kernel_tools.sql.dialects import fitted
 from kernel_tools.sql.dialects.operands import with_typed_operands
-from kernel_tools.sql.dialects.spelling import quote_names, respell
+from kernel_tools.sql.dialects.spelling import quote_names, rename_table, respell
 from kernel_tools.sql.dialects.statistics import with_windowed_statistics
 from kernel_tools.sql.guard import parse_query
 from kernel_tools.sql.lineage import Lineage, trace_lineage
@@ -127,9 +127,7 @@ def _as_stored(tree: exp.Query, lineage: Lineage, engine: Engine) -> exp.Expr:
     for node, table in lineage.tables:
         stored = table.stored_name if isinstance(table, DatabaseTable) else table.name
         twin = twins[id(node)]
-        if stored.lower() != node.name.lower() and not node.alias:
-            twin.set("alias", exp.TableAlias(this=node.this.copy()))
-        twin.set("this", identifier(stored))
+        rename_table(twin, stored)
         for part, name in zip_longest(("db", "catalog"), table.stored_in[::-1]):
             twin.set(part, name and identifier(name))
     if engine.dialect not in _IGNORE_CASE:

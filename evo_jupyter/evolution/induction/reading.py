@@ -120,7 +120,7 @@ class TaughtQuery:
             for table in self.tables
             for relation in self.box.ontology.joins_of(table)
             if (join := relation.join)
-            for own, theirs in zip(join.columns, join.to_columns, strict=True)
+            for own, theirs in join.pairs
         }
         pairs = filter(None, map(self._ends, self.query.tree.find_all(exp.EQ)))
         return [

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
+from kernel_tools.signals.days import add_months
+
 _DIGITS = {digit: at for at, digit in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _TENS = {"十": 10, "百": 100, "千": 1000}
 _MYRIADS = {"万": 10**4, "亿": 10**8}
@@ -78,8 +80,8 @@ def _in_english(parts: dict[str, str], today: date) -> str | None:
     if "named" in parts or "iso" in parts:
         return parts.get("iso") or _NAMED[parts["named"]]
     if "twice" in parts:
-        year, month = divmod(today.year * 12 + today.month - 3, 12)
-        return f"{calendar.month_name[month + 1]} {year}"
+        day = add_months(today, -2)
+        return f"{calendar.month_name[day.month]} {day.year}"
     if "count" in parts:
         if parts["count"] == "半":
             return "the last 6 months"

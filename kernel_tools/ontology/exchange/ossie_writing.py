@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from kernel_tools.ontology.documentation import Meaning
 from kernel_tools.ontology.exchange.expressions import column_of, one_expression, substituted
-from kernel_tools.ontology.records import Constraint, Join, Mapping, Term, ValueType
+from kernel_tools.ontology.records import Join, Mapping, Term, ValueType
 from kernel_tools.ontology.store import Ontology
 from kernel_tools.sources.base import Table
 from kernel_tools.sql.names import quoted
@@ -78,8 +78,7 @@ class Writer:
     def _dataset(self, table: Table) -> Json:
         ontology, entity = self._ontology, self._ontology.entity_of(table.name)
         said = ontology.documentation.get(ontology.binding_of(table).id)
-        rules = ontology.attached(entity.id, Constraint) if entity else []
-        keys = [list(rule.columns) for rule in rules if rule.kind == "unique"]
+        keys = [list(rule.columns) for rule in ontology.keys_of(table.name)]
         others = [list(key) for key in (said.keys if said else ()) if list(key) not in keys]
         columns = (
             self._column(*ontology.meaning(term.id), name, said.columns.get(name) if said else None)
