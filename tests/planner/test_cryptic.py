@@ -106,6 +106,41 @@ def test_months_by_name_in_a_database(make_evo, make_sqlite):
     assert evo.ask("Quarterly amount").df.to_numpy().tolist() == [["2024-Q4", 1], ["2025-Q1", 6]]
 
 
+CALLS = {
+    "desk": ["North", "North", "North", "South"],
+    "calls": [1.5, 2.5, 0.5, 9.25],
+    "hours": [1.5, 2.5, 0.5, 9.25],
+    "parcels": [1.0, 2.0, None, 9.0],
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "counted"),
+    [
+        ("How many calls were there?", [[4]]),
+        ("Number of calls by desk", [["North", 3], ["South", 1]]),
+        ("Which desk has the most calls?", [["North", 3]]),
+        ("Which desk has the highest number of calls?", [["North", 3]]),
+    ],
+)
+def test_fractions_are_not_taken_for_a_count(make_evo, question, counted):
+    evo = make_evo(log=pd.DataFrame(CALLS))
+
+    answer = evo.ask(question)
+
+    assert answer.status == "ambiguous", answer.reading
+    (rows,) = (option for option in answer.options if "total" not in option)
+    assert evo.settle(question, rows).df.to_numpy().tolist() == counted
+
+
+@pytest.mark.parametrize(
+    ("question", "total"),
+    [("How many hours?", 13.75), ("How many parcels?", 12), ("Total calls", 13.75)],
+)
+def test_units_and_whole_numbers_are_added_up(make_evo, question, total):
+    assert make_evo(log=pd.DataFrame(CALLS)).ask(question).df.iat[0, 0] == total
+
+
 def test_a_word_for_none_is_no_value(make_evo):
     plans = list(islice(cycle(["Fibre", "No", "Cable"]), 6))
     evo = make_evo(homes=pd.DataFrame({"home_id": range(6), "broadband": plans}))

@@ -8,6 +8,7 @@ from evo_jupyter.planner.items import ATTACHES, COORDINATES, Item, Mark
 from evo_jupyter.planner.plan import Measure, NoPlanError, Place, Ref
 from evo_jupyter.planner.tables import Tables, is_a_rate, is_additive, words_of
 from kernel_tools.abbreviations import readable
+from kernel_tools.units import unit_named
 from kernel_tools.words import singulars
 
 MEASURES = Rules()
@@ -32,6 +33,16 @@ def count_of(noun: Item) -> Measure:
     if ref.type == "timestamp" and ref.name in ("date", "day"):
         ref = replace(ref, sql=f"CAST({ref.sql} AS DATE)", type="date", column=None)
     return Measure("distinct", noun.where, ref)
+
+
+def totals_of(quantity: Item, tables: Tables) -> list[Measure]:
+    """A column `calls` that holds fractions may be each call's length, so rows may be meant."""
+    ref, profile = quantity.ref, tables.profile(quantity.ref)
+    said = readable(ref.column or ref.name)
+    is_amount = is_additive(ref) or quantity.has(Mark.ACTION) or any(map(unit_named, said))
+    names_things = singulars(said) != said and not is_amount and "number" not in said
+    may_be_rows = names_things and profile is not None and profile.has_fractions
+    return [aggregate("sum", ref), *([Measure("count", ref.place)] if may_be_rows else [])]
 
 
 def tally(place: Place, tables: Tables) -> Measure:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evo_jupyter.planner.grammar.clauses import Clauses
+from evo_jupyter.planner.grammar.measures import totals_of
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.joins import is_single
 from evo_jupyter.planner.plan import Measure, NoPlanError, Ref
@@ -47,7 +48,9 @@ def ranked_values(rank: Item, subject: Item, tables: Tables) -> Sequence[Ref | M
         return [ref]
     if rank.has(Mark.IMPLIED) and subject.tag == "entity" and subject.start == rank.end:
         raise NoPlanError(f"{tables.noun(subject.where, many=True)} have no {ref.name}.")
-    if rank.has(Mark.SUMMED) or (is_additive(ref) and not rank.has(Mark.IMPLIED)):
+    if rank.has(Mark.SUMMED):
+        return totals_of(rank, tables)
+    if is_additive(ref) and not rank.has(Mark.IMPLIED):
         return [Measure("sum", ref.place, ref)]
     if subject.tag == "field" and subject.where == ref.place and tables.is_identifying(subject.ref):
         return [ref]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from evo_jupyter.planner.grammar.clauses import Clauses
-from evo_jupyter.planner.grammar.measures import aggregate
+from evo_jupyter.planner.grammar.measures import aggregate, totals_of
 from evo_jupyter.planner.items import Item, Mark
 from evo_jupyter.planner.joins import is_single
 from evo_jupyter.planner.plan import Measure, NoPlanError, adds_up
@@ -30,10 +30,8 @@ def bare_quantities(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
     if not quantities or not _are_aggregated(quantities, clauses, tables):
         yield clauses
         return
-    for functions in product(*map(_functions, quantities)):
-        measures = [
-            q.as_measure(aggregate(f, q.ref)) for q, f in zip(quantities, functions, strict=True)
-        ]
+    for values in product(*(_aggregates(quantity, tables) for quantity in quantities)):
+        measures = [q.as_measure(value) for q, value in zip(quantities, values, strict=True)]
         yield clauses.without(*quantities).but(measures=[*measures, *clauses.measures])
 
 
@@ -76,9 +74,12 @@ def _is_its_row(noun: Item, quantity: Item, tables: Tables) -> bool:
     )
 
 
-def _functions(quantity: Item) -> list[str]:
-    additive = quantity.has(Mark.SUMMED) or is_additive(quantity.ref)
-    return ["sum", "avg"] if additive is None else ["sum" if additive else "avg"]
+def _aggregates(quantity: Item, tables: Tables) -> list[Measure]:
+    if quantity.has(Mark.SUMMED):
+        return totals_of(quantity, tables)
+    additive = is_additive(quantity.ref)
+    functions = ["sum", "avg"] if additive is None else ["sum" if additive else "avg"]
+    return [aggregate(function, quantity.ref) for function in functions]
 
 
 def totals_per_owner(clauses: Clauses, tables: Tables) -> Iterator[Clauses]:
